@@ -1,0 +1,179 @@
+"""The dates and periods that a query names, in Chinese or English."""
+
+import calendar
+import re
+from collections.abc import Callable
+from datetime import date, timedelta
+from typing import NamedTuple
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+    yearly: bool = False  # named without a year, so any year fits
+
+
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS, 1)}
+_NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBERS = {"a": 1} | {word: number for number, word in enumerate(_NUMBER_WORDS, 1)}
+_DIGITS = str.maketrans("〇零一二两三四五六七八九", "001223456789")
+_UNITS = {"天": "day", "日": "day", "周": "week", "星期": "week", "礼拜": "week"}
+_UNITS |= {"月": "month", "季度": "quarter", "年": "year"}
+_UNIT_DAYS = {"day": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}
+_UNIT_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_STEPS = {
+    **{"大前": -3, "前": -2, "上上": -2, "昨": -1, "去": -1, "上": -1},
+    **{"今": 0, "本": 0, "这": 0, "明": 1, "下": 1, "后": 2, "下下": 2},
+    **{"last": -1, "previous": -1, "this": 0, "next": 1},
+    **{"day before yesterday": -2, "yesterday": -1, "last night": -1},
+    **{"today": 0, "tonight": 0, "this morning": 0, "tomorrow": 1, "day after tomorrow": 2},
+}
+
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_OF_YEAR = rf"(?:,? ?(?:of )?(?:{_YEAR}\b|(?P<step>last|this|next) year))"
+_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)})"
+_UNIT = r"(?P<unit>day|week|month|quarter|year)s?\b"
+_ZH_NUMBER = r"[\d一二两三四五六七八九十]{1,3}"
+_ZH_YEAR = r"(?:(?P<year>[\d〇零一二三四五六七八九]{4})|(?P<step>前|去|今|明)) ?年"
+_ZH_UNIT = r"个?(?P<unit>天|周|星期|礼拜|月|季度|年)"
+# Digits inside an id, such as HT-2024-03-09, are not a date.
+_ALONE = r"(?<![a-z\d_/.-])"
+
+Fields = dict[str, str]
+
+
+def named_periods(folded: str, today: date) -> list[Period]:
+    """The periods in folded text. Impossible dates are left out."""
+    periods = []
+    for pattern, read in _FORMS if _HINT.search(folded) else ():
+        while match := pattern.search(folded):
+            # Each word is read once, by the most specific form.
+            folded = f"{folded[: match.start()]}|{folded[match.end() :]}"
+            fields = {name: value for name, value in match.groupdict().items() if value}
+            try:
+                periods.append(read(fields, today))
+            except (ValueError, OverflowError):
+                continue
+    return periods
+
+
+def _number(text: str) -> int:
+    if known := _NUMBERS.get(text) or _MONTH_NUMBERS.get(text[:3]):
+        return known
+    tens, ten, ones = text.translate(_DIGITS).partition("十")
+    return int(tens or 1) * 10 + int(ones or 0) if ten else int(tens)
+
+
+def _unit(fields: Fields) -> str:
+    unit = fields.get("unit", "day")
+    return _UNITS.get(unit, unit)
+
+
+def _months(year: int, month: int, count: int) -> Period:
+    last = month + count - 1
+    return Period(date(year, month, 1), date(year, last, calendar.monthrange(year, last)[1]))
+
+
+def _shifted(today: date, unit: str, steps: int) -> Period:
+    """The calendar day, week, month, quarter or year that lies some steps from today's."""
+    if length := _UNIT_MONTHS.get(unit):
+        year, month = divmod(((today.year * 12 + today.month - 1) // length + steps) * length, 12)
+        return _months(year, month + 1, length)
+    length = _UNIT_DAYS[unit]
+    first = today + timedelta(steps * length - today.weekday() % length)
+    return Period(first, first + timedelta(length - 1))
+
+
+def _calendar_date(fields: Fields, today: date) -> Period:
+    yearly = "year" not in fields and "step" not in fields
+    if "year" in fields:
+        year = _number(fields["year"])
+    else:
+        year = 2000 if yearly else today.year + _STEPS[fields["step"]]  # 2000 has a 29 February
+    if "day" in fields:
+        day = date(year, _number(fields["month"]), _number(fields["day"]))
+        return Period(day, day, yearly)
+    if "month" in fields:
+        return _months(year, _number(fields["month"]), 1)._replace(yearly=yearly)
+    return _months(year, 1, 12)
+
+
+def _relative(fields: Fields, today: date) -> Period:
+    period = _shifted(today, _unit(fields), _STEPS[fields["step"]])
+    if "day" in fields:
+        day = period.first.replace(day=_number(fields["day"]))
+        return Period(day, day)
+    return period
+
+
+def _weekday(fields: Fields, today: date) -> Period:
+    name = fields["weekday"]
+    if name in _WEEKDAYS and fields["step"] == "last":
+        day = today - timedelta((today.weekday() - _WEEKDAYS.index(name) - 1) % 7 + 1)
+    else:
+        number = (
+            _WEEKDAYS.index(name) if name in _WEEKDAYS else min("一二三四五六日天".index(name), 6)
+        )
+        day = _shifted(today, "week", _STEPS[fields["step"]]).first + timedelta(number)
+    return Period(day, day)
+
+
+def _ago(fields: Fields, today: date) -> Period:
+    return _shifted(today, _unit(fields), -_number(fields["count"]))
+
+
+def _past(fields: Fields, today: date) -> Period:
+    days = _UNIT_DAYS[_unit(fields)] * _number(fields.get("count", "1"))
+    return Period(today - timedelta(days), today)
+
+
+_READERS: list[tuple[str, Callable[[Fields, date], Period]]] = [
+    (rf"{_ALONE}{_YEAR}[-/.](?P<month>\d\d?)(?:[-/.](?P<day>\d\d?))?(?![\d-])", _calendar_date),
+    (r"(?P<step>上上|上|本|这|下)个?(?P<unit>月)" rf"(?P<day>{_ZH_NUMBER})[日号]", _relative),
+    (
+        rf"(?:{_ZH_YEAR}的? ?)?(?P<month>{_ZH_NUMBER}) ?月(?: ?(?P<day>{_ZH_NUMBER}) ?[日号])?",
+        _calendar_date,
+    ),
+    (rf"(?:最近|过去|近)的?(?P<count>{_ZH_NUMBER}){_ZH_UNIT}", _past),
+    (rf"(?<!\d)(?P<count>{_ZH_NUMBER}){_ZH_UNIT}[之以]?前", _ago),
+    (rf"(?<![\d之以目]){_ZH_YEAR}", _calendar_date),
+    (
+        r"(?P<step>上上|下下|上|本|这|下)个?(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天])",
+        _weekday,
+    ),
+    (
+        r"(?<![一晚早马线])(?P<step>上上|下下|上|本|这|下)个?(?P<unit>周|星期|礼拜|月|季度)",
+        _relative,
+    ),
+    (r"(?<![之以然目])(?P<step>大前|前|后)天", _relative),
+    (r"(?P<step>昨|今|明)[天日晚早]", _relative),
+    (rf"\b{_DAY} (?:of )?{_MONTH}{_OF_YEAR}?", _calendar_date),
+    (rf"\b{_MONTH} (?:the )?{_DAY}{_OF_YEAR}?", _calendar_date),
+    (rf"\b{_MONTH}{_OF_YEAR}", _calendar_date),
+    # Alone, "May", "March" and "June" are as likely a verb or a name.
+    (rf"\b(?:in|during|of|early|mid|late|last|this|since)[ -]{_MONTH}(?!')", _calendar_date),
+    (rf"\b(?:in|during|of|since) {_YEAR}\b(?![-/.]\d)", _calendar_date),
+    (rf"\b(?:last|past) {_COUNT} {_UNIT}", _past),
+    (rf"\bpast {_UNIT}", _past),
+    (rf"\b{_COUNT} {_UNIT} ago\b", _ago),
+    (rf"\b(?P<step>last|this|next) (?P<weekday>{'|'.join(_WEEKDAYS)})\b", _weekday),
+    (
+        r"\b(?P<step>last|previous|this|next) (?P<unit>week|month|quarter|year)(?:end)?\b(?! of)",
+        _relative,
+    ),
+    (r"\b(?P<step>(?:day before )?yesterday|(?:day after )?tomorrow)\b", _relative),
+    (r"\b(?P<step>today|tonight|last night|this morning)\b", _relative),
+]
+_FORMS = [(re.compile(pattern), read) for pattern, read in _READERS]
+# Most queries name no time, and one search tells so.
+_HINT = re.compile(
+    r"[\d年月周天日昨今明期拜季]|day|\b(?:last|past|this|next|previous|ago|tonight|tomorrow"
+    rf"|{'|'.join(_MONTH_NUMBERS)})"
+)

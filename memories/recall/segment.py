@@ -1,0 +1,101 @@
+"""The bulky part of an index: the vectors and terms of a run of rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from memories.recall.terms import Header
+
+_HEADER_WORDS = len(Header._fields)
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    vectors: np.ndarray  # one row each, zero while not embedded
+    codes: np.ndarray  # every row's term codes, in the order of the text
+    bounds: np.ndarray  # row r has codes[bounds[r] : bounds[r + 1]]
+    vocabulary: np.ndarray  # the distinct codes, ascending
+    starts: np.ndarray  # vocabulary[t] occurs in the rows postings[starts[t] : starts[t + 1]]
+    postings: np.ndarray
+
+    @classmethod
+    def build(cls, vectors: np.ndarray, codes: np.ndarray, lengths: np.ndarray) -> "Segment":
+        # Sorting one packed key is several times faster than an argsort.
+        keys = codes.astype(np.uint64) << np.uint64(32)
+        keys |= np.arange(len(lengths), dtype=np.uint32).repeat(lengths)
+        keys.sort()
+        keys = keys[_differs_from_previous(keys)]
+        sorted_codes = (keys >> np.uint64(32)).astype(np.uint32)
+        starts = np.flatnonzero(_differs_from_previous(sorted_codes))
+        return cls(
+            vectors=vectors,
+            codes=codes,
+            bounds=np.concatenate(([0], lengths.cumsum())),
+            vocabulary=sorted_codes[starts],
+            starts=np.append(starts, len(keys)).astype(np.int32),
+            postings=keys.astype(np.int32),
+        )
+
+    @classmethod
+    def merge(cls, segments: Sequence["Segment"], keep: np.ndarray) -> "Segment":
+        """One segment of the rows that `keep` marks."""
+        lengths = np.concatenate([np.diff(segment.bounds) for segment in segments])
+        codes = np.concatenate([segment.codes for segment in segments])
+        width = max(segment.vectors.shape[1] for segment in segments)
+        vectors = np.zeros((np.count_nonzero(keep), width), np.float32)
+        read = written = 0
+        for segment in segments:
+            rows = np.flatnonzero(keep[read : read + len(segment)])
+            if segment.vectors.shape[1]:
+                segment.vectors.take(rows, 0, vectors[written : written + len(rows)], "clip")
+            read += len(segment)
+            written += len(rows)
+        return cls.build(vectors, codes[keep.repeat(lengths)], lengths[keep])
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(getattr(self, name).nbytes for name in self.__slots__)
+
+    def cosines(self, vector: np.ndarray) -> np.ndarray:
+        if not self.vectors.shape[1]:
+            return np.zeros(len(self), np.float32)
+        return self.vectors @ vector
+
+    def rows_with(self, codes: np.ndarray) -> list[np.ndarray]:
+        """For each code, the rows that have it."""
+        starts = self.starts[self.vocabulary.searchsorted(codes)].tolist()
+        ends = self.starts[self.vocabulary.searchsorted(codes, "right")].tolist()
+        return [self.postings[start:end] for start, end in zip(starts, ends, strict=True)]
+
+
+def read_vectors(vectors: Sequence[bytes | None]) -> np.ndarray:
+    """A matrix from pgvector's binary form, whose header is as wide as one float."""
+    sizes = {len(vector) for vector in vectors if vector is not None} or {4}
+    if len(sizes) > 1:
+        raise ValueError("An index cannot hold vectors of different dimensions.")
+    blank = bytes(sizes.pop())
+    matrix = np.empty((len(vectors), len(blank) // 4 - 1), np.float32)
+    # Small blocks stay in the processor's cache between joining and swapping bytes.
+    for start in range(0, len(vectors), 128):
+        block = [vector or blank for vector in vectors[start : start + 128]]
+        floats = np.frombuffer(b"".join(block), ">f4").reshape(len(block), -1)
+        matrix[start : start + 128] = floats[:, 1:]
+    return matrix
+
+
+def read_analyses(analyses: Sequence[bytes]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The headers (a row each), all the term codes, and how many codes each text has."""
+    words = np.frombuffer(b"".join(analyses), "<u4")
+    sizes = np.fromiter(map(len, analyses), np.intp, len(analyses)) // 4
+    in_header = (sizes.cumsum() - sizes)[:, None] + np.arange(_HEADER_WORDS)
+    return words[in_header], np.delete(words, in_header.ravel()), sizes - _HEADER_WORDS
+
+
+def _differs_from_previous(values: np.ndarray) -> np.ndarray:
+    differs = np.ones(len(values), bool)
+    differs[1:] = values[1:] != values[:-1]
+    return differs

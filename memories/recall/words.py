@@ -1,0 +1,25 @@
+"""The closed word classes of English and Chinese. They say little of what a text is about."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+FUNCTION_WORDS = _words(
+    """
+    a an the this that these those some any each every all both either other another such
+    i me my mine myself we us our ours you your yours he him his she her hers it its
+    they them their theirs
+    what which who whom whose when where why how
+    am is are was were be been being do does did done have has had having
+    can could will would shall should might must
+    of to in on at by for with from into onto about as than over up out off
+    and or but if so because while then there here
+    very really just also too quite much many more most please
+    """
+)
+FUNCTION_CHARACTERS = frozenset(
+    "的地得了着过吗呢吧啊呀哦嘛啦我你您他她它们这那哪个些是在有和与及或就也都很还又把被给对从"
+    "什么怎谁啥几请"
+)
+NEGATIONS = _words("no not never none nor neither cannot without 不 没 无 非 别 未 勿 否")
