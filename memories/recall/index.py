@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from memories.recall.segment import Segment, read_analyses, read_vectors
-from memories.recall.terms import ASKS, CHINESE
 from memories.rules.vocabulary import MemoryType
 
 MEMORY_TYPES = tuple(MemoryType)
@@ -52,8 +51,7 @@ class Columns(NamedTuple):
     feedback: np.ndarray
     pinned: np.ndarray
     length: np.ndarray
-    asks: np.ndarray
-    chinese: np.ndarray
+    traits: np.ndarray
     subject: np.ndarray
     particulars: np.ndarray
 
@@ -135,6 +133,18 @@ class Index:
         """Every row's similarity to a unit vector; zero for a row that is not embedded."""
         return np.concatenate([segment.cosines(vector) for segment in self.segments])
 
+    def vectors(self, rows: np.ndarray, width: int) -> np.ndarray:
+        """Some rows' vectors; zero for a row that is not embedded."""
+        vectors = np.zeros((len(rows), width), np.float32)
+        for segment, offset in zip(self.segments, self.offsets, strict=True):
+            if not segment.vectors.shape[1]:
+                continue
+            if len(self.segments) == 1:
+                return segment.vectors.take(rows, 0)
+            inside = (rows >= offset) & (rows < offset + len(segment))
+            vectors[inside] = segment.vectors.take(rows[inside] - offset, 0)
+        return vectors
+
     def codes(self, row: int) -> np.ndarray:
         """A row's term codes, in the order of its text."""
         number = bisect_right(self.offsets, row) - 1
@@ -190,8 +200,7 @@ def _read(rows: Sequence[Row]) -> tuple[Segment, Columns]:
         feedback=np.array(field["feedback"], np.float32),
         pinned=np.array(field["pinned"], bool),
         length=lengths.astype(np.float32),
-        asks=traits & ASKS > 0,
-        chinese=traits & CHINESE > 0,
+        traits=traits.astype(np.uint8),
         subject=subjects,
         particulars=particulars,
     )

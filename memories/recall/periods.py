@@ -12,6 +12,16 @@ class Period(NamedTuple):
     last: date
     yearly: bool = False  # named without a year, so any year fits
 
+    def spans(self, years: range) -> list[tuple[date, date]]:
+        """Its first and last day, in each of some years if it names none."""
+        if not self.yearly:
+            return [(self.first, self.last)]
+        return [
+            (_in_year(self.first, year), _in_year(self.last, year))
+            for year in years
+            if date.min.year <= year <= date.max.year
+        ]
+
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
@@ -62,6 +72,11 @@ def named_periods(folded: str, today: date) -> list[Period]:
             except (ValueError, OverflowError):
                 continue
     return periods
+
+
+def _in_year(day: date, year: int) -> date:
+    lost_leap_day = (day.month, day.day) == (2, 29) and not calendar.isleap(year)
+    return date(year, day.month, day.day - lost_leap_day)
 
 
 def _number(text: str) -> int:

@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from memories.recall.periods import Period, named_periods
-from memories.recall.terms import FUNCTION_UNITS, code, fold, is_chinese, split
+from memories.recall.terms import FUNCTION_UNITS, code, fold, is_chinese, terms
 from memories.rules.vocabulary import MemoryType
 
 _KIND_WORDS = {
@@ -17,15 +17,17 @@ _KIND_WORDS = {
     MemoryType.PROCEDURE: r"\b(?:procedures?|workflows?)\b|流程|步骤",
 }
 _KIND = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in _KIND_WORDS.items()))
-
-PAIR_WEIGHT = 0.5
+# Other function characters also occur inside names, as 有 does in 有限公司.
+_PHRASE_ENDS = {unit for unit in FUNCTION_UNITS if unit.isascii()} | set("的是了")
+_YEAR = re.compile(r"=(?:19|20)\d\d")
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    vector: np.ndarray | None  # unit length; None ranks by keywords alone
-    codes: np.ndarray  # of its distinct terms, ascending
-    weights: np.ndarray  # how much each of those terms says, before its rarity is known
+    vector: np.ndarray | None  # of unit length; None ranks by keywords alone
+    codes: np.ndarray  # of its distinct keywords, in the order of the text
+    whole_words: np.ndarray  # which of them mean something alone, as most characters do not
+    phrases: np.ndarray  # its terms as indexes into `codes`, and -1 where a phrase ends
     chinese: bool
     periods: list[Period]
     memory_types: frozenset[MemoryType]
@@ -33,20 +35,36 @@ class Query:
 
 def parse_query(text: str, vector: np.ndarray | None, today: date) -> Query:
     folded = fold(text)
-    weights = {code(term): weight for term in split(folded) if (weight := _weight(term))}
-    codes = sorted(weights)
+    periods = named_periods(folded, today)
+    found = terms(text)
+    keywords = [
+        term
+        for term in dict.fromkeys(found)
+        if not FUNCTION_UNITS.issuperset(term.split(" "))
+        # The year of a named period is not an id to match exactly.
+        and not (periods and _YEAR.fullmatch(term))
+    ]
     return Query(
         vector=None if vector is None else np.asarray(vector, np.float32),
-        codes=np.array(codes, np.uint32),
-        weights=np.array([weights[code] for code in codes], np.float32),
+        codes=np.array([code(term) for term in keywords], np.uint32),
+        whole_words=np.array([_is_whole_word(term) for term in keywords], bool),
+        phrases=_phrases(found, keywords),
         chinese=is_chinese(folded),
-        periods=named_periods(folded, today),
+        periods=periods,
         memory_types=frozenset(MemoryType(str(kind.lastgroup)) for kind in _KIND.finditer(folded)),
     )
 
 
-def _weight(term: str) -> float:
-    first, _, second = term.partition(" ")
-    if not second:
-        return term not in FUNCTION_UNITS
-    return PAIR_WEIGHT * (first not in FUNCTION_UNITS or second not in FUNCTION_UNITS)
+def _is_whole_word(term: str) -> bool:
+    return len(term) > 1 and FUNCTION_UNITS.isdisjoint(term.split(" "))
+
+
+def _phrases(found: list[str], keywords: list[str]) -> np.ndarray:
+    numbers = {term: number for number, term in enumerate(keywords)}
+    phrases = []
+    for term in found:
+        if not _PHRASE_ENDS.isdisjoint(term.split(" ")):
+            phrases.append(-1)
+        elif term in numbers:
+            phrases.append(numbers[term])
+    return np.array([*phrases, -1])

@@ -16,70 +16,84 @@ class Pool(NamedTuple):
 
 
 class Scope:
-    """Gives each row in scope a position. The turns of a session are next to each other.
+    """Some rows of each pool, numbered by position. The rows of a session are adjacent.
 
-    Ranking reads the indexes only through this, so other rows cannot affect it.
+    Ranking reads the indexes only through a scope, so other rows cannot affect it.
     """
 
-    def __init__(self, pools: Sequence[Pool]) -> None:
+    def __init__(self, pools: Sequence[Pool], rows: Sequence[np.ndarray]) -> None:
         self.pools = pools
-        self._rows = [index.order[mask.take(index.order)] for index, mask, _ in pools]
-        sizes = [len(rows) for rows in self._rows]
-        self.size = sum(sizes)
-        self.pool = np.arange(len(pools)).repeat(sizes)  # by position
-        self.row = _join(self._rows)
+        self.rows = rows  # by pool
+        self.sizes = [len(in_pool) for in_pool in rows]
+        self.size = sum(self.sizes)
 
-    def column(self, name: str, positions: np.ndarray | None = None) -> np.ndarray:
-        """One of the indexes' `Columns`, at some positions or at all."""
-        columns = [getattr(pool.index.columns, name) for pool in self.pools]
-        if positions is None:
-            return self._gather(columns)
-        if len(columns) == 1:
-            return columns[0].take(self.row.take(positions))
-        return self._gather(columns).take(positions)
+    @classmethod
+    def of(cls, pools: Sequence[Pool]) -> "Scope":
+        return cls(pools, [index.order[mask.take(index.order)] for index, mask, _ in pools])
+
+    def narrowed(self, positions: np.ndarray) -> "Scope":
+        """The scope of some positions, which must ascend."""
+        rows, start = [], 0
+        for in_pool in self.rows:
+            first, last = positions.searchsorted((start, start + len(in_pool)))
+            rows.append(in_pool.take(positions[first:last] - start))
+            start += len(in_pool)
+        return Scope(self.pools, rows)
+
+    def locate(self, position: int) -> tuple[int, int]:
+        """The number of a position's pool, and its row there."""
+        pool = 0
+        while position >= self.sizes[pool]:
+            position -= self.sizes[pool]
+            pool += 1
+        return pool, int(self.rows[pool][position])
+
+    def gather(self, by_pool: Sequence[np.ndarray]) -> np.ndarray:
+        """Values by position, from an array for each pool with a value for each of its rows."""
+        return join([values.take(rows) for values, rows in zip(by_pool, self.rows, strict=True)])
+
+    def column(self, name: str) -> np.ndarray:
+        """One of the indexes' `Columns`."""
+        return self.gather([getattr(pool.index.columns, name) for pool in self.pools])
 
     def cosines(self, vector: np.ndarray) -> np.ndarray:
-        return self._gather([pool.index.cosines(vector) for pool in self.pools])
+        return self.gather([pool.index.cosines(vector) for pool in self.pools])
+
+    def vectors(self, width: int) -> np.ndarray:
+        pairs = zip(self.pools, self.rows, strict=True)
+        return join([pool.index.vectors(rows, width) for pool, rows in pairs])
 
     def codes(self, position: int) -> np.ndarray:
-        return self.pools[self.pool[position]].index.codes(int(self.row[position]))
-
-    def occurrences(self, codes: np.ndarray) -> "Occurrences":
-        return Occurrences(self, codes)
-
-    def _gather(self, by_pool: Sequence[np.ndarray]) -> np.ndarray:
-        return _join([values.take(rows) for values, rows in zip(by_pool, self._rows, strict=True)])
+        pool, row = self.locate(position)
+        return self.pools[pool].index.codes(row)
 
 
 class Occurrences:
-    """Where some terms occur within a scope."""
+    """Where some terms occur within a scope made by `Scope.of`."""
 
     def __init__(self, scope: Scope, codes: np.ndarray) -> None:
         self._scope = scope
         self._by_pool = []
         self.counts = np.zeros(len(codes), np.intp)  # of the rows that have each term
-        for (index, mask, _), in_scope in zip(scope.pools, scope._rows, strict=True):
+        for (index, mask, _), in_scope in zip(scope.pools, scope.sizes, strict=True):
             found = []
             for segment, offset in zip(index.segments, index.offsets, strict=True):
-                postings = segment.rows_with(codes)
-                sizes = np.array([len(rows) for rows in postings], np.intp)
-                rows = np.concatenate([*postings, segment.postings[:0]], dtype=np.intp)
+                rows, sizes = segment.rows_with(codes)
                 found.append((rows, sizes, len(segment)))
                 self.counts += sizes
-                if len(in_scope) < len(mask):
-                    hidden = np.flatnonzero(~mask[offset:].take(rows))
-                    terms = sizes.cumsum().searchsorted(hidden, "right")
-                    self.counts -= np.bincount(terms, minlength=len(codes))
+                if in_scope < len(mask):
+                    hidden = (~mask[offset:].take(rows)).nonzero()[0]
+                    self.counts -= np.diff(hidden.searchsorted(sizes.cumsum()), prepend=0)
             self._by_pool.append(found)
 
     def total(self, weights: np.ndarray) -> np.ndarray:
         """By position, the sum of the weights of the terms that the row has."""
         totals = [
-            _join([np.bincount(rows, weights.repeat(sizes), size) for rows, sizes, size in found])
+            join([np.bincount(rows, weights.repeat(sizes), size) for rows, sizes, size in found])
             for found in self._by_pool
         ]
-        return self._scope._gather(totals).astype(np.float32)
+        return self._scope.gather(totals).astype(np.float64, copy=False)
 
 
-def _join(arrays: Sequence[np.ndarray]) -> np.ndarray:
+def join(arrays: Sequence[np.ndarray]) -> np.ndarray:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)

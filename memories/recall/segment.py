@@ -65,11 +65,13 @@ class Segment:
             return np.zeros(len(self), np.float32)
         return self.vectors @ vector
 
-    def rows_with(self, codes: np.ndarray) -> list[np.ndarray]:
-        """For each code, the rows that have it."""
-        starts = self.starts[self.vocabulary.searchsorted(codes)].tolist()
-        ends = self.starts[self.vocabulary.searchsorted(codes, "right")].tolist()
-        return [self.postings[start:end] for start, end in zip(starts, ends, strict=True)]
+    def rows_with(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that have each code, one code after another, and how many each has."""
+        starts = self.starts.take(self.vocabulary.searchsorted(codes))
+        ends = self.starts.take(self.vocabulary.searchsorted(codes, "right"))
+        spans = zip(starts.tolist(), ends.tolist(), strict=True)
+        found = [self.postings[start:end] for start, end in spans if start < end]
+        return np.concatenate(found or [self.postings[:0]], dtype=np.intp), ends - starts
 
 
 def read_vectors(vectors: Sequence[bytes | None]) -> np.ndarray:

@@ -11,20 +11,24 @@ from zlib import crc32
 import opencc
 import Stemmer
 
-from memories.recall.words import FUNCTION_CHARACTERS, FUNCTION_WORDS, NEGATIONS
+from memories.recall.words import FIRST_PERSON_WORDS, FUNCTION_CHARACTERS, FUNCTION_WORDS, NEGATIONS
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _UNSPACED = _HAN + "\u3040-\u30ff"
 _LETTER = rf"[^\W_{_UNSPACED}]"
+_JOINER = r"(?:[-_./\\@+']|:(?=\d\d\b))"
 _HAS_HAN = re.compile(f"[{_HAN}]")
 # A run of characters, a word with whatever is joined to it, or a mark that ends a phrase.
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+(?:[-_./\\@:+']{_LETTER}+)*)|[^ ]")
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+(?:{_JOINER}{_LETTER}+)*)|[^ ]")
 _PIECE = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ZERO_CENTS = re.compile(r"(?<=\d)\.00?(?![.\d])")
 _TYPOGRAPHY = re.compile("[\u2010-\u2013\u2212\u2019]")
 _CONTRACTION = re.compile(r"(?<=[a-z])'(?:s|m|d|re|ve|ll)\b")
-_NAME = re.compile(r"[A-Z][A-Za-z]*")
+_NAME = re.compile(r"(?<=[^.!?] )[A-Z][A-Za-z]*")
+_FULL_NAME = re.compile(r"[A-Z][A-Za-z]+(?: (?:& )?[A-Z][A-Za-z]+)+(?![-\dA-Za-z])")
+_SPEAKER = re.compile(r"[^\W\d]{1,20}(?: \w{1,20})?(?=[:：])")
+_OPENING_NAME = re.compile(r"[A-Z][a-z]+")
 
 _simplifier = opencc.OpenCC("t2s")
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -34,14 +38,17 @@ _stemmer_lock = threading.Lock()
 KIND_BITS = 3
 CONTENT, FUNCTION, PAIR, LITERAL = range(4)
 # The bits of `Header.traits`.
-ASKS, CHINESE = 1, 2
+CHINESE = 1
+ASKS = 2
+SPOKEN = 4  # opens with its speaker, as in "Ann: hello"
+FIRST_PERSON = 8
 
 
 class Header(NamedTuple):
     """The start of an analysis. The codes of the text's terms follow it, in order."""
 
     traits: int
-    subject: int  # the code of the speaker or the opening word
+    subject: int  # the code of the speaker or the opening name
     particulars: int  # a hash of the numbers, names and negations
 
 
@@ -57,13 +64,12 @@ def fold(text: str) -> str:
 def terms(text: str) -> list[str]:
     """Stems and characters in order, with the pair that each two neighbours make between them.
 
-    Ids, amounts, paths and addresses also come whole, at the end, behind an equals sign.
+    At the end come whole ids, amounts, paths, addresses and capitalised names, behind "=".
     """
-    return split(fold(text))
+    return _split(text, fold(text))
 
 
-def split(folded: str) -> list[str]:
-    """`terms`, for text that is already folded."""
+def _split(text: str, folded: str) -> list[str]:
     found: list[str] = []
     literals: list[str] = []
     previous = ""
@@ -79,7 +85,7 @@ def split(folded: str) -> list[str]:
                 found.append(f"{previous} {unit}")
             found.append(unit)
             previous = unit
-    return found + literals
+    return found + literals + _full_names(text)
 
 
 def code(term: str) -> int:
@@ -95,10 +101,20 @@ def code(term: str) -> int:
 def analyze(text: str) -> bytes:
     """All that ranking needs of a text: a `Header` and term codes, as little-endian uint32."""
     folded = fold(text)
-    found = split(folded)
-    traits = ASKS * folded.rstrip().endswith("?") | CHINESE * is_chinese(folded)
-    header = Header(traits, _subject(found), _particulars(text, found))
-    return struct.pack(f"<{len(header) + len(found)}I", *header, *map(code, found))
+    found = _split(text, folded)
+    codes = [code(term) for term in found]
+    speaker = _SPEAKER.match(text)
+    opening = speaker or _OPENING_NAME.match(text)
+    traits = (
+        CHINESE * is_chinese(folded)
+        | ASKS * ("?" in folded)
+        | SPOKEN * bool(speaker)
+        | FIRST_PERSON * (not FIRST_PERSON_WORDS.isdisjoint(found))
+    )
+    header = Header(
+        traits, _subject(opening[0]) if opening else 0, _particulars(text, found, codes)
+    )
+    return struct.pack(f"<{len(header) + len(found)}I", *header, *codes)
 
 
 def is_chinese(text: str) -> bool:
@@ -122,10 +138,21 @@ def _read_word(word: str) -> tuple[list[str], list[str]]:
         return [_stem(word)], []
     pieces = _PIECE.findall(word)
     stems = [_stem(piece) for piece in pieces]
+    # The second form lets HT20240137 find HT-2024-0137.
     is_prose = word.replace("-", "").replace("'", "").isalpha()
-    if is_prose or len(word) < 3:
+    if is_prose or len(word) < 4:
         return stems, []
-    return stems, ["=" + "-".join(pieces)]
+    return stems, [f"={form}" for form in dict.fromkeys((word, "".join(pieces)))]
+
+
+def _full_names(text: str) -> list[str]:
+    """Names of several words, so that Acme Foods is not taken for New Acme Foods."""
+    names = []
+    for name in _FULL_NAME.findall(text):
+        words = [word for word in name.lower().split() if word not in FUNCTION_WORDS]
+        if len(words) > 1:
+            names.append("=" + "-".join(words))
+    return names
 
 
 def _stem(word: str) -> str:
@@ -133,25 +160,23 @@ def _stem(word: str) -> str:
         return _stemmer.stemWord(word)
 
 
-def _subject(found: list[str]) -> int:
+def _subject(opening: str) -> int:
+    """The code of a speaker's or subject's name, as a query would have it."""
+    found = terms(opening)
     if len(found) > 1 and _HAS_HAN.match(found[0]):
         return code(found[1])
     return code(found[0]) if found else 0
 
 
-def _particulars(text: str, found: list[str]) -> int:
-    # Chinese does not mark its names, so every character that carries meaning counts.
+def _particulars(text: str, found: list[str], codes: list[int]) -> int:
+    # Chinese does not mark its names, so there every character that carries meaning counts.
     marked = [
         term
-        for term in found[::1]
-        if term in NEGATIONS
-        or (
-            " " not in term
-            and (not term.isascii() or not term.isalpha())
-            and term not in FUNCTION_UNITS
-        )
+        for term, term_code in zip(found, codes, strict=True)
+        if term_code & KIND_BITS in (CONTENT, LITERAL)
+        and (term in NEGATIONS or not (term.isascii() and term.isalpha()))
     ]
-    names = [name for name in _NAME.findall(text) if name.lower() not in FUNCTION_WORDS]
+    names = [name for name in _NAME.findall(text) if name != "I"]
     return crc32(" ".join(marked + names).encode())
 
 

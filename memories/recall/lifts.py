@@ -1,0 +1,56 @@
+"""The parts of a score that come from a memory's attributes and not from its text."""
+
+from datetime import date
+
+import numpy as np
+
+from memories.recall.index import DAY, MEMORY_TYPES
+from memories.recall.periods import Period
+from memories.recall.query import Query
+from memories.recall.scope import Scope
+
+PERIOD = 3.0
+DAYS_TOLD_LATER = 7  # a memory from just after a period often tells of it
+MEMORY_TYPE = 3.0
+POLICY = 0.5  # the most that one signal adds, at full weight
+FRESH_DAYS = 30  # the age at which freshness has halved
+
+_EPOCH = date(1970, 1, 1).toordinal()
+
+
+def named_lifts(query: Query, scope: Scope) -> dict[str, np.ndarray]:
+    """Lifts for the rows of the period and the type that the query names."""
+    lifts = {}
+    if query.periods:
+        lifts["period"] = PERIOD * _fit(query.periods, scope.column("day"))
+    if query.memory_types:
+        by_type = np.array([MEMORY_TYPE * (kind in query.memory_types) for kind in MEMORY_TYPES])
+        lifts["memory_type"] = by_type.take(scope.column("memory_type"))
+    return lifts
+
+
+def _fit(periods: list[Period], days: np.ndarray) -> np.ndarray:
+    """1 for a day within a period, a half for one shortly after it, and otherwise 0."""
+    first_year, last_year = (1970 + int(day / 365.2425) for day in (days.min(), days.max()))
+    fit = np.zeros(len(days))
+    for period in periods:
+        for span in period.spans(range(first_year - 2, last_year + 2)):
+            first, last = (day.toordinal() - _EPOCH for day in span)
+            near = ((days >= first) & (days <= last + DAYS_TOLD_LATER)).nonzero()[0]
+            if len(near):
+                fit[near] = np.maximum(fit[near], np.where(days[near] <= last, 1, 0.5))
+    return fit
+
+
+def policy_lifts(shortlist: Scope, now: float) -> dict[str, np.ndarray]:
+    """The signals that order what is about equally relevant, by each pool's own weights."""
+    age = np.abs(now - shortlist.column("occurred_at")) / (FRESH_DAYS * DAY)
+    signals = {
+        "freshness": 1 / (1 + age),
+        "importance": shortlist.column("importance") - 0.5,
+        "use": shortlist.column("use"),
+        "feedback": shortlist.column("feedback"),
+    }
+    weights = [[getattr(pool.weights, name) for pool in shortlist.pools] for name in signals]
+    by_position = (POLICY * np.array(weights)).repeat(shortlist.sizes, 1)
+    return {name: by_position[at] * signal for at, (name, signal) in enumerate(signals.items())}

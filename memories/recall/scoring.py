@@ -1,0 +1,158 @@
+"""The parts of a score. Every row in scope gets a rough one, and a shortlist gets them all.
+
+Parts share one unit, the spread of the query's similarity to the memories in scope, so they mean
+the same for any embedding model.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from memories.recall import relevance
+from memories.recall.keywords import Keywords
+from memories.recall.lifts import named_lifts, policy_lifts
+from memories.recall.neighbours import REACH, context, with_neighbours
+from memories.recall.query import Query
+from memories.recall.scope import Scope
+from memories.recall.terms import CHINESE
+
+NEAREST = 5  # always shortlisted, whatever else they lack
+# The spread to expect, as a share of the range above the similarity floor. It steadies the
+# measured one, which says nothing when memories are few or all alike.
+EXPECTED_SPREAD = 0.1
+ASSUMED_FLOOR = 0.5
+# What the nearest memories all have in common does not tell them apart, so part is taken away.
+CROWD, CROWD_DISCOUNT = 30, 0.5
+# A memory in the other language can match no keyword, so its meaning stands in for them.
+OTHER_LANGUAGE_GAIN = 0.5
+NOT_EMBEDDED_GAIN = 1.5  # and keywords stand in for meaning
+LITERAL = 6.0  # for a rare id, amount, path or full name
+SUBJECT = 1.0  # for being by or about someone whom the query names
+DETAIL = 0.5  # short texts resemble every query and answer few
+
+
+class Similarity:
+    """How near each row in scope is to the query."""
+
+    def __init__(self, query: Query, scope: Scope, spread: float) -> None:
+        if query.vector is None:
+            self.cosine = np.zeros(scope.size, np.float32)
+            self.embedded = np.zeros(scope.size, bool)
+        else:
+            self.cosine = scope.cosines(query.vector)
+            self.embedded = scope.column("embedded")
+        count = max(int(np.count_nonzero(self.embedded)), 1)
+        centred = (self.cosine - float(self.cosine.sum()) / count) * self.embedded
+        measured = math.sqrt(centred @ centred / count)
+        self.unit = math.sqrt(spread * max(measured, spread / 2))
+        self.standardised = centred / self.unit
+
+
+class Scores:
+    """The scores of a shortlist. Its arrays have an element for each position of `shortlist`."""
+
+    def __init__(
+        self,
+        query: Query,
+        scope: Scope,
+        *,
+        size: int,
+        now: float,
+        floor: float | None,
+        including: Sequence[int] = (),
+    ) -> None:
+        self.query, self.scope = query, scope
+        self.spread = EXPECTED_SPREAD * (1 - (ASSUMED_FLOOR if floor is None else floor))
+        self.keywords = keywords = Keywords(query, scope)
+        similarity = Similarity(query, scope, self.spread)
+        length = scope.column("length") + 1
+        length /= length.sum() / scope.size
+        matched = keywords.matched * (2 / (1 + length))
+        named = named_lifts(query, scope)
+
+        if scope.size <= size * (REACH + 1):
+            positions, shortlist = np.arange(scope.size), scope
+        else:
+            positions = self._shortlisted(similarity, matched, named, size, including)
+            shortlist = scope.narrowed(positions)
+        self.shortlist = shortlist
+        self.cosine = similarity.cosine.take(positions)
+        self.embedded = similarity.embedded.take(positions)
+        self.terms = keywords.table(keywords.bits(positions))
+        self.vectors = None
+        if query.vector is not None and self.embedded.any():
+            self.vectors = shortlist.vectors(len(query.vector))
+
+        matched = matched.take(positions)
+        named = {name: lift.take(positions) for name, lift in named.items()}
+        if keywords.literals.any():
+            named["literal"] = LITERAL * (self.terms @ (keywords.rarity * keywords.literals))
+        meaning = self._meaning(similarity.standardised.take(positions), similarity.unit, matched)
+        own = meaning + matched - keywords.matched.sum() / scope.size
+        self.parts = {
+            "meaning": meaning,
+            "keywords": matched,
+            "context": context(shortlist, positions, own, keywords),
+            "subject": SUBJECT * (keywords.codes[:, None] == shortlist.column("subject")).any(0),
+            "detail": DETAIL * np.log(np.minimum(length.take(positions), 2)),
+            **named,
+            **policy_lifts(shortlist, now),
+        }
+        self.table = np.array(list(self.parts.values()))
+        self.total = self.table.sum(0)
+        self.named = sum(named.values(), np.zeros(shortlist.size))
+        self.relevant = self._relevant(keywords.matched.take(positions) / keywords.possible, floor)
+
+    def _shortlisted(
+        self,
+        similarity: Similarity,
+        matched: np.ndarray,
+        named: dict[str, np.ndarray],
+        size: int,
+        including: Sequence[int],
+    ) -> np.ndarray:
+        rough = similarity.standardised + matched.astype(np.float32)
+        if not similarity.embedded.all():
+            rough += NOT_EMBEDDED_GAIN * ~similarity.embedded * matched
+        for lift in named.values():
+            rough += lift
+        chosen = (
+            _best(rough, size),
+            _best(similarity.cosine, NEAREST),
+            self.keywords.rarest_holders(size),
+            np.array(including, np.intp),
+        )
+        return with_neighbours(np.concatenate(chosen), self.scope.size)
+
+    def _meaning(self, standardised: np.ndarray, unit: float, matched: np.ndarray) -> np.ndarray:
+        meaning = NOT_EMBEDDED_GAIN * ~self.embedded * matched
+        if self.vectors is None:
+            return meaning
+        crowd = self.vectors.take(_best(self.cosine, CROWD), 0).sum(0) / CROWD
+        likeness = self.vectors @ crowd
+        likeness -= likeness.sum() / np.count_nonzero(self.embedded)
+        near = standardised - CROWD_DISCOUNT / unit * self.embedded * likeness
+        foreign = (self.shortlist.column("traits") & CHINESE > 0) != self.query.chinese
+        return meaning + near + OTHER_LANGUAGE_GAIN * foreign * np.maximum(near, 0)
+
+    def _relevant(self, coverage: np.ndarray, floor: float | None) -> np.ndarray:
+        relevant = relevance.by_keywords(
+            coverage, self.terms @ self.keywords.whole_words, self.named
+        )
+        if self.vectors is None:
+            return relevant
+        if floor is None:
+            # Nothing can be called off topic, so the memories are judged against their average.
+            floor = max(float(self.cosine[self.embedded].mean()) - self.spread, 0)
+        above_floor = np.where(self.embedded, (self.cosine - floor) / self.spread, -np.inf)
+        support = self.parts["keywords"] + self.parts["context"]
+        evident = relevance.by_evidence(above_floor, coverage, self.named, support, self.scope.size)
+        return np.where(self.embedded, evident, relevant)
+
+
+def _best(values: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the highest values, in no order."""
+    if count >= len(values):
+        return np.arange(len(values))
+    return values.argpartition(-count)[-count:]
