@@ -1,4 +1,4 @@
-"""Turns an XLM-RoBERTa checkpoint into an ONNX graph, so that running it needs no torch.
+"""Turns an XLM-RoBERTa checkpoint into an int8 ONNX graph, so that running it needs no torch.
 
 The word table is nine tenths of the weights and a text touches a few of its rows, so it stays
 outside the graph, in a file that every process maps and shares.
@@ -12,19 +12,25 @@ import ml_dtypes  # noqa: F401  (teaches numpy the checkpoint's bfloat16)
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
+from onnxruntime.quantization import quantize_dynamic
 from safetensors.numpy import load_file
 
-GRAPH_FILE = "encoder.onnx"
-WORDS_FILE = "words.npy"
 FUSED = "com.microsoft"  # onnxruntime's own operators
 
 
-def convert(checkpoint: Path, target: Path) -> None:
+def convert(checkpoint: Path, *, graph: Path, words: Path) -> None:
     config = json.loads((checkpoint / "config.json").read_text())
     weights = load_file(checkpoint / "model.safetensors")
-    words = weights.pop("embeddings.word_embeddings.weight")
-    np.save(target / WORDS_FILE, words.astype(np.float16))
-    onnx.save(_Encoder(config, weights).build(), target / GRAPH_FILE)
+    np.save(words, weights.pop("embeddings.word_embeddings.weight").astype(np.float16))
+    quantize_dynamic(
+        _Encoder(config, weights).build(),
+        graph,
+        op_types_to_quantize=["MatMul", "Attention"],
+        per_channel=True,
+        # Seven-bit weights cannot overflow on processors that lack VNNI.
+        reduce_range=True,
+        extra_options={"DefaultTensorType": TensorProto.FLOAT},
+    )
 
 
 class _Encoder:

@@ -1,0 +1,51 @@
+"""Who is acting. Every action takes an actor, and every audit entry names one."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+
+class Role(TextChoices):
+    AGENT = "agent", _("Agent")
+    HOST = "host", _("Host application")
+    REVIEWER = "reviewer", _("Reviewer")
+    COMPLIANCE = "compliance", _("Compliance")
+    ADMIN = "admin", _("Admin")
+    OWNER = "owner", _("Owner")
+
+
+class ActorKind(TextChoices):
+    KEY = "key", _("API key")
+    MEMBER = "member", _("Staff member")
+    OWNER = "owner", _("The owner")
+    OPERATOR = "operator", _("Command line")
+    SYSTEM = "system", _("Scheduled task")
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    organization_id: int
+    kind: str
+    role: str
+    id: UUID | None = None
+    #: Every namespace that is not shared, present or future.
+    all_namespaces: bool = True
+    namespace_ids: frozenset[int] = frozenset()
+    #: The shared namespaces among `namespace_ids` that the actor may also propose to.
+    propose_ids: frozenset[int] = frozenset()
+    read_only: bool = False
+
+    @classmethod
+    def operator(cls, organization_id: int) -> "Actor":
+        return cls(organization_id, ActorKind.OPERATOR, Role.ADMIN)
+
+    @classmethod
+    def system(cls, organization_id: int) -> "Actor":
+        return cls(organization_id, ActorKind.SYSTEM, Role.ADMIN)
+
+    @property
+    def oversees_all(self) -> bool:
+        """Whether the actor sees the whole organization, shared namespaces included."""
+        return self.all_namespaces and self.role in (Role.ADMIN, Role.COMPLIANCE)

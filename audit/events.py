@@ -1,0 +1,40 @@
+"""Everything that can appear in the audit log."""
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+
+class Event(TextChoices):
+    MEMORY_CREATED = "memory.created", _("Remembered")
+    MEMORY_REPEATED = "memory.repeated", _("Said again")
+    MEMORY_SUPERSEDED = "memory.superseded", _("Replaced by a new version")
+    MEMORY_HISTORICAL = "memory.historical", _("Kept as history")
+    MEMORY_HELD = "memory.held", _("Held for review")
+    MEMORY_SUPPRESSED = "memory.suppressed", _("Suppressed")
+    MEMORY_REFUSED = "memory.refused", _("Refused")
+    MEMORY_MERGED = "memory.merged", _("Merged into another memory")
+    MEMORY_RATED = "memory.rated", _("Rated by an agent")
+    MEMORY_DELETED = "memory.deleted", _("Deleted")
+    MEMORY_EXPIRED = "memory.expired", _("Expired")
+    MEMORY_PURGED = "memory.purged", _("Purged")
+    MEMORY_ERASED = "memory.erased", _("Erased for good")
+    REVIEW_APPROVED = "review.approved", _("Approved")
+    REVIEW_AMENDED = "review.amended", _("Edited and approved")
+    REVIEW_REJECTED = "review.rejected", _("Rejected")
+    REVIEW_OUTDATED = "review.outdated", _("Closed as outdated")
+    REVIEW_LAPSED = "review.lapsed", _("Lapsed undecided")
+    REVIEW_REOPENED = "review.reopened", _("Reopened")
+    OWNER_NAMED = "owner.named", _("Owner named")
+    OWNER_EXPORTED = "owner.exported", _("Owner's data downloaded")
+    OWNER_ERASED = "owner.erased", _("Owner erased")
+    PANEL_LINK_ISSUED = "panel.link_issued", _("Panel link issued")
+    PANEL_OPENED = "panel.opened", _("Panel opened")
+    ORGANIZATION_CREATED = "organization.created", _("Organization created")
+    NAMESPACE_CREATED = "namespace.created", _("Namespace created")
+    NAMESPACE_CHANGED = "namespace.changed", _("Namespace policy changed")
+    KEY_CREATED = "key.created", _("Key created")
+    KEY_REVOKED = "key.revoked", _("Key revoked")
+    MEMBER_CREATED = "member.created", _("Member added")
+    MEMBER_REMOVED = "member.removed", _("Member removed")
+    MEMBER_LINK_ISSUED = "member.link_issued", _("Password link issued")
+    MEMBER_PASSWORD_SET = "member.password_set", _("Password set")

@@ -1,0 +1,96 @@
+import django.utils.timezone
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Entry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "event",
+                    models.TextField(
+                        choices=[
+                            ("memory.created", "Remembered"),
+                            ("memory.repeated", "Said again"),
+                            ("memory.superseded", "Replaced by a new version"),
+                            ("memory.historical", "Kept as history"),
+                            ("memory.held", "Held for review"),
+                            ("memory.suppressed", "Suppressed"),
+                            ("memory.refused", "Refused"),
+                            ("memory.merged", "Merged into another memory"),
+                            ("memory.rated", "Rated by an agent"),
+                            ("memory.deleted", "Deleted"),
+                            ("memory.expired", "Expired"),
+                            ("memory.purged", "Purged"),
+                            ("memory.erased", "Erased for good"),
+                            ("review.approved", "Approved"),
+                            ("review.amended", "Edited and approved"),
+                            ("review.rejected", "Rejected"),
+                            ("review.outdated", "Closed as outdated"),
+                            ("review.lapsed", "Lapsed undecided"),
+                            ("review.reopened", "Reopened"),
+                            ("owner.named", "Owner named"),
+                            ("owner.exported", "Owner's data downloaded"),
+                            ("owner.erased", "Owner erased"),
+                            ("panel.link_issued", "Panel link issued"),
+                            ("panel.opened", "Panel opened"),
+                            ("organization.created", "Organization created"),
+                            ("namespace.created", "Namespace created"),
+                            ("namespace.changed", "Namespace policy changed"),
+                            ("key.created", "Key created"),
+                            ("key.revoked", "Key revoked"),
+                            ("member.created", "Member added"),
+                            ("member.removed", "Member removed"),
+                            ("member.link_issued", "Password link issued"),
+                            ("member.password_set", "Password set"),
+                        ]
+                    ),
+                ),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("owner_ref", models.UUIDField(null=True)),
+                ("namespace_id", models.BigIntegerField(null=True)),
+                ("memory_id", models.UUIDField(null=True)),
+                ("version", models.IntegerField(null=True)),
+                ("details", models.JSONField(default=dict)),
+            ],
+            options={
+                "verbose_name_plural": "entries",
+                "indexes": [
+                    models.Index(fields=["organization_id", "id"], name="entry_by_organization"),
+                    models.Index(fields=["organization_id", "event", "id"], name="entry_by_event"),
+                    models.Index(fields=["actor_id", "id"], name="entry_by_actor"),
+                    models.Index(fields=["owner_ref", "id"], name="entry_by_owner"),
+                    models.Index(
+                        condition=models.Q(("memory_id__isnull", False)),
+                        fields=["memory_id"],
+                        name="entry_by_memory",
+                    ),
+                ],
+            },
+        ),
+    ]

@@ -1,0 +1,35 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from audit.actors import ActorKind
+from audit.events import Event
+
+
+class Entry(models.Model):
+    """One step that somebody took, in ids and codes. It outlives the rows it names."""
+
+    append_only = True
+
+    organization_id = models.BigIntegerField()
+    at = models.DateTimeField(default=timezone.now)
+    event = models.TextField(choices=Event)
+    actor_kind = models.TextField(choices=ActorKind)
+    actor_id = models.UUIDField(null=True)
+    owner_ref = models.UUIDField(null=True)
+    namespace_id = models.BigIntegerField(null=True)
+    memory_id = models.UUIDField(null=True)
+    version = models.IntegerField(null=True)
+    details = models.JSONField(default=dict)
+
+    class Meta:
+        verbose_name_plural = "entries"
+        indexes = [
+            models.Index(fields=["organization_id", "id"], name="entry_by_organization"),
+            models.Index(fields=["organization_id", "event", "id"], name="entry_by_event"),
+            models.Index(fields=["actor_id", "id"], name="entry_by_actor"),
+            models.Index(fields=["owner_ref", "id"], name="entry_by_owner"),
+            models.Index(
+                fields=["memory_id"], name="entry_by_memory", condition=Q(memory_id__isnull=False)
+            ),
+        ]

@@ -1,0 +1,122 @@
+"""What each role may do, and which rows an actor may see."""
+
+from enum import Enum
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from audit.actors import Actor, Role
+from memories.errors import Forbidden, NotFound
+from memories.models import Memory, Namespace, Version
+
+
+class Permission(Enum):
+    READ = "read memories"
+    WRITE = "write memories"
+    EDIT = "change memories"
+    RECALL = "recall"
+    DELETE = "delete memories"
+    RESTORE = "restore memories"
+    ISSUE_PANEL_LINKS = "issue panel links"
+    REVIEW = "review held writes"
+    AUDIT = "read the audit log"
+    ANSWER_OWNERS = "export or erase an owner"
+    MANAGE = "manage the organization"
+
+
+_OWNER = {Permission.READ, Permission.EDIT, Permission.DELETE, Permission.RESTORE}
+_AGENT = _OWNER | {Permission.WRITE, Permission.RECALL}
+_GRANTED: dict[str, set[Permission]] = {
+    Role.OWNER: _OWNER,
+    Role.AGENT: _AGENT,
+    Role.HOST: _AGENT | {Permission.ISSUE_PANEL_LINKS},
+    Role.REVIEWER: {Permission.READ, Permission.REVIEW, Permission.RESTORE},
+    Role.COMPLIANCE: {
+        Permission.READ,
+        Permission.DELETE,
+        Permission.AUDIT,
+        Permission.ANSWER_OWNERS,
+    },
+    Role.ADMIN: set(Permission),
+}
+_ACROSS_NAMESPACES = {Permission.ANSWER_OWNERS, Permission.MANAGE}
+
+
+def may(actor: Actor, permission: Permission) -> bool:
+    if actor.read_only and permission is not Permission.READ:
+        return False
+    if permission in _ACROSS_NAMESPACES and not actor.oversees_all:
+        return False
+    return permission in _GRANTED[actor.role]
+
+
+def roles_with(permission: Permission) -> list[str]:
+    return [role for role, granted in _GRANTED.items() if permission in granted]
+
+
+def require(actor: Actor, permission: Permission) -> None:
+    if may(actor, permission):
+        return
+    if permission in _GRANTED[actor.role]:
+        raise Forbidden(f"Your access is too limited to {permission.value}.")
+    raise Forbidden(f"The {actor.role} role may not {permission.value}.")
+
+
+def sees(actor: Actor, namespace_id: int, shared: bool) -> bool:
+    if namespace_id in actor.namespace_ids:
+        return True
+    return actor.oversees_all if shared else actor.all_namespaces
+
+
+def require_proposing(actor: Actor, namespace: Namespace) -> None:
+    if namespace.shared and not (actor.oversees_all or namespace.id in actor.propose_ids):
+        raise Forbidden("is granted to you for reading only", field="namespace")
+
+
+def namespaces(actor: Actor) -> list[Namespace]:
+    every = Namespace.objects.filter(organization_id=actor.organization_id).order_by("name")
+    return [namespace for namespace in every if sees(actor, namespace.id, namespace.shared)]
+
+
+def memories(actor: Actor) -> QuerySet[Memory]:
+    return Memory.objects.filter(_within_reach(actor)).select_related(
+        "current", "shelf__owner", "shelf__namespace"
+    )
+
+
+def versions(actor: Actor) -> QuerySet[Version]:
+    return Version.objects.filter(_within_reach(actor)).select_related(
+        "shelf__owner", "shelf__namespace"
+    )
+
+
+def find_memory(actor: Actor, memory_id: UUID) -> Memory:
+    memory = memories(actor).filter(id=memory_id).first()
+    if memory is None:
+        raise no_such_memory()
+    return memory
+
+
+def no_such_memory() -> NotFound:
+    return NotFound("There is no such memory.")
+
+
+def no_such_review() -> NotFound:
+    return NotFound("There is no such review.")
+
+
+def no_such_owner() -> NotFound:
+    return NotFound("names nobody that anything is remembered about", field="owner_id")
+
+
+def no_such_namespace(field: str = "namespace") -> NotFound:
+    return NotFound("names a namespace that does not exist or is not granted to you", field=field)
+
+
+def _within_reach(actor: Actor) -> Q:
+    reach = Q(organization_id=actor.organization_id)
+    if not actor.oversees_all:
+        reach &= Q(shelf__namespace_id__in=[namespace.id for namespace in namespaces(actor)])
+    if actor.role == Role.OWNER:
+        reach &= Q(shelf__owner_id=actor.id)
+    return reach

@@ -1,0 +1,1 @@
+"""The only writers. Each takes an actor, checks its rights, and audits in the same transaction."""

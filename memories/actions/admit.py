@@ -1,0 +1,254 @@
+"""Puts proposals to the gate and carries out its verdicts. Every write ends up here."""
+
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+
+from audit.actors import Role
+from audit.events import Event
+from memories.actions import tombstones
+from memories.actions.changes import Changes
+from memories.actions.precedents import Precedents
+from memories.actions.proposals import Proposal, Result, carry_over
+from memories.errors import Forbidden, Refusal
+from memories.models import Memory, Source, Tombstone, Version
+from memories.recall.log import days_used
+from memories.rules import gate, repeats
+from memories.rules.takeover import reads_as_takeover
+from memories.rules.vocabulary import UNDECIDED, Origin, Outcome, Reason, Status
+
+_EDITABLE = ("content", "attributes", "importance", "pinned", "expires_at")
+
+
+def admit(changes: Changes, proposals: Sequence[Proposal]) -> list[Result | Refusal]:
+    """A refusal is returned, not raised, so that its audit entry is saved with the rest."""
+    precedents = Precedents(changes, proposals)
+    return [_Admission(changes, precedents, proposal).run() for proposal in proposals]
+
+
+def accepted(result: Result | Refusal) -> Result:
+    """Raises a refusal. Call it once the transaction has ended."""
+    if isinstance(result, Refusal):
+        raise result
+    return result
+
+
+class _Admission:
+    def __init__(self, changes: Changes, precedents: Precedents, proposal: Proposal) -> None:
+        self.changes, self.precedents, self.proposal = changes, precedents, proposal
+        self.draft = draft = proposal.draft
+        self.undated_import = not proposal.dated and proposal.sources[0].origin == Origin.IMPORTED
+
+        target = proposal.edits or precedents.holder(draft)
+        #: The active version, and the held one, that say the same as the draft.
+        self.twin = self._repeated(target, Status.ACTIVE)
+        self.hold = draft if draft.status in UNDECIDED else self._repeated(target, *UNDECIDED)
+        self.memory = self.hold.memory if self.hold else target or proposal.returns_to
+        self.current = changes.active(self.memory)
+
+    def run(self) -> Result | Refusal:
+        unwanted = self._unwanted()
+        case = self._case(repeats_unwanted=unwanted is not None)
+        verdict = gate.decide(case)
+        if verdict.outcome is None:
+            self.changes.log_on_shelf(Event.MEMORY_REFUSED, self.draft.shelf, reason="read_only")
+            return Forbidden(_("This namespace is read-only."), field="namespace", code="read_only")
+        if self.twin:
+            return self._confirm(self.twin, may_extend=gate.needs_reviewer(case) is None)
+        if unwanted:
+            return self._suppress(unwanted)
+        if verdict.reason:
+            return self._hold(verdict.reason)
+        if verdict.outcome == Outcome.HISTORICAL:
+            return self._keep_as_history()
+        return self._activate()
+
+    def _repeated(self, target: Memory | None, *statuses: Status) -> Version | None:
+        found = self.precedents.repeated(self.draft, *statuses, within=target)
+        # An edit is meant to the letter: of a capital, say, or of the importance alone.
+        if found and self.proposal.edits:
+            same = all(getattr(found, name) == getattr(self.draft, name) for name in _EDITABLE)
+            return found if same else None
+        return found
+
+    def _unwanted(self) -> Version | Tombstone | None:
+        people = (Role.OWNER, Role.REVIEWER, Role.ADMIN)
+        if self.proposal.overrules or self.changes.actor.role in people:
+            return None
+        return self.precedents.unwanted(self.proposal, undated=self.undated_import)
+
+    def _case(self, *, repeats_unwanted: bool) -> gate.Case:
+        draft, proposal, role = self.draft, self.proposal, self.changes.actor.role
+        # A repeat of a hold would release the held version, so that is what is judged.
+        judged = self.hold or draft
+        sources = [*self.precedents.sources(judged), *proposal.sources]
+        stated_at = max(judged.last_stated_at, draft.last_stated_at)
+        if self.current and not proposal.dated:
+            stated_at = max(
+                stated_at, self.current.last_stated_at
+            )  # whatever our hosts' clocks say
+        return gate.Case(
+            policy=draft.shelf.namespace.policy,
+            stated_at=stated_at,
+            memory_type=judged.memory_type,
+            key=judged.key,
+            confidence=max(judged.confidence, draft.confidence),
+            permanent=None in (judged.expires_at, draft.expires_at),
+            undated_import=self.undated_import,
+            independent_sources=repeats.independent_sources(sources),
+            reads_as_takeover=reads_as_takeover(judged.content, judged.key, judged.attributes),
+            shared=draft.shelf.namespace.shared,
+            by_host=role == Role.HOST and draft.key == judged.key,
+            by_owner=role == Role.OWNER,
+            approved=proposal.approved,
+            reopened=proposal.reopened or judged.reason == Reason.REOPENED,
+            repeats_active=self.twin is not None,
+            repeats_unwanted=repeats_unwanted,
+            current=self._contender(),
+        )
+
+    def _contender(self) -> gate.Current | None:
+        if (current := self.current) is None or self.twin:
+            return None
+        window = current.shelf.namespace.policy.heavy_use_window_days
+        return gate.Current(
+            memory_type=current.memory_type,
+            last_stated_at=current.last_stated_at,
+            permanent=current.expires_at is None,
+            days_used=0 if self.changes.is_new(current) else days_used(current, window),
+        )
+
+    def _confirm(self, twin: Version, *, may_extend: bool) -> Result:
+        if self.hold is self.draft:
+            self.changes.outdate(self.draft)
+        if self._merge_into(twin):
+            for hold in self.changes.versions_of(twin.memory, *UNDECIDED):
+                if hold.last_stated_at <= self.draft.last_stated_at:
+                    self.changes.outdate(hold)
+        # A repeat may name the attribute or pin the memory, unless that would dodge a reviewer.
+        if may_extend:
+            twin.pinned |= self.draft.pinned
+            if not self.changes.versions_of(twin.memory, *UNDECIDED):
+                twin.key = twin.key or self.draft.key
+                self.precedents.note(twin)
+        self.changes.log(Event.MEMORY_REPEATED, twin)
+        return Result.of(twin, Outcome.DUPLICATE)
+
+    def _suppress(self, unwanted: Version | Tombstone) -> Result:
+        status = Status.DELETED if isinstance(unwanted, Tombstone) else Status.REJECTED
+        subject = {"memory_id": unwanted.memory_id, "version": unwanted.number, "reason": status}
+        self.changes.log_on_shelf(Event.MEMORY_SUPPRESSED, self.draft.shelf, None, **subject)
+        return Result(unwanted.memory_id, Outcome.SUPPRESSED, unwanted.number, status)
+
+    def _hold(self, reason: Reason) -> Result:
+        version = self._file()
+        version.reason = reason
+        version.challenges = self.current.number if self.current else None
+        if version.status != Status.HELD:
+            self.changes.set_status(version, Status.HELD)
+        self.precedents.note(version)
+        self.changes.log(Event.MEMORY_HELD, version, reason=reason, challenges=version.challenges)
+        return Result.of(version, Outcome.HELD)
+
+    def _keep_as_history(self) -> Result:
+        past = (Status.SUPERSEDED, Status.HISTORICAL)
+        version = (
+            None if self.hold else self.precedents.repeated(self.draft, *past, within=self.memory)
+        )
+        if version and version.occurred_at == self.draft.occurred_at:
+            self._merge_into(version)
+        else:
+            version = self._file()
+            self.changes.set_status(version, Status.HISTORICAL)
+            self.precedents.note(version)
+        self.changes.log(Event.MEMORY_HISTORICAL, version)
+        return Result.of(version, Outcome.HISTORICAL)
+
+    def _activate(self) -> Result:
+        changes, current = self.changes, self.current
+        other = self.precedents.repeated(self.draft, Status.ACTIVE) if current else None
+        if current:
+            changes.set_status(current, Status.SUPERSEDED)
+            if other and other is not current and not current.key:
+                return self._fold(current, into=other)
+
+        version = self._file()
+        changes.set_status(version, Status.ACTIVE)
+        version.activated_at = changes.now
+        version.supersedes = current.number if current else None
+        self.precedents.note(version)
+        event = Event.MEMORY_SUPERSEDED if current else Event.MEMORY_CREATED
+        restored = version.memory.removed_at is not None
+        origin = "restored" if restored else self.proposal.sources[-1].origin
+        changes.log(event, version, supersedes=version.supersedes, origin=origin)
+        if restored:
+            self._bring_back(version.memory)
+        self._close_holds_against(version)
+        return Result.of(version, Outcome.SUPERSEDED if current else Outcome.CREATED)
+
+    def _fold(self, edited: Version, *, into: Version) -> Result:
+        """The memory was corrected to what another one says already."""
+        self.changes.log(Event.MEMORY_MERGED, edited, into=str(into.memory_id))
+        result = self._confirm(into, may_extend=True)
+        for hold in self.changes.versions_of(edited.memory, *UNDECIDED):
+            self.changes.outdate(hold)
+        return result
+
+    def _bring_back(self, memory: Memory) -> None:
+        memory.removed_at = None
+        tombstones.lift(memory)
+        for version in self.changes.versions_of(memory, Status.DELETED):
+            was = Status.SUPERSEDED if version.activated_at else Status.OUTDATED
+            self.changes.set_status(version, was)
+
+    def _close_holds_against(self, version: Version) -> None:
+        """A hold binds to the version it challenged. One that is still news is filed afresh."""
+        for hold in self.changes.versions_of(version.memory, *UNDECIDED):
+            self.changes.outdate(hold)
+            if (hold.last_stated_at, hold.number) > (version.last_stated_at, version.number):
+                self._refile(hold, against=version)
+
+    def _refile(self, hold: Version, *, against: Version) -> None:
+        again = carry_over(self.changes, hold, reason=hold.reason, challenges=against.number)
+        self.changes.add_version(again.draft, hold.memory)
+        self._add_sources(again.draft, again.sources)
+        self.changes.set_status(again.draft, Status.HELD)
+        self.precedents.note(again.draft)
+        self.changes.log(
+            Event.MEMORY_HELD, again.draft, reason=hold.reason, challenges=against.number
+        )
+
+    def _file(self) -> Version:
+        """The stored version that stands for the proposal: a hold it repeats, or a new one."""
+        version = self.hold or self.draft
+        if self.hold is None:
+            self.changes.add_version(version, self.memory)
+            self._add_sources(version, self.proposal.sources)
+        elif self.hold is not self.draft:
+            self._merge_into(version)
+        if self.proposal.approved:
+            actor = self.changes.actor
+            version.approved_by_kind, version.approved_by_id = actor.kind, actor.id
+        return version
+
+    def _merge_into(self, version: Version) -> bool:
+        """Adds what a repeat brings. False for a retry, which is no new statement."""
+        self.changes.touch(version)
+        version.confidence = max(version.confidence, self.draft.confidence)
+        version.expires_at = repeats.later_expiry(version.expires_at, self.draft.expires_at)
+        seen = {_message(source) for source in self.precedents.sources(version)}
+        fresh = [s for s in self.proposal.sources if not s.message_id or _message(s) not in seen]
+        self._add_sources(version, fresh)
+        if not fresh or self.undated_import:
+            return False
+        version.last_stated_at = max(version.last_stated_at, self.draft.last_stated_at)
+        return True
+
+    def _add_sources(self, version: Version, sources: Sequence[Source]) -> None:
+        for source in sources:
+            self.changes.add_source(version, source)
+        self.precedents.sources(version).extend(sources)
+
+
+def _message(source: Source) -> tuple[object, ...]:
+    return (source.actor_id, source.session_id, source.message_id)

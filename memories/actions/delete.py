@@ -1,0 +1,61 @@
+"""The first step of deletion, and undoing it. The purge takes the second after a grace period."""
+
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from audit.actors import Actor, ActorKind, Role
+from audit.events import Event
+from memories import access
+from memories.access import Permission
+from memories.actions import tombstones
+from memories.actions.admit import accepted, admit
+from memories.actions.changes import changing
+from memories.actions.proposals import Result, carry_over
+from memories.errors import Conflict, Forbidden
+from memories.models import Version
+from memories.rules.vocabulary import Status
+
+
+def delete_memory(actor: Actor, memory_id: UUID) -> None:
+    access.require(actor, Permission.DELETE)
+    with changing(actor, memory_id) as (changes, current):
+        check_deletable(actor, current)
+        if current.status != Status.DELETED:
+            changes.log(Event.MEMORY_DELETED, current, was=current.status)
+            changes.remove(current, Status.DELETED)
+            tombstones.leave(current.memory, changes.now)
+
+
+def restore_memory(actor: Actor, memory_id: UUID) -> Result:
+    """Puts a deleted memory to the gate again, as a new version with its old sources."""
+    access.require(actor, Permission.RESTORE)
+    with changing(actor, memory_id) as (changes, deleted):
+        access.require_proposing(actor, deleted.shelf.namespace)
+        if deleted.status != Status.DELETED:
+            raise Conflict(_("This memory is not deleted."), code="not_deleted")
+        if deleted.expires_at and deleted.expires_at <= changes.now:
+            raise Conflict(_("This memory has expired in the meantime."), code="expired")
+        # What was once accepted needs no second look for its confidence.
+        confidence = 1.0 if deleted.activated_at else deleted.confidence
+        proposal = carry_over(changes, deleted, confidence=confidence)
+        proposal.returns_to = deleted.memory
+        # Deleting and restoring must not be a way round a review.
+        proposal.reopened = not deleted.activated_at
+        # A key may undo what a key did, but not what a person chose to forget.
+        proposal.overrules = deleted.changed_by_kind == ActorKind.KEY
+        [result] = admit(changes, [proposal])
+    return accepted(result)
+
+
+def check_deletable(actor: Actor, current: Version) -> None:
+    """People may always delete. A program may not remove what it could not have written."""
+    if actor.role not in (Role.AGENT, Role.HOST):
+        return
+    namespace = current.shelf.namespace
+    if namespace.shared:
+        raise Forbidden("Only an admin or compliance may delete a shared memory.")
+    if namespace.policy.mode == "read_only":
+        raise Forbidden(_("This namespace is read-only."), field="namespace", code="read_only")
+    if actor.role == Role.AGENT and current.activated_at and namespace.policy.protects(current.key):
+        raise Forbidden("is protected: deleting its value takes a host key", field="key")

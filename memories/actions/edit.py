@@ -1,0 +1,72 @@
+"""Changing a memory by its id. An edit and a revert each propose a new version to the gate."""
+
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from audit.actors import Actor
+from memories import access
+from memories.access import Permission
+from memories.actions import proposals
+from memories.actions.admit import accepted, admit
+from memories.actions.changes import changing
+from memories.actions.proposals import Proposal, Result
+from memories.errors import Conflict, Invalid
+from memories.inputs import Edit, Revert, SourceInput
+from memories.models import Version
+from memories.providers.embeddings import embed
+from memories.rules.vocabulary import ACCEPTED, MemoryType, Origin, Status
+
+_CHANGEABLE = {"content", "memory_type", "attributes", "importance", "pinned"}
+
+
+def edit_memory(actor: Actor, memory_id: UUID, edit: Edit) -> Result:
+    access.require(actor, Permission.EDIT)
+    vectors = embed(filter(None, [edit.content]))
+    with changing(actor, memory_id, vectors) as (changes, current):
+        _check_editable(actor, current, edit.version)
+        now, memory_type = changes.now, edit.memory_type or current.memory_type
+        is_event = memory_type == MemoryType.EVENT
+        if is_event != (current.memory_type == MemoryType.EVENT):
+            raise Invalid("cannot change to or from event", field="memory_type")
+        proposals.check_times(edit, memory_type, now)
+        keeps_date = is_event and not edit.occurred_at
+        draft = proposals.redraft(
+            actor,
+            current,
+            current.occurred_locally
+            if keeps_date
+            else proposals.occurrence(edit, memory_type, now),
+            confidence=edit.confidence,
+            expires_at=proposals.expiry(edit, now) or current.expires_at,
+            **edit.model_dump(include=_CHANGEABLE, exclude_none=True),
+        )
+        source = proposals.source(actor, edit.source, draft, now, Origin.EDITED)
+        dated = edit.occurred_at is not None
+        [result] = admit(changes, [Proposal(draft, [source], dated, edits=current.memory)])
+    return accepted(result)
+
+
+def revert_memory(actor: Actor, memory_id: UUID, revert: Revert) -> Result:
+    access.require(actor, Permission.EDIT)
+    with changing(actor, memory_id) as (changes, current):
+        _check_editable(actor, current, revert.version or current.number)
+        past = Version.objects.filter(memory_id=memory_id, status__in=ACCEPTED)
+        if (old := past.filter(number=revert.to_version).first()) is None:
+            raise Invalid("is not a version that was ever accepted", field="to_version")
+        if old.expires_at and old.expires_at <= changes.now:
+            raise Invalid("has expired", field="to_version")
+        old.shelf = current.shelf
+        when = old.occurred_locally if old.memory_type == MemoryType.EVENT else changes.now
+        draft = proposals.redraft(actor, old, when, confidence=1.0, key=current.key)
+        source = proposals.source(actor, SourceInput(), draft, changes.now, Origin.REVERTED)
+        [result] = admit(changes, [Proposal(draft, [source], dated=False, edits=current.memory)])
+    return accepted(result)
+
+
+def _check_editable(actor: Actor, current: Version, seen: int) -> None:
+    access.require_proposing(actor, current.shelf.namespace)
+    if current.status != Status.ACTIVE:
+        raise Conflict(_("This memory is not in use, so it cannot be changed."), code="not_active")
+    if current.number != seen:
+        raise Conflict(_("This memory has changed in the meantime."), field="version", code="stale")

@@ -1,0 +1,102 @@
+"""What a reviewer's decision does to a held version."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from audit.actors import Actor
+from audit.events import Event
+from memories import access
+from memories.access import Permission
+from memories.actions import proposals
+from memories.actions.admit import admit
+from memories.actions.changes import Changes, changing
+from memories.actions.proposals import Proposal, Result
+from memories.errors import Conflict, Forbidden, Refusal
+from memories.inputs import SourceInput
+from memories.models import Source, Version
+from memories.rules.vocabulary import Origin, Outcome, Status
+from memories.tenancy import tenant
+
+
+@contextmanager
+def deciding(actor: Actor, version_id: UUID) -> Iterator[tuple[Changes, Version]]:
+    """Opens a transaction on a version that is, or once was, held."""
+    access.require(actor, Permission.REVIEW)
+    with tenant(actor.organization_id):
+        held = access.versions(actor).exclude(reason="").filter(id=version_id).first()
+        if held is None:
+            raise access.no_such_review()
+        with changing(actor, held.memory_id) as (changes, _current):
+            changes.load([], also=[version_id])
+            yield changes, changes.versions[version_id]
+
+
+def release(changes: Changes, hold: Version, content: str | None = None) -> Result | Refusal:
+    """Approves a hold, in its own words or in the reviewer's."""
+    _check_open(hold)
+    actor = changes.actor
+    if actor.id and Source.objects.filter(version=hold, actor_id=actor.id).exists():
+        raise Forbidden(_("Nobody approves their own proposal."), code="own_proposal")
+
+    amended = content is not None and content != hold.content
+    if amended:
+        proposal = proposals.carry_over(changes, hold, content=content, reason="")
+        edit = proposals.source(actor, SourceInput(), proposal.draft, changes.now, Origin.EDITED)
+        proposal.sources.append(edit)
+    else:
+        proposal = Proposal(hold, proposals.copy_sources(changes, hold))
+    proposal.approved = True
+    if hold.challenges:
+        proposal.edits = hold.memory
+    else:
+        proposal.returns_to = hold.memory
+
+    if hold.shelf.namespace.policy.mode != "read_only":
+        changes.log(Event.REVIEW_AMENDED if amended else Event.REVIEW_APPROVED, hold)
+        if amended:
+            changes.set_status(hold, Status.AMENDED)
+    return admit(changes, [proposal])[0]
+
+
+def reject(changes: Changes, hold: Version) -> Result:
+    _check_open(hold)
+    changes.set_status(hold, Status.REJECTED)
+    changes.log(Event.REVIEW_REJECTED, hold)
+    return Result.of(hold, Outcome.SUPPRESSED)
+
+
+def reopen(changes: Changes, closed: Version) -> Result | Refusal:
+    """Puts a lapsed, rejected or outdated proposal back in the queue."""
+    if closed.status == Status.LAPSED:
+        changes.set_status(closed, Status.HELD)
+        changes.log(Event.REVIEW_REOPENED, closed)
+        return Result.of(closed, Outcome.HELD)
+
+    expired = closed.expires_at and closed.expires_at <= changes.now
+    if (
+        closed.status not in (Status.REJECTED, Status.OUTDATED)
+        or closed.memory.removed_at
+        or expired
+    ):
+        raise Conflict(_("This review cannot be reopened."), code="not_reopenable")
+    changes.log(Event.REVIEW_REOPENED, closed)
+    proposal = proposals.carry_over(changes, closed)
+    proposal.reopened = True
+    if changes.active(closed.memory):
+        proposal.edits = closed.memory
+    else:
+        proposal.returns_to = closed.memory
+    return admit(changes, [proposal])[0]
+
+
+def _check_open(hold: Version) -> None:
+    if hold.status == Status.HELD:
+        return
+    if hold.status == Status.LAPSED:
+        raise Conflict(_("This review has lapsed. Reopen it first."), code="lapsed")
+    if hold.status in (Status.OUTDATED, Status.EXPIRED, Status.DELETED):
+        raise Conflict(_("The memory changed while this was waiting."), code="outdated")
+    raise Conflict(_("This has already been decided."), code="already_decided")

@@ -1,0 +1,38 @@
+"""Makes the index entries that recall ranks by."""
+
+from collections.abc import Sequence
+
+from pgvector import Vector
+
+from memories.digests import digest
+from memories.models import IndexEntry, Source, Version
+from memories.providers.embeddings import Vectors, embed, model_name
+from memories.recall.terms import analyze
+
+
+def new_entries(
+    versions: Sequence[Version], sources: Sequence[Source], ready: Vectors
+) -> list[IndexEntry]:
+    """Callers embed what they can before they take locks; the rest is embedded here."""
+    vectors = ready | embed(v.content for v in versions if v.content not in ready)
+    first_sessions = {source.version_id: source.session_id for source in reversed(sources)}
+    entries = []
+    for version in versions:
+        entry = IndexEntry(
+            organization_id=version.organization_id,
+            version_id=version.id,
+            analysis=analyze(version.content),
+            session=_session_number(version, first_sessions.get(version.id, "")),
+        )
+        set_vector(entry, vectors, version.content)
+        entries.append(entry)
+    return entries
+
+
+def set_vector(entry: IndexEntry, vectors: Vectors, content: str) -> None:
+    if (vector := vectors[content]) is not None:
+        entry.vector, entry.model = Vector(vector), model_name()
+
+
+def _session_number(version: Version, session_id: str) -> int:
+    return int(digest("session", version.shelf_id, session_id)[:15], 16) if session_id else 0

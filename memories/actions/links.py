@@ -1,0 +1,47 @@
+"""Links that work once."""
+
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memories.digests import digest, new_token
+from memories.errors import NotFound
+from memories.models.links import Link
+
+L = TypeVar("L", bound=Link)
+
+
+def issue(model: type[L], lifetime: timedelta, **fields: Any) -> tuple[L, str]:
+    token = new_token()
+    expires_at = timezone.now() + lifetime
+    link = model._default_manager.create(
+        digest=digest("link", token), expires_at=expires_at, **fields
+    )
+    return link, token
+
+
+def peek(model: type[L], token: str) -> L:
+    """The link, if it would still work. Looking does not use it up."""
+    if (link := _usable(model, token).first()) is None:
+        raise dead_link()
+    return link
+
+
+def spend(model: type[L], token: str) -> L:
+    link = peek(model, token)
+    link.spent_at = timezone.now()
+    if not _usable(model, token).update(spent_at=link.spent_at):
+        raise dead_link()
+    return link
+
+
+def dead_link() -> NotFound:
+    return NotFound(_("This link has expired or has already been used."), code="dead_link")
+
+
+def _usable(model: type[L], token: str) -> QuerySet[L]:
+    unspent = model._default_manager.filter(spent_at=None, expires_at__gt=timezone.now())
+    return unspent.filter(digest=digest("link", token))

@@ -1,0 +1,104 @@
+"""What the shelves already hold that bears on some proposals, read in a few queries."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db.models import Q
+
+from memories import sql
+from memories.actions import tombstones
+from memories.actions.changes import Changes
+from memories.actions.proposals import Proposal
+from memories.models import Memory, Source, Tombstone, Version
+from memories.rules import repeats
+from memories.rules.vocabulary import LIVE, UNDECIDED, Status
+
+_MATCHES = """
+    SELECT found.memory_id, found.id
+    FROM unnest(%s::bigint[], %s::text[], %s::text[], %s::timestamptz[])
+        AS draft(shelf_id, fingerprint, key, occurred_at)
+    CROSS JOIN LATERAL (
+        SELECT memory_id, id FROM memories_version
+        WHERE fingerprint = draft.fingerprint AND (
+            status IN ('active', 'held', 'lapsed', 'rejected')
+            OR status IN ('superseded', 'historical') AND occurred_at = draft.occurred_at)
+        UNION ALL
+        SELECT memory_id, id FROM memories_version
+        WHERE shelf_id = draft.shelf_id AND key = draft.key
+            AND status = 'active' AND key <> '' AND memory_type <> 'event'
+        UNION ALL
+        SELECT memory_id, id FROM memories_version
+        WHERE shelf_id = draft.shelf_id AND key = draft.key
+            AND status IN ('held', 'lapsed') AND draft.key <> ''
+    ) found
+"""
+
+
+class Precedents:
+    """Kept up to date as proposals are admitted, so that each sees those before it."""
+
+    def __init__(self, changes: Changes, proposals: Sequence[Proposal]) -> None:
+        self._changes = changes
+        self._by_fingerprint: dict[str, list[Version]] = defaultdict(list)
+        self._by_key: dict[tuple[int, str], Memory] = {}
+        self._sources: dict[UUID, list[Source]] = defaultdict(list)
+
+        drafts = [proposal.draft for proposal in proposals]
+        columns = ("shelf_id", "fingerprint", "attribute", "occurred_at")
+        found = dict.fromkeys(sql.run(_MATCHES, [[getattr(d, c) for d in drafts] for c in columns]))
+        if found:
+            changes.load({memory for memory, _ in found}, also={version for _, version in found})
+        for version in changes.versions.values():
+            self.note(version)
+        self._tombstones = tombstones.matching(drafts)
+        self._read_sources(proposals)
+
+    def note(self, version: Version) -> None:
+        if version not in (same := self._by_fingerprint[version.fingerprint]):
+            same.append(version)
+        if version.attribute and version.status in LIVE:
+            self._by_key[version.shelf_id, version.attribute] = version.memory
+
+    def sources(self, version: Version) -> list[Source]:
+        """All the sources of a hold; of any other version, those a proposal might repeat."""
+        return self._sources[version.id]
+
+    def holder(self, draft: Version) -> Memory | None:
+        """The memory that has, or awaits, a value for the draft's key. There is at most one."""
+        memory = self._by_key.get((draft.shelf_id, draft.attribute))
+        return memory if self._changes.versions_of(memory, *LIVE) else None
+
+    def repeated(
+        self, draft: Version, *statuses: Status, within: Memory | None = None
+    ) -> Version | None:
+        for version in self._by_fingerprint[draft.fingerprint]:
+            if (
+                version.status in statuses
+                and (within is None or version.memory is within)
+                and repeats.keys_agree(draft.key, version.key)
+                and repeats.adds_nothing(draft.attributes, version.attributes)
+            ):
+                return version
+        return None
+
+    def unwanted(self, proposal: Proposal, *, undated: bool) -> Version | Tombstone | None:
+        """The rejected or deleted statement that a proposal would bring back."""
+        draft = proposal.draft
+        stated_at = max(source.occurred_at for source in proposal.sources)
+        for tombstone in self._tombstones.get(draft.fingerprint, ()):
+            if (undated or stated_at < tombstone.deleted_at) and tombstones.covers(
+                tombstone, draft
+            ):
+                return tombstone
+        return self.repeated(draft, Status.REJECTED)
+
+    def _read_sources(self, proposals: Sequence[Proposal]) -> None:
+        drafted = {proposal.draft.fingerprint for proposal in proposals}
+        repeated = [v for fingerprint in drafted for v in self._by_fingerprint[fingerprint]]
+        holds = [version.id for version in repeated if version.status in UNDECIDED]
+        messages = {source.message_id for p in proposals for source in p.sources} - {""}
+        if holds or (repeated and messages):
+            wanted = Q(version_id__in=holds) | Q(version__in=repeated, message_id__in=messages)
+            for source in Source.objects.filter(wanted).defer("text"):
+                self._sources[source.version_id].append(source)

@@ -1,0 +1,56 @@
+from typing import Any
+
+from django.apps import AppConfig
+
+from memories.personal_data import Holding, declare_impersonal, register
+
+
+class MemoriesConfig(AppConfig):
+    name = "memories"
+
+    def ready(self) -> None:
+        from memories import models
+
+        of_version: dict[str, Any] = {
+            "owner": "version__shelf__owner_id",
+            "memory": "version__memory_id",
+        }
+        register(
+            Holding("owners", models.Owner, owner="id"),
+            Holding("shelves", models.Shelf, owner="owner_id"),
+            Holding("memories", models.Memory, owner="shelf__owner_id", memory="id"),
+            Holding(
+                "versions",
+                models.Version,
+                owner="shelf__owner_id",
+                memory="memory_id",
+                internal=("fingerprint", "revision"),
+            ),
+            Holding("sources", models.Source, **of_version),
+            Holding(
+                "index_entries",
+                models.IndexEntry,
+                internal=("analysis", "vector", "session"),
+                **of_version,
+            ),
+            Holding(
+                "tombstones",
+                models.Tombstone,
+                owner="shelf__owner_id",
+                internal=("fingerprint", "key_digest", "attribute_digests"),
+            ),
+            Holding("panel_links", models.PanelLink, owner="owner_ref", internal=("digest",)),
+        )
+        declare_impersonal(
+            {
+                "audit.Entry": "ids and codes",
+                "memories.Recall": "ids and times",
+                "memories.Delivery": "ids and times",
+                "memories.IdempotentRequest": "ids, codes and keyed hashes, kept for a day",
+                "memories.Organization": "the tenant's own name",
+                "memories.Namespace": "policy",
+                "memories.ApiKey": "credentials",
+                "memories.Member": "staff accounts",
+                "memories.SignInLink": "credentials",
+            }
+        )

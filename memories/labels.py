@@ -1,0 +1,46 @@
+"""The vocabulary as people read it."""
+
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from memories.rules.vocabulary import MemoryType, Origin, Reason, Status
+
+TYPES = {
+    MemoryType.CONSTRAINT: _("Rule"),
+    MemoryType.PREFERENCE: _("Preference"),
+    MemoryType.FACT: _("Fact"),
+    MemoryType.EVENT: pgettext_lazy("kind of memory", "Event"),
+    MemoryType.TASK_STATE: _("Task"),
+    MemoryType.PROCEDURE: _("Procedure"),
+}
+STATUSES = {
+    Status.ACTIVE: _("In use"),
+    Status.HELD: _("Waiting"),
+    Status.LAPSED: _("Lapsed"),
+    Status.SUPERSEDED: _("Replaced"),
+    Status.HISTORICAL: _("History"),
+    Status.REJECTED: _("Rejected"),
+    Status.OUTDATED: _("Outdated"),
+    Status.AMENDED: _("Reworded"),
+    Status.DELETED: _("Deleted"),
+    Status.EXPIRED: _("Expired"),
+}
+REASONS = {
+    Reason.TAKEOVER: _("Tries to instruct the agent"),
+    Reason.PROCEDURE: _("Changes a procedure"),
+    Reason.PROTECTED_KEY: _("Protected attribute"),
+    Reason.SHARED_NAMESPACE: _("Shared with every owner"),
+    Reason.REVIEW_ALL: _("Every write is reviewed here"),
+    Reason.REOPENED: _("Reopened"),
+    Reason.LOW_CONFIDENCE: _("Low confidence"),
+    Reason.HEAVY_USE: _("Changes a much-used value"),
+    Reason.CONFLICT: _("Conflicts with the current value"),
+    Reason.SUSPECTED_CONFLICT: _("May conflict with the current value"),
+}
+ORIGINS = {
+    Origin.STATED: _("Stated"),
+    Origin.INFERRED: _("Inferred"),
+    Origin.IMPORTED: _("Imported"),
+    Origin.EDITED: _("Edited"),
+    Origin.REVERTED: _("Reverted"),
+}

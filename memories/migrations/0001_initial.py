@@ -1,0 +1,726 @@
+import django.contrib.postgres.fields
+import django.db.models.deletion
+import django.db.models.functions.text
+import pgvector.django.vector
+from django.conf import settings
+from django.db import migrations, models
+from pgvector.django import VectorExtension
+
+import memories.models.base
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        VectorExtension(),
+        migrations.CreateModel(
+            name="IdempotentRequest",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                ("key_digest", models.TextField(unique=True)),
+                ("request_digest", models.TextField()),
+                ("result", models.JSONField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True, db_index=True)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Memory",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("last_number", models.IntegerField(default=0)),
+                ("created_at", models.DateTimeField()),
+                ("removed_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Recall",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("at", models.DateTimeField()),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("owner_ref", models.UUIDField(null=True)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Shelf",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                ("revision", models.BigIntegerField(default=0)),
+                ("erased_at_revision", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Version",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("number", models.IntegerField()),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[
+                            ("active", "active"),
+                            ("held", "held"),
+                            ("lapsed", "lapsed"),
+                            ("superseded", "superseded"),
+                            ("historical", "historical"),
+                            ("rejected", "rejected"),
+                            ("outdated", "outdated"),
+                            ("amended", "amended"),
+                            ("deleted", "deleted"),
+                            ("expired", "expired"),
+                        ]
+                    ),
+                ),
+                ("revision", models.BigIntegerField(default=0)),
+                ("content", models.TextField()),
+                (
+                    "memory_type",
+                    models.TextField(
+                        choices=[
+                            ("fact", "fact"),
+                            ("preference", "preference"),
+                            ("constraint", "constraint"),
+                            ("event", "event"),
+                            ("task_state", "task_state"),
+                            ("procedure", "procedure"),
+                        ]
+                    ),
+                ),
+                ("key", models.TextField(default="")),
+                ("attributes", models.JSONField(default=dict)),
+                ("fingerprint", models.TextField()),
+                ("importance", models.FloatField()),
+                ("confidence", models.FloatField()),
+                ("pinned", models.BooleanField(default=False)),
+                ("occurred_at", models.DateTimeField()),
+                ("utc_offset", models.IntegerField(default=0)),
+                ("last_stated_at", models.DateTimeField()),
+                ("recorded_at", models.DateTimeField()),
+                ("expires_at", models.DateTimeField(null=True)),
+                ("activated_at", models.DateTimeField(null=True)),
+                ("changed_at", models.DateTimeField()),
+                (
+                    "changed_by_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ]
+                    ),
+                ),
+                (
+                    "proposed_by_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ]
+                    ),
+                ),
+                ("proposed_by_id", models.UUIDField(null=True)),
+                (
+                    "approved_by_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ],
+                        default="",
+                    ),
+                ),
+                ("approved_by_id", models.UUIDField(null=True)),
+                (
+                    "reason",
+                    models.TextField(
+                        choices=[
+                            ("takeover", "takeover"),
+                            ("procedure", "procedure"),
+                            ("protected_key", "protected_key"),
+                            ("shared_namespace", "shared_namespace"),
+                            ("review_all", "review_all"),
+                            ("reopened", "reopened"),
+                            ("low_confidence", "low_confidence"),
+                            ("heavy_use", "heavy_use"),
+                            ("conflict", "conflict"),
+                            ("suspected_conflict", "suspected_conflict"),
+                        ],
+                        default="",
+                    ),
+                ),
+                ("supersedes", models.IntegerField(null=True)),
+                ("challenges", models.IntegerField(null=True)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="versions",
+                        to="memories.memory",
+                    ),
+                ),
+                (
+                    "shelf",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        to="memories.shelf",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="memory",
+            name="current",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="memories.version",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Namespace",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                ("name", models.TextField()),
+                ("shared", models.BooleanField(default=False)),
+                ("settings", models.JSONField(default=dict)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("organization_id", "name"), name="namespace_name"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Organization",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("is_demo", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("name"), name="organization_name"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ApiKey",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "role",
+                    models.TextField(
+                        choices=[
+                            ("agent", "Agent"),
+                            ("host", "Host application"),
+                            ("reviewer", "Reviewer"),
+                            ("compliance", "Compliance"),
+                            ("admin", "Admin"),
+                            ("owner", "Owner"),
+                        ]
+                    ),
+                ),
+                ("all_namespaces", models.BooleanField(default=True)),
+                (
+                    "namespace_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "propose_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.TextField(default="")),
+                ("prefix", models.TextField()),
+                ("digest", models.TextField(unique=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to="memories.organization"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Member",
+            fields=[
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                (
+                    "last_login",
+                    models.DateTimeField(blank=True, null=True, verbose_name="last login"),
+                ),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "role",
+                    models.TextField(
+                        choices=[
+                            ("agent", "Agent"),
+                            ("host", "Host application"),
+                            ("reviewer", "Reviewer"),
+                            ("compliance", "Compliance"),
+                            ("admin", "Admin"),
+                            ("owner", "Owner"),
+                        ]
+                    ),
+                ),
+                ("all_namespaces", models.BooleanField(default=True)),
+                (
+                    "namespace_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "propose_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("email", models.EmailField(max_length=254, unique=True)),
+                ("is_active", models.BooleanField(default=True)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to="memories.organization"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Owner",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("external_id", models.TextField()),
+                ("display_name", models.TextField(default="")),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("organization_id", "external_id"), name="owner_external_id"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="PanelLink",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("digest", models.TextField(unique=True)),
+                ("expires_at", models.DateTimeField(db_index=True)),
+                ("spent_at", models.DateTimeField(null=True)),
+                ("owner_ref", models.UUIDField(db_index=True)),
+                ("all_namespaces", models.BooleanField()),
+                (
+                    "namespace_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), size=None
+                    ),
+                ),
+                ("read_only", models.BooleanField()),
+                (
+                    "issued_by",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="memories.apikey"
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to="memories.organization"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "memory_id",
+                        "at",
+                        "recall_id",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("memory_id", models.UUIDField()),
+                ("version", models.IntegerField()),
+                ("at", models.DateTimeField()),
+                ("answered", models.BooleanField()),
+                ("helpful", models.BooleanField(null=True)),
+                (
+                    "recall",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="deliveries",
+                        to="memories.recall",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="shelf",
+            name="namespace",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.DO_NOTHING, to="memories.namespace"
+            ),
+        ),
+        migrations.AddField(
+            model_name="shelf",
+            name="owner",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                to="memories.owner",
+            ),
+        ),
+        migrations.AddField(
+            model_name="memory",
+            name="shelf",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, to="memories.shelf"
+            ),
+        ),
+        migrations.CreateModel(
+            name="SignInLink",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("digest", models.TextField(unique=True)),
+                ("expires_at", models.DateTimeField(db_index=True)),
+                ("spent_at", models.DateTimeField(null=True)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Source",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "origin",
+                    models.TextField(
+                        choices=[
+                            ("stated", "stated"),
+                            ("inferred", "inferred"),
+                            ("imported", "imported"),
+                            ("edited", "edited"),
+                            ("reverted", "reverted"),
+                        ]
+                    ),
+                ),
+                ("session_id", models.TextField(default="")),
+                ("message_id", models.TextField(default="")),
+                ("speaker", models.TextField(default="")),
+                ("text", models.TextField(default="")),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("occurred_at", models.DateTimeField()),
+                ("recorded_at", models.DateTimeField()),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="sources",
+                        to="memories.version",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Tombstone",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                ("memory_id", models.UUIDField()),
+                ("number", models.IntegerField()),
+                ("fingerprint", models.TextField()),
+                ("key_digest", models.TextField(default="")),
+                ("attribute_digests", models.JSONField(default=list)),
+                ("deleted_at", models.DateTimeField()),
+                (
+                    "shelf",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        to="memories.shelf",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="IndexEntry",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="index_entry",
+                        serialize=False,
+                        to="memories.version",
+                    ),
+                ),
+                ("analysis", models.BinaryField()),
+                ("vector", pgvector.django.vector.VectorField(null=True)),
+                ("model", models.TextField(default="")),
+                ("session", models.BigIntegerField(default=0)),
+                ("use", models.FloatField(default=0)),
+                ("feedback", models.FloatField(default=0)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["organization_id", "model"], name="index_entry_by_model")
+                ],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(fields=["shelf", "revision"], name="version_changes"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(fields=["fingerprint"], name="version_repeats"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("status__in", ["held", "lapsed"])),
+                fields=["shelf", "key"],
+                name="version_undecided",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("reason", ""), _negated=True),
+                fields=["organization_id", "id"],
+                name="version_reviews",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(
+                    ("expires_at__isnull", False), ("status__in", ["active", "held", "lapsed"])
+                ),
+                fields=["organization_id", "expires_at"],
+                name="version_expiry",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="version",
+            constraint=models.UniqueConstraint(fields=("memory", "number"), name="version_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="version",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status", "active")),
+                fields=("memory",),
+                name="one_active_version",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="version",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(
+                    ("status", "active"),
+                    models.Q(("key", ""), _negated=True),
+                    models.Q(("memory_type", "event"), _negated=True),
+                ),
+                fields=("shelf", "key"),
+                name="one_active_value",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="shelf",
+            constraint=models.UniqueConstraint(
+                fields=("owner", "namespace"), name="one_shelf", nulls_distinct=False
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["shelf", "id"], name="memory_by_shelf"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("removed_at__isnull", False)),
+                fields=["organization_id", "removed_at"],
+                name="memory_removed",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="source",
+            index=models.Index(fields=["version", "id"], name="source_by_version"),
+        ),
+        migrations.AddIndex(
+            model_name="tombstone",
+            index=models.Index(fields=["shelf", "fingerprint"], name="tombstone_repeats"),
+        ),
+        migrations.AddIndex(
+            model_name="tombstone",
+            index=models.Index(fields=["memory_id"], name="tombstone_by_memory"),
+        ),
+    ]

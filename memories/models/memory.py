@@ -1,0 +1,143 @@
+from datetime import datetime, timedelta, timezone
+
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+from django.utils.timezone import now
+
+from audit.actors import ActorKind
+from memories.models.base import TenantModel, choices, new_id
+from memories.models.shelf import Shelf
+from memories.rules.gate import REVIEWER_ONLY
+from memories.rules.vocabulary import LIVE, UNDECIDED, MemoryType, Reason, Status
+
+
+def has_status(status: str, prefix: str = "") -> Q:
+    """Expiry takes effect by the clock, before any task has marked it."""
+    past = Q(**{f"{prefix}expires_at__lte": Now()})
+    marked = Q(**{f"{prefix}status": status})
+    if status == Status.EXPIRED:
+        return marked | (Q(**{f"{prefix}status__in": LIVE}) & past)
+    return marked & ~past if status in LIVE else marked
+
+
+class Memory(TenantModel):
+    """A stable id with numbered versions."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    shelf = models.ForeignKey(Shelf, models.DO_NOTHING, db_index=False)
+    #: The active version or, failing that, the one that best says what became of the memory.
+    current = models.ForeignKey(
+        "Version", models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
+    )
+    last_number = models.IntegerField(default=0)
+    created_at = models.DateTimeField()
+    #: When it was deleted or expired. The grace period before the purge counts from here.
+    removed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["shelf", "id"], name="memory_by_shelf"),
+            models.Index(
+                fields=["organization_id", "removed_at"],
+                name="memory_removed",
+                condition=Q(removed_at__isnull=False),
+            ),
+        ]
+
+
+class Version(TenantModel):
+    """One statement of a memory. Its text and attributes never change; its standing does."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    memory = models.ForeignKey(Memory, models.DO_NOTHING, related_name="versions", db_index=False)
+    # Repeats the memory's, for the constraint below and for recall.
+    shelf = models.ForeignKey(Shelf, models.DO_NOTHING, db_constraint=False, db_index=False)
+    number = models.IntegerField()
+    status = models.TextField(choices=choices(Status))
+    revision = models.BigIntegerField(default=0)
+
+    content = models.TextField()
+    memory_type = models.TextField(choices=choices(MemoryType))
+    key = models.TextField(default="")
+    attributes = models.JSONField(default=dict)
+    #: A keyed hash of what repeats have in common.
+    fingerprint = models.TextField()
+    importance = models.FloatField()
+    confidence = models.FloatField()
+    pinned = models.BooleanField(default=False)
+
+    occurred_at = models.DateTimeField()
+    #: Seconds east of UTC where it was said, so that it keeps its calendar day.
+    utc_offset = models.IntegerField(default=0)
+    last_stated_at = models.DateTimeField()
+    recorded_at = models.DateTimeField()
+    expires_at = models.DateTimeField(null=True)
+    activated_at = models.DateTimeField(null=True)
+    #: When its status last changed, and at whose hand.
+    changed_at = models.DateTimeField()
+    changed_by_kind = models.TextField(choices=ActorKind)
+
+    proposed_by_kind = models.TextField(choices=ActorKind)
+    proposed_by_id = models.UUIDField(null=True)
+    approved_by_kind = models.TextField(choices=ActorKind, default="")
+    approved_by_id = models.UUIDField(null=True)
+    #: Why it was held, if it ever was.
+    reason = models.TextField(choices=choices(Reason), default="")
+    #: Numbers of other versions of the same memory.
+    supersedes = models.IntegerField(null=True)
+    challenges = models.IntegerField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["memory", "number"], name="version_number"),
+            models.UniqueConstraint(
+                fields=["memory"], name="one_active_version", condition=Q(status="active")
+            ),
+            models.UniqueConstraint(
+                fields=["shelf", "key"],
+                name="one_active_value",
+                condition=Q(status="active") & ~Q(key="") & ~Q(memory_type="event"),
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["shelf", "revision"], name="version_changes"),
+            models.Index(fields=["fingerprint"], name="version_repeats"),
+            models.Index(
+                fields=["shelf", "key"],
+                name="version_undecided",
+                condition=Q(status__in=[status.value for status in UNDECIDED]),
+            ),
+            models.Index(
+                fields=["organization_id", "id"], name="version_reviews", condition=~Q(reason="")
+            ),
+            models.Index(
+                fields=["organization_id", "expires_at"],
+                name="version_expiry",
+                condition=Q(expires_at__isnull=False, status__in=[s.value for s in LIVE]),
+            ),
+        ]
+
+    def has_run_out(self, moment: datetime) -> bool:
+        return self.status in LIVE and self.expires_at is not None and self.expires_at <= moment
+
+    @property
+    def status_now(self) -> Status:
+        return Status.EXPIRED if self.has_run_out(now()) else Status(self.status)
+
+    @property
+    def attribute(self) -> str:
+        """The key it competes for. Events never conflict, so theirs is only a label."""
+        return "" if self.memory_type == MemoryType.EVENT else self.key
+
+    @property
+    def reviewer_only(self) -> bool:
+        return self.reason in REVIEWER_ONLY
+
+    @property
+    def occurred_locally(self) -> datetime:
+        return local_time(self.occurred_at, self.utc_offset)
+
+
+def local_time(moment: datetime, utc_offset: int) -> datetime:
+    return moment.astimezone(timezone(timedelta(seconds=utc_offset)))

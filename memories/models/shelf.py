@@ -1,0 +1,31 @@
+from django.db import models
+
+from memories.models.base import TenantModel
+from memories.models.namespace import Namespace
+from memories.models.owner import Owner
+
+
+class Shelf(TenantModel):
+    """One owner's memories in one namespace, or all those of a shared namespace.
+
+    Writers lock this row, so the gate decides one write at a time per shelf. Recall compares
+    its counters with those of a cached index.
+    """
+
+    owner = models.ForeignKey(Owner, models.DO_NOTHING, null=True, db_index=False)
+    namespace = models.ForeignKey(Namespace, models.DO_NOTHING)
+    #: Grows with every change. Each version records the revision that last touched it.
+    revision = models.BigIntegerField(default=0)
+    #: The last revision that removed rows outright; an index older than this starts afresh.
+    erased_at_revision = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["owner", "namespace"], name="one_shelf", nulls_distinct=False
+            )
+        ]
+
+    @property
+    def owner_external_id(self) -> str | None:
+        return self.owner.external_id if self.owner else None

@@ -1,0 +1,26 @@
+from django.db import models
+
+from audit.actors import ActorKind
+from memories.models.base import TenantModel, choices, new_id
+from memories.models.memory import Version
+from memories.rules.vocabulary import Origin
+
+
+class Source(TenantModel):
+    """One occasion on which a version was stated."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    version = models.ForeignKey(Version, models.DO_NOTHING, related_name="sources", db_index=False)
+    origin = models.TextField(choices=choices(Origin))
+    session_id = models.TextField(default="")
+    message_id = models.TextField(default="")
+    speaker = models.TextField(default="")
+    text = models.TextField(default="")
+    actor_kind = models.TextField(choices=ActorKind)
+    actor_id = models.UUIDField(null=True)
+    occurred_at = models.DateTimeField()
+    recorded_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["version", "id"], name="source_by_version")]

@@ -1,0 +1,79 @@
+"""What every screen shares: who is looking, their tenant, and how a refusal looks."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRefresh
+
+from audit.actors import Actor
+from memories import access
+from memories.access import Permission
+from memories.errors import Refusal
+from memories.models import Member
+from memories.rules.fields import MAX_CONTENT
+from memories.tenancy import tenant
+
+View = Callable[..., HttpResponse]
+
+
+def staff_page(permission: Permission) -> Callable[[View], View]:
+    """Calls `view(request, actor, ...)` for a signed-in member who has the permission."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def page(request: HttpRequest, **arguments: Any) -> HttpResponse:
+            if not isinstance(request.user, Member):
+                if is_partial(request):
+                    return HttpResponseClientRefresh()
+                return redirect_to_login(request.get_full_path())
+            return serve(view, request, request.user.actor, permission, arguments)
+
+        return page
+
+    return decorate
+
+
+def serve(
+    view: View, request: HttpRequest, actor: Actor, needs: Permission, arguments: dict[str, Any]
+) -> HttpResponse:
+    with tenant(actor.organization_id):
+        # Caught inside the transaction, which may hold the audit entry of the refusal.
+        try:
+            access.require(actor, needs)
+            return view(request, actor, **arguments)
+        except Refusal as refusal:
+            return refusal_page(request, refusal)
+
+
+def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    context = {"refusal": refusal}
+    if not is_partial(request):
+        return render(request, "refusal.html", context, status=refusal.status)
+    response = render(request, "components/refusal.html", context, status=refusal.status)
+    response["HX-Retarget"], response["HX-Reswap"], response["HX-Reselect"] = (
+        "#notices",
+        "innerHTML",
+        ".notice",
+    )
+    return response
+
+
+def is_partial(request: HttpRequest) -> bool:
+    return bool(getattr(request, "htmx", False))
+
+
+def posted_text(request: HttpRequest, name: str) -> str:
+    """Browsers send a text area's line breaks as CRLF, which would count as an edit."""
+    return request.POST.get(name, "").replace("\r\n", "\n")
+
+
+def content_error(refusal: Refusal) -> str:
+    """A refusal of what was typed, in the reader's language."""
+    if refusal.errors and refusal.errors[0]["field"] in ("content", "note"):
+        return _("Write between 1 and %(most)d characters of plain text.") % {"most": MAX_CONTENT}
+    return str(refusal)

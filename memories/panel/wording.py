@@ -1,0 +1,49 @@
+"""The panel speaks to people who have never heard of versions or gates."""
+
+from django.utils import formats, timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from audit.actors import ActorKind
+from memories.models import Source
+from memories.rules.vocabulary import MemoryType, Origin, Outcome
+
+#: In the order they are shown.
+HEADINGS: dict[str, object] = {
+    MemoryType.CONSTRAINT: gettext_lazy("Rules I follow for you"),
+    MemoryType.PREFERENCE: gettext_lazy("What you prefer"),
+    MemoryType.FACT: gettext_lazy("About you"),
+    MemoryType.TASK_STATE: gettext_lazy("In progress"),
+    MemoryType.PROCEDURE: gettext_lazy("How we do things"),
+    MemoryType.EVENT: gettext_lazy("What happened"),
+}
+CORRECTED = {
+    Outcome.SUPERSEDED: gettext_lazy("Saved."),
+    Outcome.DUPLICATE: gettext_lazy("That is what I remember already."),
+    Outcome.HELD: gettext_lazy("Thank you. Someone will check this change before it is used."),
+}
+RESTORED = {
+    Outcome.CREATED: gettext_lazy("I remember this again."),
+    Outcome.SUPERSEDED: gettext_lazy("I remember this again."),
+    Outcome.DUPLICATE: gettext_lazy("That is what I remember already."),
+    Outcome.HISTORICAL: gettext_lazy("You have told us something newer since, so I kept that."),
+    Outcome.HELD: gettext_lazy("Someone will check this before it is used again."),
+}
+
+
+def provenance(source: Source) -> str:
+    edited = source.origin in (Origin.EDITED, Origin.REVERTED)
+    moment = timezone.localtime(source.recorded_at if edited else source.occurred_at)
+    words = {"date": formats.date_format(moment), "speaker": source.speaker}
+    if edited:
+        own = source.actor_kind == ActorKind.OWNER
+        return (_("You corrected this on %(date)s") if own else _("Updated on %(date)s")) % words
+    if source.origin == Origin.INFERRED:
+        return _("We worked this out on %(date)s") % words
+    if source.origin == Origin.IMPORTED:
+        return _("Brought in from a record of %(date)s") % words
+    if source.speaker:
+        return _("%(speaker)s told us this on %(date)s") % words
+    if source.session_id or source.text:
+        return _("You told us this on %(date)s") % words
+    return _("Noted on %(date)s") % words

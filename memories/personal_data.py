@@ -1,0 +1,58 @@
+"""Which tables hold anything about an owner. Export and erasure go through this register alone.
+
+Each app registers its own tables when it starts, so both reach them without importing them.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Model, QuerySet
+
+
+@dataclass(frozen=True)
+class Holding:
+    kind: str
+    model: type[Model]
+    #: Lookups from a row to the id of its owner, and of its memory if it belongs to one.
+    owner: str
+    memory: str | None = None
+    #: Columns that would mean nothing to the person who asked for their data.
+    internal: tuple[str, ...] = ()
+
+    def rows(self, **lookups: Any) -> QuerySet[Any]:
+        return self.model._default_manager.filter(**lookups)
+
+    def export(self, owner_ref: UUID) -> list[dict[str, Any]]:
+        names = [field.attname for field in self.model._meta.concrete_fields]
+        shown = [name for name in names if name not in ("organization_id", *self.internal)]
+        return list(self.rows(**{self.owner: owner_ref}).order_by("pk").values(*shown))
+
+
+#: In order of dependence: a table comes after those it refers to.
+HOLDINGS: list[Holding] = []
+#: Model labels, each with the reason it holds nothing about an owner but opaque ids.
+IMPERSONAL: dict[str, str] = {}
+
+
+def register(*holdings: Holding) -> None:
+    HOLDINGS.extend(holdings)
+
+
+def declare_impersonal(reasons: dict[str, str]) -> None:
+    IMPERSONAL.update(reasons)
+
+
+def export_owner(owner_ref: UUID) -> dict[str, list[dict[str, Any]]]:
+    return {holding.kind: holding.export(owner_ref) for holding in HOLDINGS}
+
+
+def erase_owner(owner_ref: UUID) -> dict[str, int]:
+    return {h.kind: h.rows(**{h.owner: owner_ref}).delete()[0] for h in reversed(HOLDINGS)}
+
+
+def erase_memories(memory_ids: Collection[UUID]) -> None:
+    for holding in reversed(HOLDINGS):
+        if holding.memory:
+            holding.rows(**{f"{holding.memory}__in": memory_ids}).delete()

@@ -1,0 +1,73 @@
+"""What a recall gives back."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from memories.rules.vocabulary import MemoryType, Origin, Status
+
+
+@dataclass(slots=True)
+class FirstSource:
+    origin: Origin
+    session_id: str
+    message_id: str
+    speaker: str
+    text: str
+
+
+@dataclass(slots=True)
+class Recalled:
+    id: UUID
+    version: int
+    content: str
+    memory_type: MemoryType
+    key: str | None
+    attributes: dict[str, Any]
+    occurred_at: datetime
+    pinned: bool
+    #: A different value is waiting for review, or lapsed there.
+    contested: bool
+    source: FirstSource
+    owner_id: str | None
+    namespace: str
+    scope: Literal["owner", "related", "shared"]
+    score: float
+    #: With `explain`, what the score is made of.
+    parts: dict[str, float] | None = None
+
+
+@dataclass(slots=True)
+class Awaiting:
+    owner_id: str | None
+    namespace: str
+    key: str
+
+
+@dataclass(slots=True)
+class Explanation:
+    id: UUID
+    #: `returned`, `out_of_scope`, `filtered`, `outranked`, `irrelevant`, `near_duplicate`,
+    #: or the status that keeps it from recall, such as `held`, `superseded` or `expired`.
+    reason: str
+    score: float | None = None
+    parts: dict[str, float] | None = None
+    #: The status of each of the memory's versions, by number.
+    versions: dict[str, Status] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Answer:
+    recall_id: UUID
+    results: list[Recalled]
+    #: A block for a prompt; empty when there is nothing to say.
+    context: str
+    #: Rules in scope whatever the query.
+    pinned: list[Recalled]
+    #: Those of them that the budget kept out of `context`.
+    dropped_pinned: list[UUID]
+    awaiting_review: list[Awaiting]
+    #: The embedding service is down, so the results come from keywords alone.
+    keywords_only: bool
+    explanation: Explanation | None

@@ -1,0 +1,80 @@
+"""One question put to the shelves in reach: the filters, then the ranking."""
+
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from memories.inputs import Question
+from memories.providers.embeddings import similarity_floor
+from memories.recall import cache
+from memories.recall.filters import with_attributes
+from memories.recall.profile import STANDING_TYPES, profile
+from memories.recall.query import parse_query
+from memories.recall.ranking import Pool, Ranked, Standing, rank, standing
+from memories.recall.reach import Reached
+
+MAX_PINNED = 100
+
+
+class Search:
+    def __init__(
+        self, question: Question, vector: np.ndarray | None, shelves: list[Reached], now: datetime
+    ) -> None:
+        self.question, self.shelves = question, shelves
+        self._now = now.timestamp()
+        self._floor = similarity_floor()
+        zone = ZoneInfo(question.time_zone) if question.time_zone else UTC
+        today = (question.as_of or now).astimezone(zone).date()
+        self._query = parse_query(question.query, vector, today) if question.query else None
+        self._ids = None
+        if question.attributes:
+            self._ids = with_attributes([shelf.shelf_id for shelf in shelves], question.attributes)
+        self.pools = [self._pool(shelf) for shelf in shelves]
+
+    def results(self) -> list[Ranked]:
+        limit = self.question.top_k
+        if self._query is None:
+            return profile(self.pools, limit=limit)
+        return rank(
+            self._query, self.pools, limit=limit, now=self._now, similarity_floor=self._floor
+        )
+
+    def pinned(self) -> list[Ranked]:
+        """Neither the query nor the filters keep a pinned rule out."""
+        return [
+            Ranked(version_id, number, 0.0, {})
+            for number, (index, _mask, _weights) in enumerate(self.pools)
+            for version_id in index.pinned(index.select(now=self._now))
+        ][:MAX_PINNED]
+
+    def admits(self, version_id: bytes) -> bool:
+        """Whether a version is among the rows that the filters left."""
+        return any(
+            (index.select(now=self._now, ids=[version_id]) & mask).any()
+            for index, mask, _weights in self.pools
+        )
+
+    def standing(self, version_id: bytes) -> Standing | None:
+        if self._query is None:
+            return None
+        return standing(
+            self._query, self.pools, version_id, now=self._now, similarity_floor=self._floor
+        )
+
+    def _pool(self, shelf: Reached) -> Pool:
+        question = self.question
+        past = question.as_of
+        index = cache.past_index(shelf, past) if past else cache.current_index(shelf)
+        memory_types = question.memory_types
+        if self._query is None and memory_types is None:
+            # A profile is about people: shared memories enter it only when pinned.
+            memory_types = list(STANDING_TYPES) if shelf.owner_id or not question.owner_id else []
+        mask = index.select(
+            now=self._now,
+            memory_types=memory_types,
+            since=question.since.timestamp() if question.since else None,
+            until=question.until.timestamp() if question.until else None,
+            ids=self._ids,
+        )
+        return Pool(index, mask, shelf.policy.weights)

@@ -1,0 +1,97 @@
+"""The kinds of value that callers send, with their limits."""
+
+import math
+import unicodedata
+from datetime import UTC, datetime
+from functools import cache
+from typing import Annotated, Any
+from zoneinfo import available_timezones
+
+import orjson
+from pydantic import AfterValidator, BeforeValidator, Field
+
+MAX_CONTENT = 8_000
+MAX_QUOTE = 16_000
+MAX_NAME = 255
+MAX_ATTRIBUTE_BYTES = 16_000
+MAX_ATTRIBUTE_DEPTH = 8
+MAX_SECONDS = 100 * 365 * 86_400
+YEARS = range(1000, 3000)
+
+zone_names = cache(available_timezones)
+
+
+def _storable(text: str) -> str:
+    if "\x00" in text:
+        raise ValueError("must not contain the NUL character")
+    return text
+
+
+def _trimmed(text: str) -> str:
+    if not (text := text.strip()):
+        raise ValueError("must not be blank")
+    return text
+
+
+def _folded_key(key: str) -> str:
+    """`Account.Tier` is `account.tier`, so that spelling cannot get round a protected key."""
+    folded = unicodedata.normalize("NFKC", key).casefold()
+    folded = _trimmed("".join(c for c in folded if unicodedata.category(c) != "Cf"))
+    if len(folded) > MAX_NAME:
+        raise ValueError(f"must have at most {MAX_NAME} characters")
+    return folded
+
+
+def _parsed_moment(value: Any) -> datetime:
+    try:
+        moment = value if isinstance(value, datetime) else datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        raise ValueError("must be an ISO 8601 time, such as 2026-05-03T09:30:00+08:00") from None
+    if moment.year not in YEARS:
+        raise ValueError(f"must lie between the years {YEARS[0]} and {YEARS[-1]}")
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _known_zone(name: str) -> str:
+    if name not in zone_names():
+        raise ValueError("must be an IANA time zone, such as Asia/Shanghai")
+    return name
+
+
+def _check_nested(value: Any, depth: int) -> None:
+    if depth > MAX_ATTRIBUTE_DEPTH:
+        raise ValueError(f"must not nest deeper than {MAX_ATTRIBUTE_DEPTH} levels")
+    if isinstance(value, str):
+        _storable(value)
+    elif isinstance(value, float) and not (math.isfinite(value) and abs(value) < 2**63):
+        raise ValueError("must send numbers of more than 18 digits as strings")
+    elif isinstance(value, dict | list):
+        for inner in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check_nested(inner, depth + 1)
+
+
+def _bounded_json(attributes: dict[str, Any]) -> dict[str, Any]:
+    if len(orjson.dumps(attributes)) > MAX_ATTRIBUTE_BYTES:
+        raise ValueError(f"must take at most {MAX_ATTRIBUTE_BYTES} bytes as JSON")
+    return attributes
+
+
+def _shallow_json(attributes: dict[str, Any]) -> dict[str, Any]:
+    _check_nested(attributes, 0)
+    return attributes
+
+
+Label = Annotated[str, Field(strict=True, max_length=MAX_NAME), AfterValidator(_storable)]
+Name = Annotated[Label, AfterValidator(_trimmed)]
+Key = Annotated[Label, AfterValidator(_folded_key)]
+Slug = Annotated[str, Field(strict=True, pattern=r"^\w[\w.-]*$", max_length=64)]
+Text = Annotated[str, Field(strict=True, max_length=MAX_CONTENT), AfterValidator(_storable)]
+Content = Annotated[Text, AfterValidator(_trimmed)]
+Quote = Annotated[str, Field(strict=True, max_length=MAX_QUOTE), AfterValidator(_storable)]
+Attributes = Annotated[dict[str, Any], AfterValidator(_shallow_json), AfterValidator(_bounded_json)]
+Fraction = Annotated[float, Field(strict=True, ge=0, le=1)]
+Flag = Annotated[bool, Field(strict=True)]
+Seconds = Annotated[int, Field(strict=True, ge=1, le=MAX_SECONDS)]
+Number = Annotated[int, Field(strict=True, ge=1, lt=2**31)]
+Moment = Annotated[datetime, BeforeValidator(_parsed_moment)]
+Zone = Annotated[Label, AfterValidator(_known_zone)]

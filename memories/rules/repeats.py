@@ -1,0 +1,52 @@
+"""When two statements are the same one."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import Any, Protocol
+from uuid import UUID
+
+import orjson
+
+from memories.rules.vocabulary import MemoryType, Origin
+
+# Paths, codes and the like, where letter case is part of the value.
+_CODE = re.compile(r"[0-9/\\_=]")
+
+
+class Witness(Protocol):
+    origin: str
+    session_id: str
+    actor_id: UUID | None
+
+
+def identity(content: str, memory_type: str, occurred_at: datetime) -> str:
+    """What repeats have in common: all but width, spacing, letter case and the full stop."""
+    words = unicodedata.normalize("NFKC", content).rstrip(".!。 \n\t").split() or [content]
+    wording = " ".join(word if _CODE.search(word) else word.casefold() for word in words)
+    when = occurred_at.astimezone(UTC).isoformat() if memory_type == MemoryType.EVENT else ""
+    return f"{memory_type}|{when}|{wording}"
+
+
+def details(attributes: Mapping[str, Any]) -> set[str]:
+    return {orjson.dumps(item, option=orjson.OPT_SORT_KEYS).decode() for item in attributes.items()}
+
+
+def keys_agree(one: str, other: str) -> bool:
+    return not one or not other or one == other
+
+
+def adds_nothing(new: Mapping[str, Any], known: Mapping[str, Any]) -> bool:
+    """Attributes never change, so a repeat that brought another one would lose it."""
+    return details(new) <= details(known)
+
+
+def independent_sources(sources: Iterable[Witness]) -> int:
+    """Another session or another key is a second source; a retry or an import is not."""
+    stated = {(s.actor_id, s.session_id) for s in sources if s.origin != Origin.IMPORTED}
+    return max(len(stated), 1)
+
+
+def later_expiry(one: datetime | None, other: datetime | None) -> datetime | None:
+    return max(one, other) if one and other else None

@@ -1,0 +1,85 @@
+"""The words that the rules, the tables and the API share."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class MemoryType(StrEnum):
+    FACT = "fact"
+    PREFERENCE = "preference"
+    CONSTRAINT = "constraint"
+    EVENT = "event"
+    TASK_STATE = "task_state"
+    PROCEDURE = "procedure"
+
+
+class Weights(BaseModel):
+    """How much each signal counts among memories that are about equally relevant."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    freshness: float = Field(default=0.5, ge=0, le=1)
+    importance: float = Field(default=0.5, ge=0, le=1)
+    use: float = Field(default=0.5, ge=0, le=1)
+    feedback: float = Field(default=0.5, ge=0, le=1)
+
+
+class Status(StrEnum):
+    """Where a version stands. A memory's status is that of its current version."""
+
+    ACTIVE = "active"
+    HELD = "held"
+    #: Held for too long without a decision; it can be reopened.
+    LAPSED = "lapsed"
+    SUPERSEDED = "superseded"
+    #: Arrived after a newer statement, so it was never current.
+    HISTORICAL = "historical"
+    REJECTED = "rejected"
+    #: A hold that a later change closed.
+    OUTDATED = "outdated"
+    #: A hold that a reviewer approved in other words, as a version of their own.
+    AMENDED = "amended"
+    DELETED = "deleted"
+    EXPIRED = "expired"
+
+
+UNDECIDED = (Status.HELD, Status.LAPSED)
+LIVE = (Status.ACTIVE, *UNDECIDED)
+REMOVED = (Status.DELETED, Status.EXPIRED)
+#: Statements that were accepted as true, now or for some time in the past.
+ACCEPTED = (Status.ACTIVE, Status.SUPERSEDED, Status.HISTORICAL)
+
+
+class Outcome(StrEnum):
+    CREATED = "created"
+    DUPLICATE = "duplicate"
+    SUPERSEDED = "superseded"
+    HISTORICAL = "historical"
+    SUPPRESSED = "suppressed"
+    HELD = "held"
+
+
+class Reason(StrEnum):
+    """Why the gate held a write."""
+
+    TAKEOVER = "takeover"
+    PROCEDURE = "procedure"
+    PROTECTED_KEY = "protected_key"
+    SHARED_NAMESPACE = "shared_namespace"
+    REVIEW_ALL = "review_all"
+    REOPENED = "reopened"
+    LOW_CONFIDENCE = "low_confidence"
+    HEAVY_USE = "heavy_use"
+    CONFLICT = "conflict"
+    SUSPECTED_CONFLICT = "suspected_conflict"
+
+
+class Origin(StrEnum):
+    """How a source came about."""
+
+    STATED = "stated"
+    INFERRED = "inferred"
+    IMPORTED = "imported"
+    EDITED = "edited"
+    REVERTED = "reverted"

@@ -1,0 +1,25 @@
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+
+from audit.actors import Actor
+from memories.actions.keys import authenticate
+
+
+class BearerKey(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, Actor]:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
+        if scheme.lower() != "bearer":
+            raise AuthenticationFailed("Send an API key as `Authorization: Bearer KEY`.")
+        if (actor := authenticate(secret.strip())) is None:
+            raise AuthenticationFailed("This API key is unknown or has been revoked.")
+        return None, actor
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class HasKey(BasePermission):
+    def has_permission(self, request: Request, view: object) -> bool:
+        return isinstance(request.auth, Actor)

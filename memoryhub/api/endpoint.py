@@ -1,0 +1,109 @@
+"""What the API's views share: the caller, input, safe retries and paging."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, ClassVar, TypeVar
+
+import orjson
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import QueryDict
+from django_filters import FilterSet
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+from rest_framework.views import APIView
+
+from audit.actors import Actor
+from memories import access
+from memories.access import Permission
+from memories.actions.idempotency import once
+from memories.errors import Invalid
+from memories.inputs import Input
+from memories.rules.fields import MAX_NAME
+from memoryhub.links import absolute
+
+Body = TypeVar("Body", bound=Input)
+
+DEFAULT_PAGE = 100
+MAX_PAGE = 1_000
+
+
+class Endpoint(APIView):
+    #: What each method takes. The action checks again; this answers before any input is read.
+    needs: ClassVar[dict[str, Permission]]
+    actor: Actor
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        assert isinstance(request.auth, Actor)
+        self.actor = request.auth
+        method = "get" if request.method == "HEAD" else str(request.method).lower()
+        if permission := self.needs.get(method):
+            access.require(self.actor, permission)
+
+    def body(self, model: type[Body]) -> Body:
+        self.allow_parameters(())
+        data = self.request.data
+        return model.parse({} if isinstance(data, QueryDict) else data)
+
+    def allow_parameters(self, known: Collection[str]) -> None:
+        """A misspelt or empty filter must not widen a list to everybody's memories."""
+        for name, values in self.request.query_params.lists():
+            if name not in known:
+                raise Invalid("is not a known parameter", field=name[:64])
+            if len(values) > 1 or not values[0].strip():
+                raise Invalid("must be given once, with a value", field=name)
+
+    def retriable(self, work: Callable[[], Any]) -> tuple[Any, dict[str, str]]:
+        """Runs `work` once per Idempotency-Key. Gives its JSON result, and response headers."""
+        if (key := self.request.META.get("HTTP_IDEMPOTENCY_KEY")) is None:
+            return work(), {}
+        if not 0 < len(key) <= MAX_NAME:
+            raise Invalid(f"must have 1 to {MAX_NAME} characters", field="Idempotency-Key")
+        request = self.request
+        try:
+            body = orjson.dumps(request.data, option=orjson.OPT_SORT_KEYS)
+        except orjson.JSONEncodeError:
+            raise Invalid("nests too deeply", field="body") from None
+        result, replayed = once(self.actor, key, (request.method, request.path, body), work)
+        return result, {"Idempotent-Replayed": "true"} if replayed else {}
+
+    def filters(self, filterset: type[FilterSet]) -> dict[str, str]:
+        self.allow_parameters({*filterset.base_filters, "limit", "after"})
+        defaults = {name: f.extra.get("initial") for name, f in filterset.base_filters.items()}
+        return {k: v for k, v in defaults.items() if v} | self.request.query_params.dict()
+
+    def page(
+        self, found: QuerySet[Any] | FilterSet, present: Callable[[list[Any]], list[Any]]
+    ) -> Response:
+        """One page of rows in their query's order, which is by one unique column."""
+        if isinstance(found, FilterSet):
+            for field, errors in found.errors.items():
+                raise Invalid(errors[0], field=field)
+            found = found.qs
+        else:
+            self.allow_parameters({"limit", "after"})
+        parameters = self.request.query_params
+        [order] = map(str, found.query.order_by)
+        column = order.lstrip("-")
+        limit = _limit(parameters)
+        if after := parameters.get("after"):
+            try:
+                field = found.model._meta.get_field(column)
+                after = getattr(field, "target_field", field).clean(after, None)
+            except ValidationError:
+                raise Invalid("must come from a `next` link", field="after") from None
+            found = found.filter(**{f"{column}__{'gt' if order == column else 'lt'}": after})
+        rows = list(found[: limit + 1])
+        following = None
+        if len(rows) > limit:
+            here = absolute(self.request, self.request.get_full_path())
+            following = replace_query_param(here, "after", getattr(rows[limit - 1], column))
+        return Response({"results": present(rows[:limit]), "next": following})
+
+
+def _limit(parameters: Mapping[str, Any]) -> int:
+    limit = parameters.get("limit", str(DEFAULT_PAGE))
+    if not (len(limit) < 5 and limit.isdecimal() and 0 < int(limit) <= MAX_PAGE):
+        raise Invalid(f"must be a number from 1 to {MAX_PAGE}", field="limit")
+    return int(limit)

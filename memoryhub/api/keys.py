@@ -1,0 +1,77 @@
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit.actors import Role
+from memories.access import Permission
+from memories.actions.keys import create_key, list_keys, revoke_key
+from memories.directory import Directory
+from memories.inputs import NewKey
+from memories.models import ApiKey
+from memories.tenancy import tenant
+from memoryhub.api.endpoint import Endpoint
+from memoryhub.api.schema import PAGING, page_of
+from memoryhub.api.shapes import filled
+
+
+@dataclass
+class Key:
+    id: UUID
+    name: str
+    prefix: str
+    role: Role
+    all_namespaces: bool
+    namespaces: list[str]
+    propose: list[str]
+    created_at: datetime
+    revoked_at: datetime | None
+
+    @classmethod
+    def of(cls, row: ApiKey, directory: Directory, **given: Any) -> Any:
+        names = directory.namespaces
+        return filled(
+            cls,
+            row,
+            namespaces=[names[number] for number in row.namespace_ids],
+            propose=[names[number] for number in row.propose_ids],
+            **given,
+        )
+
+
+@dataclass
+class CreatedKey(Key):
+    key: str
+
+
+class Keys(Endpoint):
+    needs = {"get": Permission.MANAGE, "post": Permission.MANAGE}
+
+    @extend_schema(operation_id="list_keys", parameters=PAGING, responses=page_of(Key))
+    def get(self, request: Request) -> Response:
+        directory = Directory(self.actor)
+        with tenant(self.actor.organization_id):
+            return self.page(
+                list_keys(self.actor), lambda rows: [Key.of(r, directory) for r in rows]
+            )
+
+    @extend_schema(operation_id="create_key", request=NewKey, responses={201: CreatedKey})
+    def post(self, request: Request) -> Response:
+        """Create a key. This response alone holds it."""
+        with tenant(self.actor.organization_id):
+            row, secret = create_key(self.actor, self.body(NewKey))
+            return Response(CreatedKey.of(row, Directory(self.actor), key=secret), 201)
+
+
+class OneKey(Endpoint):
+    needs = {"delete": Permission.MANAGE}
+
+    @extend_schema(operation_id="revoke_key", responses={204: None})
+    def delete(self, request: Request, id: UUID) -> Response:
+        """Revoke a key, and end the panel visits that it allowed."""
+        revoke_key(self.actor, id)
+        return Response(status=204)

@@ -1,0 +1,134 @@
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit.actors import Role
+from memories import access, browse
+from memories.access import Permission
+from memories.actions.delete import delete_memory
+from memories.actions.edit import edit_memory
+from memories.actions.erase import erase_memory
+from memories.actions.write import write_memory
+from memories.errors import Invalid
+from memories.inputs import Edit, Input, Write
+from memories.recall.log import deliveries
+from memories.rules.vocabulary import REMOVED
+from memories.tenancy import tenant
+from memoryhub.api import shapes
+from memoryhub.api.endpoint import Endpoint
+from memoryhub.api.schema import PAGING, filtered_by, page_of
+from memoryhub.api.writes import GATED, GatedEndpoint
+
+
+class Memories(GatedEndpoint):
+    needs = {"get": Permission.READ, "post": Permission.WRITE}
+
+    @extend_schema(
+        operation_id="list_memories",
+        parameters=filtered_by(browse.MemoryFilter),
+        responses=page_of(shapes.Memory),
+    )
+    def get(self, request: Request) -> Response:
+        """List memories, newest first. An agent or host names an owner or a shared namespace."""
+        filters = self.filters(browse.MemoryFilter)
+        with tenant(self.actor.organization_id):
+            self._check_scope(filters)
+            found = browse.MemoryFilter(filters, browse.memories(self.actor))
+            return self.page(found, lambda rows: [shapes.Memory.of(row) for row in rows])
+
+    @extend_schema(operation_id="write_memory", request=Write, **GATED)
+    def post(self, request: Request) -> Response:
+        """Write a memory. The gate's decision is the `outcome`."""
+        write = self.body(Write)
+        return self.gated(lambda: write_memory(self.actor, write))
+
+    def _check_scope(self, filters: dict[str, str]) -> None:
+        shared = {namespace.name: namespace.shared for namespace in access.namespaces(self.actor)}
+        if "namespace" in filters and filters["namespace"] not in shared:
+            raise access.no_such_namespace()
+        scoped = "owner_id" in filters or shared.get(filters.get("namespace", ""))
+        if not scoped and self.actor.role in (Role.AGENT, Role.HOST):
+            raise Invalid("is required, unless `namespace` names a shared one", field="owner_id")
+
+
+class Deletion(Input):
+    hard: bool = False
+
+
+class Memory(GatedEndpoint):
+    needs = {"get": Permission.READ, "patch": Permission.EDIT, "delete": Permission.DELETE}
+
+    @extend_schema(operation_id="get_memory", responses=shapes.Memory)
+    def get(self, request: Request, id: UUID) -> Response:
+        """Read a memory. A deleted or expired one is a 404, except to compliance and admins."""
+        with tenant(self.actor.organization_id):
+            memory = browse.memory(self.actor, id)
+        if memory.current.status_now in REMOVED and not access.may(self.actor, Permission.AUDIT):
+            raise access.no_such_memory()
+        return Response(shapes.Memory.of(memory))
+
+    @extend_schema(operation_id="edit_memory", request=Edit, **GATED)
+    def patch(self, request: Request, id: UUID) -> Response:
+        """Propose a new version. 409 if `version` is no longer the current one."""
+        edit = self.body(Edit)
+        return self.gated(lambda: edit_memory(self.actor, id, edit))
+
+    @extend_schema(
+        operation_id="delete_memory",
+        parameters=[OpenApiParameter("hard", bool, description="Erase it for good.")],
+        responses={204: None},
+    )
+    def delete(self, request: Request, id: UUID) -> Response:
+        """Take a memory out of use. Unless `hard`, it can be restored until the purge."""
+        deletion = Deletion.parse(request.query_params.dict())
+        (erase_memory if deletion.hard else delete_memory)(self.actor, id)
+        return Response(status=204)
+
+
+class MemoryVersions(Endpoint):
+    needs = {"get": Permission.READ}
+
+    @extend_schema(
+        operation_id="list_versions", parameters=PAGING, responses=page_of(shapes.Version)
+    )
+    def get(self, request: Request, id: UUID) -> Response:
+        """Every version, oldest first, with its sources and who approved it."""
+        with tenant(self.actor.organization_id):
+            versions = browse.versions(self.actor, id)
+            return self.page(versions, lambda rows: [shapes.Version.of(row) for row in rows])
+
+
+@dataclass
+class Delivery:
+    recall_id: UUID
+    at: datetime
+    version: int
+    received_by: shapes.Who
+    helpful: bool | None
+
+
+class MemoryRecalls(Endpoint):
+    needs = {"get": Permission.AUDIT}
+
+    @extend_schema(operation_id="list_deliveries", parameters=PAGING, responses=page_of(Delivery))
+    def get(self, request: Request, id: UUID) -> Response:
+        """Which key received which version of this memory, newest first."""
+        with tenant(self.actor.organization_id):
+            access.find_memory(self.actor, id)
+            return self.page(
+                deliveries(id),
+                lambda rows: [
+                    Delivery(
+                        row.recall_id,
+                        row.at,
+                        row.version,
+                        shapes.who(row.recall.actor_kind, row.recall.actor_id),
+                        row.helpful,
+                    )
+                    for row in rows
+                ],
+            )

@@ -1,0 +1,52 @@
+from dataclasses import dataclass
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memories import access, models
+from memories.access import Permission
+from memories.actions.namespaces import change_policy, create_namespace
+from memories.inputs import NamespaceChange, NewNamespace
+from memories.rules.policy import Policy
+from memories.tenancy import tenant
+from memoryhub.api.endpoint import Endpoint
+from memoryhub.api.schema import page_of
+from memoryhub.api.shapes import filled
+
+
+@dataclass
+class Namespace:
+    name: str
+    shared: bool
+    policy: Policy
+
+    @classmethod
+    def of(cls, row: models.Namespace) -> "Namespace":
+        return filled(cls, row, policy=row.policy.model_dump(mode="json"))
+
+
+class Namespaces(Endpoint):
+    needs = {"get": Permission.READ, "post": Permission.MANAGE}
+
+    @extend_schema(operation_id="list_namespaces", responses=page_of(Namespace))
+    def get(self, request: Request) -> Response:
+        """The namespaces that this key sees."""
+        with tenant(self.actor.organization_id):
+            results = [Namespace.of(row) for row in access.namespaces(self.actor)]
+        return Response({"results": results, "next": None})
+
+    @extend_schema(
+        operation_id="create_namespace", request=NewNamespace, responses={201: Namespace}
+    )
+    def post(self, request: Request) -> Response:
+        return Response(Namespace.of(create_namespace(self.actor, self.body(NewNamespace))), 201)
+
+
+class OneNamespace(Endpoint):
+    needs = {"patch": Permission.MANAGE}
+
+    @extend_schema(operation_id="change_namespace", request=NamespaceChange, responses=Namespace)
+    def patch(self, request: Request, name: str) -> Response:
+        policy = self.body(NamespaceChange).policy
+        return Response(Namespace.of(change_policy(self.actor, name, policy)))

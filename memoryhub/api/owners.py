@@ -1,0 +1,68 @@
+"""Routes about one owner as a whole. Each is a POST, which keeps `owner_id` out of URLs."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memories.access import Permission
+from memories.actions.erase import Erasure, erase_owner
+from memories.actions.export import export_owner
+from memories.actions.panel_links import issue_panel_link
+from memories.inputs import OwnerRequest, PanelRequest
+from memoryhub.api.endpoint import Endpoint
+from memoryhub.links import absolute
+
+
+@dataclass
+class PanelLink:
+    url: str
+    expires_at: datetime
+
+
+class PanelLinks(Endpoint):
+    needs = {"post": Permission.ISSUE_PANEL_LINKS}
+
+    @extend_schema(
+        operation_id="issue_panel_link",
+        request=PanelRequest,
+        responses={201: PanelLink},
+        tags=["owners"],
+    )
+    def post(self, request: Request) -> Response:
+        """A link to "What I remember" that works once, within ten minutes."""
+        address = absolute(request, "/").rstrip("/")
+        link, token = issue_panel_link(self.actor, self.body(PanelRequest))
+        url = address + reverse("panel-enter", args=[token])
+        return Response(PanelLink(url, link.expires_at), 201)
+
+
+class Erasures(Endpoint):
+    needs = {"post": Permission.ANSWER_OWNERS}
+
+    @extend_schema(
+        operation_id="erase_owner", request=OwnerRequest, responses={201: Erasure}, tags=["owners"]
+    )
+    def post(self, request: Request) -> Response:
+        """Delete every row about an owner, for good."""
+        return Response(erase_owner(self.actor, self.body(OwnerRequest).owner_id), 201)
+
+
+@dataclass
+class OwnerData:
+    tables: dict[str, list[dict[str, Any]]]
+
+
+class AccessRequests(Endpoint):
+    needs = {"post": Permission.ANSWER_OWNERS}
+
+    @extend_schema(
+        operation_id="export_owner", request=OwnerRequest, responses=OwnerData, tags=["owners"]
+    )
+    def post(self, request: Request) -> Response:
+        """Every row that an erasure of this owner would delete."""
+        return Response(OwnerData(export_owner(self.actor, self.body(OwnerRequest).owner_id)))

@@ -1,0 +1,62 @@
+"""Errors as RFC 9457 problem documents."""
+
+import logging
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+
+import orjson
+from django.db import OperationalError
+from django.http import HttpResponse
+from rest_framework.exceptions import APIException, UnsupportedMediaType
+
+from memories.errors import Refusal
+
+logger = logging.getLogger(__name__)
+
+MEDIA_TYPE = "application/problem+json"
+
+
+@dataclass
+class FieldError:
+    field: str
+    detail: str
+
+
+@dataclass
+class Problem:
+    type: str
+    title: str
+    status: int
+    detail: str
+    #: A stable name for the cause, such as `stale` or `read_only`.
+    code: str
+    errors: list[FieldError]
+
+    @classmethod
+    def of(cls, refusal: Refusal) -> "Problem":
+        errors = [FieldError(**error) for error in refusal.errors]
+        title = HTTPStatus(refusal.status).phrase
+        return cls("about:blank", title, refusal.status, str(refusal), refusal.code, errors)
+
+
+def problem_response(refusal: Refusal, headers: dict[str, str] | None = None) -> HttpResponse:
+    body = orjson.dumps(Problem.of(refusal))
+    return HttpResponse(body, MEDIA_TYPE, refusal.status, headers=headers)
+
+
+def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
+    if isinstance(error, Refusal):
+        return problem_response(error)
+    if isinstance(error, UnsupportedMediaType):
+        detail, field = "must be application/json", "Content-Type"
+        return problem_response(Refusal(detail, field=field, code=error.default_code, status=415))
+    if isinstance(error, APIException):
+        refusal = Refusal(str(error.detail), code=error.default_code, status=error.status_code)
+        challenge = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
+        return problem_response(refusal, challenge)
+    if isinstance(error, OperationalError):
+        logger.error("The database failed a request", exc_info=error)
+        refusal = Refusal("The database is unavailable; try again.", code="unavailable", status=503)
+        return problem_response(refusal, {"Retry-After": "1"})
+    return None

@@ -1,0 +1,41 @@
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memories.access import Permission
+from memories.actions.recall import recall
+from memories.actions.reembed import Progress, progress
+from memories.actions.usage import give_feedback
+from memories.inputs import Feedback, Question
+from memories.recall.answer import Answer
+from memoryhub.api.endpoint import Endpoint
+
+
+class Recall(Endpoint):
+    needs = {"post": Permission.RECALL}
+
+    @extend_schema(operation_id="recall", request=Question, responses=Answer)
+    def post(self, request: Request) -> Response:
+        """The few memories that bear on a query, and a block of them for a prompt."""
+        return Response(recall(self.actor, self.body(Question)))
+
+
+class RecallFeedback(Endpoint):
+    needs = {"post": Permission.RECALL}
+
+    @extend_schema(operation_id="give_feedback", request=Feedback, responses={204: None})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Say whether a memory that this recall delivered helped."""
+        give_feedback(self.actor, id, self.body(Feedback))
+        return Response(status=204)
+
+
+class Embeddings(Endpoint):
+    needs = {"get": Permission.MANAGE}
+
+    @extend_schema(operation_id="embedding_progress", responses=Progress, tags=["recall"])
+    def get(self, request: Request) -> Response:
+        """How many versions still lack a vector from the configured model."""
+        return Response(progress(self.actor))

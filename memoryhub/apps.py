@@ -1,0 +1,20 @@
+from django.apps import AppConfig
+
+from memories.personal_data import declare_impersonal
+
+
+class MemoryhubConfig(AppConfig):
+    name = "memoryhub"
+
+    def ready(self) -> None:
+        declare_impersonal(
+            {
+                "auth.Group": "unused",
+                "auth.Permission": "unused",
+                "contenttypes.ContentType": "names of models",
+                "sessions.Session": "the id of a member or of a panel visit",
+                "django_q.OrmQ": "tasks take no arguments",
+                "django_q.Schedule": "tasks take no arguments",
+                "django_q.Task": "tasks return nothing, and fail without quoting anything",
+            }
+        )

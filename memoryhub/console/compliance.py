@@ -1,0 +1,59 @@
+"""The audit log, and one memory's timeline."""
+
+from uuid import UUID
+
+from django.db.models import Count, Max, Prefetch
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from audit import search, views
+from audit.actors import Actor
+from memories import browse
+from memories.access import Permission
+from memories.directory import Directory
+from memories.errors import NotFound
+from memories.models import Source
+from memories.pages import staff_page
+from memories.recall.log import deliveries
+
+#: The page shows the latest of each; the API pages through all.
+MOST_VERSIONS = 50
+MOST_SOURCES = 20
+MOST_STEPS = 100
+
+
+@require_safe
+@staff_page(Permission.AUDIT)
+def audit_log(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return views.log_page(request, actor, Directory(actor))
+
+
+@require_safe
+@staff_page(Permission.AUDIT)
+def timeline(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    """Of an erased memory, the steps and the deliveries remain."""
+    directory = Directory(actor)
+    steps = list(search.entries(actor, directory).filter(memory_id=id)[:MOST_STEPS])
+    if not steps:
+        raise NotFound(_("There is no such memory."))
+    memory = browse.memories(actor).filter(id=id).first()
+    sources = Prefetch("sources", Source.objects.all()[:MOST_SOURCES], to_attr="shown_sources")
+    every = memory.versions.select_related("decision").prefetch_related(sources) if memory else None
+    versions = [] if every is None else list(every.order_by("-number")[:MOST_VERSIONS])
+    receivers = list(
+        deliveries(id)
+        .values("version", "recall__actor_kind", "recall__actor_id")
+        .annotate(times=Count("at"), last=Max("at"))
+        .order_by("-version", "-last")
+    )
+
+    context = views.described(steps[::-1], directory)
+    context["names"] |= directory.names(
+        [receiver["recall__actor_id"] for receiver in receivers]
+        + [source.actor_id for version in versions for source in version.shown_sources]
+        + [who for version in versions for who in (version.proposed_by_id, version.approved_by_id)]
+    )
+    context |= {"id": id, "memory": memory, "versions": versions, "receivers": receivers}
+    return render(request, "console/timeline.html", context | {"cut": len(steps) == MOST_STEPS})

@@ -1,0 +1,36 @@
+"""Django's own error responses: a problem document under /api, a page anywhere else."""
+
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from memories.errors import Forbidden, Invalid, NotFound, Refusal, TooLarge
+from memories.pages import refusal_page
+from memoryhub.api.problems import problem_response
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig):
+        return _respond(request, TooLarge(_("That is more than this form takes.")))
+    if isinstance(exception, DisallowedHost):
+        return problem_response(Invalid("is not in MEMORYHUB_ALLOWED_HOSTS", field="Host"))
+    return _respond(request, Invalid(_("The request is malformed.")))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _respond(request, NotFound(_("There is nothing at this address.")))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    detail = _("Something went wrong on our side.")
+    return _respond(request, Refusal(detail, code="internal_error", status=500))
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return _respond(request, Forbidden(_("This form has expired. Reload the page and try again.")))
+
+
+def _respond(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return problem_response(refusal)
+    return refusal_page(request, refusal)

@@ -1,0 +1,51 @@
+"""What `serve` starts: `python -m memoryhub.runtime.child web HOST PORT`, or `workers`."""
+
+import os
+import signal
+import sys
+from threading import Thread
+
+import django
+from django.conf import settings
+from django.core.management import call_command
+
+
+def web(host: str, port: str) -> None:
+    from granian import Granian
+    from granian.constants import HTTPModes, Interfaces
+    from granian.log import LogLevels
+
+    os.environ["MEMORYHUB_DATABASE_POOL"] = "true"
+    Granian(
+        "memoryhub.wsgi:application",
+        address=host,
+        port=int(port),
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        workers=settings.WEB_PROCESSES,
+        blocking_threads=settings.WEB_THREADS,
+        backpressure_timeout=10_000,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+        log_level=LogLevels.error,
+    ).serve()
+
+
+def workers() -> None:
+    django.setup()
+    call_command("qcluster", skip_checks=True)
+
+
+def _die_with_parent() -> None:
+    """Standard input is a pipe from `serve`. It closes however that ends, kill -9 included."""
+    os.read(sys.stdin.fileno(), 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    Thread(target=_die_with_parent, daemon=True).start()
+    if sys.argv[1] == "web":
+        web(*sys.argv[2:])
+    else:
+        workers()

@@ -1,0 +1,78 @@
+"""Brings the database to where memoryhub can use it, embedded or not."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.commands import migrate
+from django.db import DatabaseError, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django_q.models import Schedule
+
+from memories.errors import SetupError
+from memories.tasks import SCHEDULE
+from memoryhub.runtime import privileges
+from memoryhub.runtime.cluster import Cluster
+
+#: The advisory lock that lets one process at a time migrate.
+MIGRATION_LOCK = 0x6D656D6F
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    with Cluster().in_use() if settings.EMBEDDED_DATABASE else nullcontext():
+        try:
+            yield
+        finally:
+            connections.close_all()
+
+
+@contextmanager
+def ready() -> Iterator[None]:
+    with running():
+        try:
+            prepare()
+        except DatabaseError as error:
+            cause = " ".join(str(error).split("\n")[0].split()).rstrip(".")
+            raise SetupError(f"The database cannot be used: {cause}.") from error
+        yield
+
+
+def prepare() -> None:
+    privileges.check_role()
+    if "admin" in settings.DATABASES:
+        _migrate()
+    elif _behind("default"):
+        raise SetupError(
+            "The database needs migrating: set MEMORYHUB_DATABASE_ADMIN_URL "
+            "to a second role that may create tables."
+        )
+    privileges.check_role()
+    privileges.check_tables()
+
+
+def _migrate() -> None:
+    admin = connections["admin"]
+    try:
+        admin.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        if _behind("admin"):
+            call_command(migrate.Command(), database="admin", verbosity=0)
+        with transaction.atomic(using="admin"):
+            privileges.apply()
+            _schedule_tasks()
+    finally:
+        admin.close()
+
+
+def _behind(alias: str) -> bool:
+    executor = MigrationExecutor(connections[alias])
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def _schedule_tasks() -> None:
+    for task, minutes in SCHEDULE.items():
+        Schedule.objects.using("admin").update_or_create(
+            name=task,
+            defaults={"func": task, "schedule_type": Schedule.MINUTES, "minutes": minutes},
+        )

@@ -1,0 +1,135 @@
+"""Runs the web server and the workers beside each other, and stops them together."""
+
+import errno
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from http.client import HTTPConnection, HTTPException
+from typing import IO
+
+from django.conf import settings
+
+from memories.errors import SetupError
+from memoryhub.runtime.cluster import Cluster
+from memoryhub.runtime.locks import try_exclusive
+
+logger = logging.getLogger(__name__)
+
+EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+STOP_SECONDS = 7
+
+
+@dataclass(frozen=True)
+class Address:
+    ip: str
+    port: int
+    name: str
+
+    @classmethod
+    def claim(cls, host: str, port: int) -> "Address":
+        """Checks that the port is free. The web server would share a busy one without a word."""
+        try:
+            family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+            socket.create_server(address, family=family).close()
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:
+                raise SetupError(
+                    f"Port {port} is already in use: choose another with --port."
+                ) from None
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+            raise SetupError(f"Cannot listen on {host}, port {port}: {cause}.") from None
+        name = EVERYWHERE.get(host, host)
+        return cls(str(address[0]), port, f"[{name}]" if ":" in name else name)
+
+    @property
+    def url(self) -> str:
+        return settings.PUBLIC_URL or f"http://{self.name}:{self.port}"
+
+    def is_healthy(self) -> bool:
+        connection = HTTPConnection(EVERYWHERE.get(self.ip, self.ip), self.port, timeout=30)
+        try:
+            connection.request("GET", "/healthz")
+            return connection.getresponse().status == 200
+        except (OSError, HTTPException):
+            return False
+        finally:
+            connection.close()
+
+
+@contextmanager
+def sole_server() -> Iterator[IO[str]]:
+    """A lock that the children inherit, so that it is free only when all of them have gone."""
+    with (settings.DATA_DIR / "serve.lock").open("a") as lock:
+        deadline = time.monotonic() + 2
+        while not try_exclusive(lock):
+            if time.monotonic() > deadline:
+                raise SetupError(
+                    f"memoryhub is already serving {settings.DATA_DIR}: "
+                    "stop it, or set MEMORYHUB_DATA_DIR to another folder."
+                )
+            time.sleep(0.05)
+        yield lock
+
+
+class Server:
+    def __init__(self, address: Address, lock: IO[str]) -> None:
+        self._address, self._lock = address, lock
+        self._children: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
+
+    def start(self) -> None:
+        web = self._spawn("web", self._address.ip, str(self._address.port))
+        self._spawn("workers")
+        while not self._address.is_healthy():
+            if web.poll() is not None:
+                raise SetupError("The web server did not start: its error is above.")
+            time.sleep(0.05)
+
+    def watch(self) -> None:
+        """Restarts whatever dies, until interrupted."""
+        cluster = Cluster() if settings.EMBEDDED_DATABASE else None
+        while True:
+            time.sleep(1)
+            if cluster and not cluster.postmaster():
+                logger.error("PostgreSQL stopped; starting it again")
+                cluster.start()
+            for role, child in list(self._children.items()):
+                if child.poll() is not None:
+                    logger.error("The %s process stopped; starting it again", role[0])
+                    _kill_group(child)
+                    self._spawn(*role)
+
+    def stop(self) -> None:
+        for child in self._children.values():
+            child.terminate()
+        deadline = time.monotonic() + STOP_SECONDS
+        for child in self._children.values():
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(max(deadline - time.monotonic(), 0))
+            _kill_group(child)
+
+    def _spawn(self, *role: str) -> subprocess.Popen[bytes]:
+        # Listening everywhere with no name configured means being reached under any name.
+        unnamed = not (settings.PUBLIC_URL or os.environ.get("MEMORYHUB_ALLOWED_HOSTS"))
+        own_name = "*" if unnamed and self._address.ip in EVERYWHERE else self._address.name
+        hosts = ",".join([*settings.ALLOWED_HOSTS, own_name])
+        self._children[role] = subprocess.Popen(
+            [sys.executable, "-P", "-m", "memoryhub.runtime.child", *role],
+            stdin=subprocess.PIPE,
+            env=os.environ | {"MEMORYHUB_ALLOWED_HOSTS": hosts},
+            pass_fds=[self._lock.fileno()],
+            start_new_session=True,
+        )
+        return self._children[role]
+
+
+def _kill_group(child: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+    child.wait()

@@ -1,0 +1,183 @@
+"""Every setting is an environment variable named MEMORYHUB_*. See docs/configuration.md."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from platformdirs import user_cache_path, user_data_path
+
+from memoryhub.runtime.configuration import Environment, private_database
+
+env = Environment()
+
+DATA_DIR = env.folder("DATA_DIR", user_data_path("memoryhub"))
+CACHE_DIR = env.folder("CACHE_DIR", user_cache_path("memoryhub"))
+SECRET_KEY = env.secret("SECRET_KEY", DATA_DIR)
+# Apart from SECRET_KEY, so that rotating that one leaves API keys and repeat detection working.
+HASH_KEY = env.secret("HASH_KEY", DATA_DIR)
+DEBUG = False
+
+# Serving
+
+PUBLIC_URL = env.url("PUBLIC_URL")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.words("ALLOWED_HOSTS")]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+SESSION_COOKIE_NAME = "memoryhub_session"
+SESSION_COOKIE_AGE = 12 * 3600
+CSRF_COOKIE_NAME = "memoryhub_csrf"
+CSRF_FAILURE_VIEW = "memoryhub.failures.stale_form"
+WEB_PROCESSES = env.number("WEB_PROCESSES", 1)
+WEB_THREADS = env.number("WEB_THREADS", 8)
+MAX_BODY_BYTES = 32 * 2**20
+
+# Database
+
+EMBEDDED_DATABASE = not env.text("DATABASE_URL")
+POSTGRES_CHANNEL = env.text("POSTGRES_CHANNEL", "conda-forge")
+POSTGRES_BIN = env.text("POSTGRES_BIN")
+POSTGRES_USER = env.text("POSTGRES_USER", "nobody")
+DATABASES: dict[str, dict[str, Any]] = (
+    private_database(DATA_DIR)
+    if EMBEDDED_DATABASE
+    else env.databases(default="DATABASE_URL", admin="DATABASE_ADMIN_URL")
+)
+if env.flag("DATABASE_PREPARE", default=True):
+    DATABASES["default"]["OPTIONS"]["prepare_threshold"] = 1
+# Only web processes pool: django-q2 forks, and a pool's threads do not survive that.
+if env.flag("DATABASE_POOL", default=False):
+    DATABASES["default"]["OPTIONS"]["pool"] = {"min_size": 2, "max_size": WEB_THREADS, "timeout": 5}
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Recall
+
+EMBEDDING_BASE_URL = env.text("EMBEDDING_BASE_URL")
+EMBEDDING_API_KEY = env.text("EMBEDDING_API_KEY")
+EMBEDDING_MODEL = env.text("EMBEDDING_MODEL", needed_by=EMBEDDING_BASE_URL and "EMBEDDING_BASE_URL")
+EMBEDDING_DIMENSIONS = env.number("EMBEDDING_DIMENSIONS", 0) or None
+EMBEDDING_BATCH_SIZE = env.number("EMBEDDING_BATCH_SIZE", 10)
+EMBEDDING_FLOOR = env.fraction("EMBEDDING_FLOOR")
+RECALL_CACHE_MB = env.number("RECALL_CACHE_MB", 256)
+
+# Django
+
+INSTALLED_APPS = [
+    "memoryhub",
+    "review",
+    "memories",
+    "audit",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_filters",
+    "django_htmx",
+    "django_q",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "memoryhub.middleware.private_responses",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "memoryhub.middleware.viewer_time_zone",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "memoryhub.urls"
+AUTH_USER_MODEL = "memories.Member"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "home"
+
+# A wheel carries templates and static files inside the package; a checkout has them beside it.
+PACKAGE_DIR = Path(__file__).parent
+ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").exists() else PACKAGE_DIR.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "memoryhub.console.template_filters",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+WHITENOISE_USE_FINDERS = True
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [PACKAGE_DIR / "locale"]
+LANGUAGE_COOKIE_AGE = 365 * 86_400
+TIME_ZONE = "UTC"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["memoryhub.api.authentication.BearerKey"],
+    "DEFAULT_PERMISSION_CLASSES": ["memoryhub.api.authentication.HasKey"],
+    "DEFAULT_PARSER_CLASSES": ["memoryhub.api.json.Parser"],
+    "DEFAULT_RENDERER_CLASSES": ["memoryhub.api.json.Renderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "memoryhub.api.json.AlwaysJson",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_SCHEMA_CLASS": "memoryhub.api.schema.Schema",
+    "EXCEPTION_HANDLER": "memoryhub.api.problems.handle",
+    "UNAUTHENTICATED_USER": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "memoryhub",
+    "DESCRIPTION": "Long-term memory for AI agents. Errors are RFC 9457 problem documents.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "POSTPROCESSING_HOOKS": [],
+}
+
+Q_CLUSTER = {
+    "name": "memoryhub",
+    "orm": "default",
+    "workers": env.number("WORKERS", 2),
+    "poll": 1,
+    "timeout": 1800,
+    "retry": 1860,  # longer than the timeout, or a slow task would run twice at once
+    "max_attempts": 1,  # the schedule is the retry
+    "ack_failures": True,
+    "catch_up": False,
+    "save_limit": -1,
+    "log_level": "WARNING",
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"discreet": {"()": "memoryhub.logs.DiscreetFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "root": {"handlers": ["stderr"], "level": "ERROR"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "memories": {"level": "INFO"},
+        "memoryhub": {"level": "INFO"},
+    },
+}

@@ -1,0 +1,18 @@
+from django.urls import include, path
+from django.views.i18n import set_language
+
+from memoryhub import failures
+from memoryhub.health import health
+
+urlpatterns = [
+    path("api/v1/", include("memoryhub.api.urls")),
+    path("healthz", health, name="health"),
+    path("language", set_language, name="language"),
+    path("", include("memories.panel.urls")),
+    path("", include("review.urls")),
+    path("", include("memoryhub.console.urls")),
+]
+
+handler400 = failures.bad_request
+handler404 = failures.not_found
+handler500 = failures.server_error

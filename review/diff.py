@@ -1,0 +1,33 @@
+"""What changed between two wordings: by word in English, by character in Chinese."""
+
+import re
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+_TOKEN = re.compile(r"[A-Za-zÀ-ɏ]+|\d+(?:[.,]\d+)*|\s+|.")
+
+
+class Piece(NamedTuple):
+    text: str
+    changed: bool
+
+
+def diff(old: str, new: str) -> tuple[list[Piece], list[Piece]]:
+    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    removed, added = [], []
+    for tag, a, a_end, b, b_end in SequenceMatcher(None, before, after).get_opcodes():
+        removed.append(Piece("".join(before[a:a_end]), tag != "equal"))
+        added.append(Piece("".join(after[b:b_end]), tag != "equal"))
+    return _joined(removed), _joined(added)
+
+
+def _joined(pieces: list[Piece]) -> list[Piece]:
+    """A space that two changes happen to share reads better as part of one change."""
+    joined: list[Piece] = []
+    for place, piece in enumerate(pieces):
+        changed = piece.changed or (piece.text.isspace() and 0 < place < len(pieces) - 1)
+        if joined and joined[-1].changed == changed:
+            joined[-1] = Piece(joined[-1].text + piece.text, changed)
+        elif piece.text:
+            joined.append(Piece(piece.text, changed))
+    return joined

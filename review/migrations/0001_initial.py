@@ -1,0 +1,54 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+import memories.models.base
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("memories", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("approved", models.BooleanField()),
+                ("note", models.TextField(default="")),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("at", models.DateTimeField()),
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="decision",
+                        to="memories.version",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+    ]
