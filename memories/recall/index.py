@@ -54,6 +54,7 @@ class Columns(NamedTuple):
     traits: np.ndarray
     subject: np.ndarray
     particulars: np.ndarray
+    wording: np.ndarray
 
 
 class Index:
@@ -185,7 +186,7 @@ def _read(rows: Sequence[Row]) -> tuple[Segment, Columns]:
     values = zip(*rows, strict=True) if rows else [()] * len(Row._fields)
     field = dict(zip(Row._fields, values, strict=True))
     headers, codes, lengths = read_analyses(field["analysis"])
-    traits, subjects, particulars = headers.T.copy()
+    traits, subjects, particulars, wordings = headers.T.copy()
     occurred_at = np.array(field["occurred_at"], np.float64)
     columns = Columns(
         id=np.frombuffer(b"".join(field["id"]), "V16"),
@@ -203,6 +204,7 @@ def _read(rows: Sequence[Row]) -> tuple[Segment, Columns]:
         traits=traits.astype(np.uint8),
         subject=subjects,
         particulars=particulars,
+        wording=wordings,
     )
     return Segment.build(read_vectors(field["vector"]), codes, lengths), columns
 

@@ -5,11 +5,11 @@ from datetime import date
 import numpy as np
 
 from memories.recall.index import DAY, MEMORY_TYPES
-from memories.recall.periods import Period
 from memories.recall.query import Query
 from memories.recall.scope import Scope
 
 PERIOD = 3.0
+UNFINISHED = 0.5  # the share of that lift for a period that is not yet over
 DAYS_TOLD_LATER = 7  # a memory from just after a period often tells of it
 MEMORY_TYPE = 3.0
 POLICY = 0.5  # the most that one signal adds, at full weight
@@ -22,23 +22,26 @@ def named_lifts(query: Query, scope: Scope) -> dict[str, np.ndarray]:
     """Lifts for the rows of the period and the type that the query names."""
     lifts = {}
     if query.periods:
-        lifts["period"] = PERIOD * _fit(query.periods, scope.column("day"))
+        lifts["period"] = PERIOD * _fit(query, scope.column("day"))
     if query.memory_types:
         by_type = np.array([MEMORY_TYPE * (kind in query.memory_types) for kind in MEMORY_TYPES])
         lifts["memory_type"] = by_type.take(scope.column("memory_type"))
     return lifts
 
 
-def _fit(periods: list[Period], days: np.ndarray) -> np.ndarray:
+def _fit(query: Query, days: np.ndarray) -> np.ndarray:
     """1 for a day within a period, a half for one shortly after it, and otherwise 0."""
-    first_year, last_year = (1970 + int(day / 365.2425) for day in (days.min(), days.max()))
+    # Counting in average years can be a day out, hence the years on either side.
+    rough = np.unique((days / 365.2425 + 1970).astype(np.int16)).tolist()
+    years = {year + step for year in rough for step in (-1, 0, 1)}
     fit = np.zeros(len(days))
-    for period in periods:
-        for span in period.spans(range(first_year - 2, last_year + 2)):
+    for period in query.periods:
+        for span in period.spans(years):
             first, last = (day.toordinal() - _EPOCH for day in span)
             near = ((days >= first) & (days <= last + DAYS_TOLD_LATER)).nonzero()[0]
-            if len(near):
-                fit[near] = np.maximum(fit[near], np.where(days[near] <= last, 1, 0.5))
+            # "What shall I cook today?" is not about what was said today.
+            weight = UNFINISHED if span[1] >= query.today and not period.yearly else 1
+            fit[near] = np.maximum(fit[near], np.where(days[near] <= last, weight, weight / 2))
     return fit
 
 

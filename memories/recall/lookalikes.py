@@ -1,22 +1,21 @@
-"""Telling apart memories that an embedding model cannot: near misses and near-duplicates."""
+"""Telling the record that was asked for from near misses, which an embedding model cannot."""
 
 import math
 from itertools import dropwhile
 
 import numpy as np
 
-from memories.recall.scope import Occurrences, Scope
+from memories.recall.scope import Occurrences
 from memories.recall.scoring import Scores
 from memories.recall.terms import CONTENT, KIND_BITS, PAIR
 
 ALIKE = 3.0  # two memories are alike within this many spreads of similarity from identical
-# With this many alike, the memories are records of one kind, however each is worded.
-FILE_OF_RECORDS = 10
+# With this many nearly that alike, the memories are records of one kind, however each is worded.
+FILE_OF_RECORDS, NEARLY_ALIKE = 8, 4.0
 CLOSE = 0.9  # of the best exactness
 MOST_TIED = 32
 # How much more common the words around a match must be to show that it is the whole name.
 WHOLE_NAME = 1.5
-SHARED_WORDS = 0.7  # of the longer of two near-duplicates
 
 
 def exact_match(scores: Scores, leader: int) -> int:
@@ -31,9 +30,9 @@ def exact_match(scores: Scores, leader: int) -> int:
         return leader
     rivals = scores.relevant & (scores.named >= scores.named[leader])
     if scores.vectors is not None and scores.vectors[leader].any():
-        alike = scores.vectors @ scores.vectors[leader] >= 1 - ALIKE * scores.spread
-        if np.count_nonzero(alike) < FILE_OF_RECORDS:
-            rivals &= alike
+        distance = (1 - scores.vectors @ scores.vectors[leader]) / scores.spread
+        if np.count_nonzero(distance <= NEARLY_ALIKE) < FILE_OF_RECORDS:
+            rivals &= distance <= ALIKE
     rivals[leader] = True
     positions = rivals.nonzero()[0]
     terms = scores.terms.take(positions, 0)
@@ -85,33 +84,3 @@ def _flanks(codes: list[int], anchor: int, asked: set[int], chinese: bool) -> li
         pair = onward if onward & KIND_BITS == PAIR else joint
         flanks.append(pair if chinese else unit)
     return flanks
-
-
-class Originals:
-    """The distinct memories met so far, going down a ranking."""
-
-    def __init__(self, shortlist: Scope) -> None:
-        self._shortlist = shortlist
-        self._particulars = shortlist.column("particulars")
-        self._types = shortlist.column("memory_type")
-        self._met: dict[tuple[int, int], list[int]] = {}
-        self._words: dict[int, set[int]] = {}
-
-    def repeated_by(self, position: int) -> int | None:
-        """The earlier position that says the same as this one; if none, it is an original.
-
-        The same means the same names, numbers and negations, and words added but none changed.
-        """
-        met = self._met.setdefault((self._particulars[position], self._types[position]), [])
-        for earlier in met:
-            fewer, more = sorted((self._content(earlier), self._content(position)), key=len)
-            if fewer and fewer <= more and len(fewer) >= SHARED_WORDS * len(more):
-                return earlier
-        met.append(position)
-        return None
-
-    def _content(self, position: int) -> set[int]:
-        if position not in self._words:
-            codes = self._shortlist.codes(position).tolist()
-            self._words[position] = {code for code in codes if code & KIND_BITS == CONTENT}
-        return self._words[position]

@@ -10,7 +10,7 @@ REACH = 2  # rows on either side
 NEIGHBOUR_SHARE = 0.1
 SESSION_SHARE = 0.3  # of the best relevance in the session
 ANSWER_SHARE = 0.4  # of the relevance of a question just before
-NEARBY_KEYWORDS = 1.0
+NEARBY_KEYWORDS = 0.5  # for each rare keyword of the query within reach
 # The turns of a dialogue lean on each other. Other memories of one session seldom do.
 OUTSIDE_DIALOGUE = 0.25
 # What speakers say of themselves is worth more than their remarks on each other.

@@ -2,9 +2,11 @@
 
 import calendar
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from typing import NamedTuple
+
+MOST_PERIODS = 8  # a query with more is a pasted document, and each one costs a scan
 
 
 class Period(NamedTuple):
@@ -12,7 +14,7 @@ class Period(NamedTuple):
     last: date
     yearly: bool = False  # named without a year, so any year fits
 
-    def spans(self, years: range) -> list[tuple[date, date]]:
+    def spans(self, years: Iterable[int]) -> list[tuple[date, date]]:
         """Its first and last day, in each of some years if it names none."""
         if not self.yearly:
             return [(self.first, self.last)]
@@ -71,7 +73,7 @@ def named_periods(folded: str, today: date) -> list[Period]:
                 periods.append(read(fields, today))
             except (ValueError, OverflowError):
                 continue
-    return periods
+    return list(dict.fromkeys(periods))[:MOST_PERIODS]
 
 
 def _in_year(day: date, year: int) -> date:

@@ -12,7 +12,9 @@ from memories.rules.vocabulary import MemoryType
 
 _KIND_WORDS = {
     MemoryType.PREFERENCE: r"\bpreferences?\b|\blikes and dislikes\b|偏好|喜好",
-    MemoryType.CONSTRAINT: r"\b(?:rules|constraints?|restrictions?|taboos?)\b|禁忌|忌口|规矩|规则|约束|红线",
+    MemoryType.CONSTRAINT: (
+        r"\b(?:rules|constraints?|restrictions?|taboos?)\b|禁忌|忌口|规矩|规则|约束|红线"
+    ),
     MemoryType.TASK_STATE: r"\b(?:tasks|to-?dos?|progress)\b|待办|任务|进度|进展",
     MemoryType.PROCEDURE: r"\b(?:procedures?|workflows?)\b|流程|步骤",
 }
@@ -29,6 +31,7 @@ class Query:
     whole_words: np.ndarray  # which of them mean something alone, as most characters do not
     phrases: np.ndarray  # its terms as indexes into `codes`, and -1 where a phrase ends
     chinese: bool
+    today: date
     periods: list[Period]
     memory_types: frozenset[MemoryType]
 
@@ -36,35 +39,26 @@ class Query:
 def parse_query(text: str, vector: np.ndarray | None, today: date) -> Query:
     folded = fold(text)
     periods = named_periods(folded, today)
-    found = terms(text)
-    keywords = [
-        term
-        for term in dict.fromkeys(found)
-        if not FUNCTION_UNITS.issuperset(term.split(" "))
+    numbers: dict[str, int] = {}
+    whole_words, phrases = [], []
+    for term in terms(text):
+        units = term.split(" ")
         # The year of a named period is not an id to match exactly.
-        and not (periods and _YEAR.fullmatch(term))
-    ]
+        is_keyword = not (FUNCTION_UNITS.issuperset(units) or (periods and _YEAR.fullmatch(term)))
+        if is_keyword and term not in numbers:
+            numbers[term] = len(numbers)
+            whole_words.append(len(term) > 1 and FUNCTION_UNITS.isdisjoint(units))
+        if not _PHRASE_ENDS.isdisjoint(units):
+            phrases.append(-1)
+        elif is_keyword:
+            phrases.append(numbers[term])
     return Query(
         vector=None if vector is None else np.asarray(vector, np.float32),
-        codes=np.array([code(term) for term in keywords], np.uint32),
-        whole_words=np.array([_is_whole_word(term) for term in keywords], bool),
-        phrases=_phrases(found, keywords),
+        codes=np.array([code(term) for term in numbers], np.uint32),
+        whole_words=np.array(whole_words, bool),
+        phrases=np.array([*phrases, -1]),
         chinese=is_chinese(folded),
+        today=today,
         periods=periods,
         memory_types=frozenset(MemoryType(str(kind.lastgroup)) for kind in _KIND.finditer(folded)),
     )
-
-
-def _is_whole_word(term: str) -> bool:
-    return len(term) > 1 and FUNCTION_UNITS.isdisjoint(term.split(" "))
-
-
-def _phrases(found: list[str], keywords: list[str]) -> np.ndarray:
-    numbers = {term: number for number, term in enumerate(keywords)}
-    phrases = []
-    for term in found:
-        if not _PHRASE_ENDS.isdisjoint(term.split(" ")):
-            phrases.append(-1)
-        elif term in numbers:
-            phrases.append(numbers[term])
-    return np.array([*phrases, -1])

@@ -1,28 +1,27 @@
 """The one ranking function: score, drop what is irrelevant, settle look-alikes."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from memories.recall.index import TYPE_NUMBERS
-from memories.recall.lookalikes import Originals, exact_match
+from memories.recall.duplicates import Novelty, Sieve
+from memories.recall.lookalikes import exact_match
 from memories.recall.query import Query
 from memories.recall.scope import Pool, Scope
 from memories.recall.scoring import Scores
-from memories.rules.vocabulary import MemoryType, Weights
+from memories.rules.vocabulary import Weights
 
 __all__ = ["Pool", "Ranked", "Standing", "Weights", "rank", "standing"]
 
 SHORTLIST = 40
 # The shortlist is widened this many times when near-duplicates have filled it.
 WIDENING = 10
-# How far a total must rise to move the score from 0.5 to 0.73.
-SCORE_SCALE = 4.0
-# The lead that an exact match is given over the near miss it displaces.
-EXACT_LEAD = 0.5
+SCORE_SCALE = 8.0  # a total of 0 scores 0.5, and one of this much 0.88
+MARGIN = 0.1  # between a memory that is moved and the one it is moved past
 
 
 @dataclass(slots=True)
@@ -47,11 +46,11 @@ def rank(
         return []
     size = max(SHORTLIST, 2 * limit)
     ranking = _Ranking(Scores(query, scope, size=size, now=now, floor=similarity_floor), limit)
-    crowded = len(ranking.repeats) > size // 2 and len(ranking.originals) < limit
+    crowded = len(ranking.new) < limit and len(ranking.echoes + ranking.repeats) > size // 2
     if crowded and ranking.scores.shortlist.size < scope.size:
         scores = Scores(query, scope, size=size * WIDENING, now=now, floor=similarity_floor)
         ranking = _Ranking(scores, limit)
-    return ranking.describe((ranking.originals + ranking.recurrences)[:limit])
+    return [ranking.describe(position) for position in (ranking.new + ranking.echoes)[:limit]]
 
 
 def standing(
@@ -64,9 +63,9 @@ def standing(
     scores = Scores(query, scope, size=SHORTLIST, now=now, floor=similarity_floor, including=named)
     ranking = _Ranking(scores, scores.shortlist.size)
     position = _positions(scores.shortlist, id)[0]
-    [ranked] = ranking.describe([position])
+    ranked = ranking.describe(position)
     found = Standing(id, ranked.pool, ranked.score, ranked.parts, "outranked")
-    if position in ranking.repeats:
+    if position in ranking.repeats + ranking.echoes:
         found.reason = "near_duplicate"
     elif not scores.relevant[position]:
         found.reason = "irrelevant"
@@ -78,61 +77,42 @@ class _Ranking:
 
     def __init__(self, scores: Scores, limit: int) -> None:
         self.scores = scores
-        self.originals: list[int] = []
-        self.repeats: list[int] = []
-        # Repeats that are the same event on another day. They count, but behind all the rest.
-        self.recurrences: list[int] = []
-        self._ids = scores.shortlist.column("id")
-        self._adjustments: dict[int, dict[str, float]] = {}
+        # What was added to or taken from a total to agree with its place.
+        self._adjustments: dict[int, dict[str, float]] = defaultdict(dict)
+        judged: dict[Novelty, list[int]] = {novelty: [] for novelty in Novelty}
+        self.new = judged[Novelty.NEW]
+        self.echoes = judged[Novelty.ECHO]
+        self.repeats = judged[Novelty.REPEAT]
 
-        originals = Originals(scores.shortlist)
-        occasions = []
-        for position in self._by_score():
-            original = originals.repeated_by(position)
-            if original is None:
-                self.originals.append(position)
-                if len(self.originals) == limit:
-                    break
-            else:
-                self.repeats.append(position)
-                occasions.append((original, position))
-        if occasions and len(self.originals) < limit:
-            self._keep_recurrences(occasions)
+        sieve = Sieve(scores)
+        for position in self._best_first():
+            judged[sieve.judge(position)].append(position)
+            if len(self.new) == limit:
+                break
+        if self.echoes:
+            excess = float(scores.total[self.echoes[0]] - scores.total[self.new[-1]])
+            for position in self.echoes if excess > 0 else ():
+                self._adjustments[position]["near_duplicate"] = -excess - MARGIN
 
-    def describe(self, positions: list[int]) -> list[Ranked]:
+    def describe(self, position: int) -> Ranked:
         scores = self.scores
-        described = []
-        for position in positions:
-            parts = dict(zip(scores.parts, scores.table[:, position].tolist(), strict=True))
-            parts |= self._adjustments.get(position, {})
-            score = 0.5 + math.tanh(sum(parts.values()) / SCORE_SCALE / 2) / 2
-            pool, _ = scores.shortlist.locate(position)
-            parts["cosine"] = float(scores.cosine[position])
-            described.append(Ranked(self._ids[position].tobytes(), pool, score, parts))
-        return described
+        parts = dict(zip(scores.parts, scores.table[:, position].tolist(), strict=True))
+        parts |= self._adjustments[position]
+        total = float(scores.total[position]) + sum(self._adjustments[position].values())
+        parts["cosine"] = float(scores.cosine[position])
+        pool, row = scores.shortlist.locate(position)
+        id = scores.shortlist.pools[pool].index.columns.id[row].tobytes()
+        return Ranked(id, pool, (1 + math.tanh(total / SCORE_SCALE)) / 2, parts)
 
-    def _by_score(self) -> Iterator[int]:
+    def _best_first(self) -> list[int]:
         total = self.scores.total
         relevant = self.scores.relevant.nonzero()[0][::-1]  # so that ties go to the later row
         order = relevant[(-total.take(relevant)).argsort(kind="stable")].tolist()
         if order and (exact := exact_match(self.scores, order[0])) != order[0]:
-            self._adjustments[exact] = {"exact": float(total[order[0]] - total[exact]) + EXACT_LEAD}
+            self._adjustments[exact]["exact"] = float(total[order[0]] - total[exact]) + MARGIN
             order.remove(exact)
-            yield exact
-        yield from order
-
-    def _keep_recurrences(self, occasions: list[tuple[int, int]]) -> None:
-        shortlist, total = self.scores.shortlist, self.scores.total
-        days = shortlist.column("day")
-        events = shortlist.column("memory_type") == TYPE_NUMBERS[MemoryType.EVENT]
-        lowest = total[self.originals].min()
-        seen = {(original, days[original]) for original, _ in occasions}
-        for original, position in occasions:
-            if events[position] and (original, days[position]) not in seen:
-                seen.add((original, days[position]))
-                self.recurrences.append(position)
-                lowest = min(lowest, total[position]) - 0.01
-                self._adjustments[position] = {"repeat": float(lowest - total[position])}
+            order.insert(0, exact)
+        return order
 
 
 def _positions(scope: Scope, id: bytes) -> list[int]:

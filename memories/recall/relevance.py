@@ -10,7 +10,7 @@ import numpy as np
 
 COVERAGE = 3.0  # for having all of the query's keywords
 NAMED = 0.5  # for each point that a named period, type or literal adds to the score
-LEAST_COVERAGE = 0.2  # with no vector and no whole word in common
+LEAST_COVERAGE = 0.1  # with no vector and no whole word in common
 
 # The floor is set for a hundred memories. The best of more is higher by chance alone, and of
 # fewer lower, by about this much for each factor of ten.

@@ -23,7 +23,9 @@ NEAREST = 5  # always shortlisted, whatever else they lack
 EXPECTED_SPREAD = 0.1
 ASSUMED_FLOOR = 0.5
 # What the nearest memories all have in common does not tell them apart, so part is taken away.
-CROWD, CROWD_DISCOUNT = 30, 0.5
+CROWD = 30
+CROWD_DISCOUNT = 0.5
+CROWD_BOUND = 4.0  # in expected spreads
 # A memory in the other language can match no keyword, so its meaning stands in for them.
 OTHER_LANGUAGE_GAIN = 0.5
 NOT_EMBEDDED_GAIN = 1.5  # and keywords stand in for meaning
@@ -131,6 +133,9 @@ class Scores:
             return meaning
         crowd = self.vectors.take(_best(self.cosine, CROWD), 0).sum(0) / CROWD
         likeness = self.vectors @ crowd
+        # The bound keeps an outsider from passing a tight crowd of better matches.
+        np.maximum(likeness, likeness.max() - CROWD_BOUND * self.spread, out=likeness)
+        likeness *= self.embedded
         likeness -= likeness.sum() / np.count_nonzero(self.embedded)
         near = standardised - CROWD_DISCOUNT / unit * self.embedded * likeness
         foreign = (self.shortlist.column("traits") & CHINESE > 0) != self.query.chinese

@@ -11,7 +11,13 @@ from zlib import crc32
 import opencc
 import Stemmer
 
-from memories.recall.words import FIRST_PERSON_WORDS, FUNCTION_CHARACTERS, FUNCTION_WORDS, NEGATIONS
+from memories.recall.words import (
+    FIRST_PERSON_WORDS,
+    FUNCTION_CHARACTERS,
+    FUNCTION_WORDS,
+    NEGATIONS,
+    NUMBER_WORDS,
+)
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _UNSPACED = _HAN + "\u3040-\u30ff"
@@ -25,8 +31,9 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ZERO_CENTS = re.compile(r"(?<=\d)\.00?(?![.\d])")
 _TYPOGRAPHY = re.compile("[\u2010-\u2013\u2212\u2019]")
 _CONTRACTION = re.compile(r"(?<=[a-z])'(?:s|m|d|re|ve|ll)\b")
-_NAME = re.compile(r"(?<=[^.!?] )[A-Z][A-Za-z]*")
-_FULL_NAME = re.compile(r"[A-Z][A-Za-z]+(?: (?:& )?[A-Z][A-Za-z]+)+(?![-\dA-Za-z])")
+_NAME = re.compile(r"(?<=[^.!?] )[A-Z][A-Za-z]+")
+_SIGN = re.compile(r"""[^\w\s.,;:!?'"()。、“”‘’…~-]|-(?=\d)""")
+_FULL_NAME = re.compile(r"(?<![A-Za-z])[A-Z][A-Za-z]+(?: (?:& )?[A-Z][A-Za-z]+)+(?![-\dA-Za-z])")
 _SPEAKER = re.compile(r"[^\W\d]{1,20}(?: \w{1,20})?(?=[:：])")
 _OPENING_NAME = re.compile(r"[A-Z][a-z]+")
 
@@ -50,6 +57,7 @@ class Header(NamedTuple):
     traits: int
     subject: int  # the code of the speaker or the opening name
     particulars: int  # a hash of the numbers, names and negations
+    wording: int  # a hash of the content words, in order
 
 
 def fold(text: str) -> str:
@@ -99,22 +107,28 @@ def code(term: str) -> int:
 
 
 def analyze(text: str) -> bytes:
-    """All that ranking needs of a text: a `Header` and term codes, as little-endian uint32."""
+    """All that ranking needs of a text: a `Header` and term codes, as little-endian uint32.
+
+    It is not readable, but a dictionary would recover much of the text: erase the two together.
+    """
     folded = fold(text)
     found = _split(text, folded)
     codes = [code(term) for term in found]
+    content = [term for term in found if " " not in term and term not in FUNCTION_UNITS]
+    particulars = [term for term in content if term in _MARKED or term[0] in "=0123456789"]
     speaker = _SPEAKER.match(text)
     opening = speaker or _OPENING_NAME.match(text)
-    traits = (
-        CHINESE * is_chinese(folded)
+    header = Header(
+        traits=CHINESE * is_chinese(folded)
         | ASKS * ("?" in folded)
         | SPOKEN * bool(speaker)
-        | FIRST_PERSON * (not FIRST_PERSON_WORDS.isdisjoint(found))
+        | FIRST_PERSON * (not FIRST_PERSON_WORDS.isdisjoint(found)),
+        subject=_subject(opening[0]) if opening else 0,
+        particulars=_digest(particulars + _NAME.findall(text)),
+        # Signs are not terms, yet they tell C from C++ and $5 from -€5.
+        wording=_digest(content + _SIGN.findall(folded)),
     )
-    header = Header(
-        traits, _subject(opening[0]) if opening else 0, _particulars(text, found, codes)
-    )
-    return struct.pack(f"<{len(header) + len(found)}I", *header, *codes)
+    return struct.pack(f"<{len(header) + len(codes)}I", *header, *codes)
 
 
 def is_chinese(text: str) -> bool:
@@ -138,10 +152,10 @@ def _read_word(word: str) -> tuple[list[str], list[str]]:
         return [_stem(word)], []
     pieces = _PIECE.findall(word)
     stems = [_stem(piece) for piece in pieces]
-    # The second form lets HT20240137 find HT-2024-0137.
     is_prose = word.replace("-", "").replace("'", "").isalpha()
     if is_prose or len(word) < 4:
         return stems, []
+    # The second form lets HT20240137 find HT-2024-0137.
     return stems, [f"={form}" for form in dict.fromkeys((word, "".join(pieces)))]
 
 
@@ -168,16 +182,9 @@ def _subject(opening: str) -> int:
     return code(found[0]) if found else 0
 
 
-def _particulars(text: str, found: list[str], codes: list[int]) -> int:
-    # Chinese does not mark its names, so there every character that carries meaning counts.
-    marked = [
-        term
-        for term, term_code in zip(found, codes, strict=True)
-        if term_code & KIND_BITS in (CONTENT, LITERAL)
-        and (term in NEGATIONS or not (term.isascii() and term.isalpha()))
-    ]
-    names = [name for name in _NAME.findall(text) if name != "I"]
-    return crc32(" ".join(marked + names).encode())
+def _digest(words: list[str]) -> int:
+    return crc32(" ".join(words).encode(errors="replace"))
 
 
 FUNCTION_UNITS = frozenset(map(_stem, FUNCTION_WORDS)) | FUNCTION_CHARACTERS
+_MARKED = frozenset(map(_stem, NEGATIONS | NUMBER_WORDS))

@@ -22,5 +22,11 @@ FUNCTION_CHARACTERS = frozenset(
     "的地得了着过吗呢吧啊呀哦嘛啦我你您他她它们这那哪个些是在有和与及或就也都很还又把被给对从向跟由为"
     "什么怎谁啥几请"
 )
-NEGATIONS = _words("no not never none nor neither cannot without 不 没 无 非 别 未 勿 否")
+NEGATIONS = _words("no not never none nor neither cannot without 不 没 无 别 未 勿 否")
+NUMBER_WORDS = _words(
+    """
+    one two three four five six seven eight nine ten hundred thousand million
+    零 一 二 两 三 四 五 六 七 八 九 十 百 千 万 亿
+    """
+)
 FIRST_PERSON_WORDS = _words("i me my we us our 我")
