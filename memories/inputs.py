@@ -10,6 +10,7 @@ from memories.rules.fields import (
     Attributes,
     Content,
     Flag,
+    FlagOrId,
     Fraction,
     Key,
     Label,
@@ -155,7 +156,7 @@ class Question(Input):
     """The most tokens that `context` may take."""
     context_window: Number | None = None
     """Without `token_budget`, the budget is 15% of this."""
-    explain: Flag | UUID = False
+    explain: FlagOrId = False
     """`true` gives each score's parts. A memory's id also says why it did or did not come back."""
 
 

@@ -30,7 +30,7 @@ class Holding:
         return list(self.rows(**{self.owner: owner_ref}).order_by("pk").values(*shown))
 
 
-#: In order of dependence: a table comes after those it refers to.
+#: Those furthest from the owner come first, since their lookups go through the others.
 HOLDINGS: list[Holding] = []
 #: Model labels, each with the reason it holds nothing about an owner but opaque ids.
 IMPERSONAL: dict[str, str] = {}
@@ -38,6 +38,7 @@ IMPERSONAL: dict[str, str] = {}
 
 def register(*holdings: Holding) -> None:
     HOLDINGS.extend(holdings)
+    HOLDINGS.sort(key=lambda holding: -holding.owner.count("__"))
 
 
 def declare_impersonal(reasons: dict[str, str]) -> None:
@@ -45,14 +46,14 @@ def declare_impersonal(reasons: dict[str, str]) -> None:
 
 
 def export_owner(owner_ref: UUID) -> dict[str, list[dict[str, Any]]]:
-    return {holding.kind: holding.export(owner_ref) for holding in HOLDINGS}
+    return {holding.kind: holding.export(owner_ref) for holding in reversed(HOLDINGS)}
 
 
 def erase_owner(owner_ref: UUID) -> dict[str, int]:
-    return {h.kind: h.rows(**{h.owner: owner_ref}).delete()[0] for h in reversed(HOLDINGS)}
+    return {h.kind: h.rows(**{h.owner: owner_ref}).delete()[0] for h in HOLDINGS}
 
 
 def erase_memories(memory_ids: Collection[UUID]) -> None:
-    for holding in reversed(HOLDINGS):
+    for holding in HOLDINGS:
         if holding.memory:
             holding.rows(**{f"{holding.memory}__in": memory_ids}).delete()

@@ -1,4 +1,4 @@
-"""Every setting is an environment variable named MEMORYHUB_*. See docs/configuration.md."""
+"""Every setting is an environment variable named MEMORYHUB_*. See docs/operations.md."""
 
 from pathlib import Path
 from typing import Any
@@ -153,6 +153,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
     "POSTPROCESSING_HOOKS": [],
+    "TAGS": [{"name": name} for name in ("memories", "recall", "reviews", "owners", "audit")],
 }
 
 Q_CLUSTER = {

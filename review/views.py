@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import push_url
 
 from audit.actors import Actor
 from memories.access import Permission
@@ -44,7 +45,8 @@ def decide(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     except (Invalid, Conflict, Forbidden) as refusal:
         error = content_error(refusal) if isinstance(refusal, Invalid) else refusal.cause
         messages.error(request, error)
-        return _page(request, actor, id, refusal.status, typed=typed, editing=amended)
+        page = _page(request, actor, id, refusal.status, typed=typed, editing=amended)
+        return push_url(page, False)
     messages.success(request, _("Rejected.") if choice == "reject" else _("Approved."))
     following = _filtered(request, actor).qs.filter(id__gt=id).first()
     place = reverse("review", args=[following.id]) if following else reverse("reviews")

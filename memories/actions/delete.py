@@ -22,7 +22,7 @@ def delete_memory(actor: Actor, memory_id: UUID) -> None:
     with changing(actor, memory_id) as (changes, current):
         check_deletable(actor, current)
         if current.status != Status.DELETED:
-            changes.log(Event.MEMORY_DELETED, current, was=current.status)
+            changes.log(Event.MEMORY_DELETED, current)
             changes.remove(current, Status.DELETED)
             tombstones.leave(current.memory, changes.now)
 

@@ -8,6 +8,7 @@ from memories.digests import digest
 from memories.models import IndexEntry, Source, Version
 from memories.providers.embeddings import Vectors, embed, model_name
 from memories.recall.terms import analyze
+from memories.rules.repeats import details
 
 
 def new_entries(
@@ -21,7 +22,7 @@ def new_entries(
         entry = IndexEntry(
             organization_id=version.organization_id,
             version_id=version.id,
-            analysis=analyze(version.content),
+            analysis=analyze(version.content, version.key, details(version.attributes)),
             session=_session_number(version, first_sessions.get(version.id, "")),
         )
         set_vector(entry, vectors, version.content)

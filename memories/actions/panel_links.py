@@ -29,7 +29,7 @@ def issue_panel_link(
         if not reachable.keys() >= set(request.namespaces or ()):
             raise access.no_such_namespace("namespaces")
         owner_ref = ensure_owners(actor.organization_id, [request.owner_id])[request.owner_id]
-        log.record(actor, Event.PANEL_LINK_ISSUED, owner_ref=owner_ref, read_only=request.read_only)
+        log.record(actor, Event.PANEL_LINK_ISSUED, owner_ref=owner_ref)
         return links.issue(
             PanelLink,
             lifetime,

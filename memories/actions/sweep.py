@@ -53,7 +53,7 @@ def _due_to_purge(namespace: Namespace, now: datetime) -> QuerySet[Version]:
 
 def _purge(changes: Changes, currents: list[Version]) -> None:
     for current in currents:
-        changes.log(Event.MEMORY_PURGED, current, was=current.status)
+        changes.log(Event.MEMORY_PURGED, current, reason=current.status)
     memory_ids = [current.memory_id for current in currents]
     # An index that has seen a memory's last change has dropped it, and need not start afresh.
     rows = Version.objects.filter(memory_id__in=memory_ids).values_list("shelf_id")

@@ -14,7 +14,7 @@ from memories.errors import SetupError
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 DEFAULT_REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
-DEFAULT_FLOOR = 0.6
+DEFAULT_FLOOR = 0.62
 GRAPH_FILE = "encoder.onnx"
 WORDS_FILE = "words.npy"
 PIECES_FILE = "sentencepiece.bpe.model"

@@ -64,12 +64,12 @@ class Sieve:
         one, other = self._units(position), self._units(earlier)
         return one <= other or other <= one
 
-    def _occasion(self, position: int) -> tuple[int, int]:
-        """The type and, as the same words on another day are another event, an event's day."""
+    def _occasion(self, position: int) -> tuple[int, int, int]:
+        """The same words are news of another owner, in another type, or as another day's event."""
         pool, row = self._scores.shortlist.locate(position)
         columns = self._scores.shortlist.pools[pool].index.columns
         kind = columns.memory_type[row]
-        return kind, columns.day[row] if kind == _EVENT else 0
+        return pool, kind, columns.day[row] if kind == _EVENT else 0
 
     def _units(self, position: int) -> set[int]:
         codes = self._scores.shortlist.codes(position).tolist()

@@ -102,7 +102,8 @@ class Index:
 
     @property
     def nbytes(self) -> int:
-        return sum(part.nbytes for part in (*self.segments, *self.columns, self.alive, self.order))
+        arrays = (*self.columns, self.alive, self.order)
+        return sum(part.nbytes for part in self.segments) + sum(array.nbytes for array in arrays)
 
     def select(
         self,

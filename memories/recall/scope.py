@@ -10,7 +10,7 @@ from memories.rules.vocabulary import Weights
 
 
 class Pool(NamedTuple):
-    index: Index
+    index: Index  # type: ignore[assignment]  # hides tuple.index, which nobody needs here
     mask: np.ndarray  # from index.select()
     weights: Weights
 

@@ -106,14 +106,17 @@ def code(term: str) -> int:
     return crc32(term.encode()) & ~KIND_BITS | kind
 
 
-def analyze(text: str) -> bytes:
+def analyze(text: str, key: str = "", details: Iterable[str] = ()) -> bytes:
     """All that ranking needs of a text: a `Header` and term codes, as little-endian uint32.
+
+    The words of a key are terms too: "PDF" under `invoice.format` is about invoices. The same text
+    with another key or other `details` is not a repeat.
 
     It is not readable, but a dictionary would recover much of the text: erase the two together.
     """
     folded = fold(text)
     found = _split(text, folded)
-    codes = [code(term) for term in found]
+    codes = [code(term) for term in (found + terms(key) if key else found)]
     content = [term for term in found if " " not in term and term not in FUNCTION_UNITS]
     particulars = [term for term in content if term in _MARKED or term[0] in "=0123456789"]
     speaker = _SPEAKER.match(text)
@@ -126,7 +129,7 @@ def analyze(text: str) -> bytes:
         subject=_subject(opening[0]) if opening else 0,
         particulars=_digest(particulars + _NAME.findall(text)),
         # Signs are not terms, yet they tell C from C++ and $5 from -€5.
-        wording=_digest(content + _SIGN.findall(folded)),
+        wording=_digest([*content, *_SIGN.findall(folded), *key.split(), *sorted(details)]),
     )
     return struct.pack(f"<{len(header) + len(codes)}I", *header, *codes)
 

@@ -5,6 +5,7 @@ import unicodedata
 from datetime import UTC, datetime
 from functools import cache
 from typing import Annotated, Any
+from uuid import UUID
 from zoneinfo import available_timezones
 
 import orjson
@@ -58,6 +59,13 @@ def _known_zone(name: str) -> str:
     return name
 
 
+def _flag_or_id(value: Any) -> bool | UUID:
+    try:
+        return value if isinstance(value, bool | UUID) else UUID(value)
+    except (AttributeError, TypeError, ValueError):
+        raise ValueError("must be true, false or an id") from None
+
+
 def _check_nested(value: Any, depth: int) -> None:
     if depth > MAX_ATTRIBUTE_DEPTH:
         raise ValueError(f"must not nest deeper than {MAX_ATTRIBUTE_DEPTH} levels")
@@ -91,6 +99,7 @@ Quote = Annotated[str, Field(strict=True, max_length=MAX_QUOTE), AfterValidator(
 Attributes = Annotated[dict[str, Any], AfterValidator(_shallow_json), AfterValidator(_bounded_json)]
 Fraction = Annotated[float, Field(strict=True, ge=0, le=1)]
 Flag = Annotated[bool, Field(strict=True)]
+FlagOrId = Annotated[bool | UUID, BeforeValidator(_flag_or_id)]
 Seconds = Annotated[int, Field(strict=True, ge=1, le=MAX_SECONDS)]
 Number = Annotated[int, Field(strict=True, ge=1, lt=2**31)]
 Moment = Annotated[datetime, BeforeValidator(_parsed_moment)]

@@ -33,7 +33,11 @@ class PasswordForm(forms.Form):
 
 class SetupForm(PasswordForm):
     organization = forms.CharField(label=_("Organization"), max_length=MAX_NAME)
-    email = forms.EmailField(label=_("Your email"), max_length=MAX_NAME - 1)
+    email = forms.EmailField(
+        label=_("Your email"),
+        max_length=MAX_NAME - 1,
+        widget=forms.EmailInput({"autocomplete": "username"}),
+    )
     field_order = ["organization", "email", "password"]
 
 

@@ -23,7 +23,8 @@ from memoryhub.runtime.locks import try_exclusive
 logger = logging.getLogger(__name__)
 
 EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-STOP_SECONDS = 7
+#: Requests get time to finish. A task can be cut short anywhere, and runs again later.
+STOP_SECONDS = {"web": 7, "workers": 1}
 
 
 @dataclass(frozen=True)
@@ -108,10 +109,9 @@ class Server:
     def stop(self) -> None:
         for child in self._children.values():
             child.terminate()
-        deadline = time.monotonic() + STOP_SECONDS
-        for child in self._children.values():
+        for role, child in self._children.items():
             with suppress(subprocess.TimeoutExpired):
-                child.wait(max(deadline - time.monotonic(), 0))
+                child.wait(STOP_SECONDS[role[0]])
             _kill_group(child)
 
     def _spawn(self, *role: str) -> subprocess.Popen[bytes]:

@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# mypy loads the settings, which would otherwise write secrets into the real data folder.
+SCRATCH := MEMORYHUB_DATA_DIR=.venv/scratch
+
+.PHONY: run test lint format translations lock
+
+run: .venv/.run  ## Serve, with the demo organization. ARGS="--port 9000" passes options on.
+	@exec $(BIN)/memoryhub serve --demo $(ARGS)
+
+test: lint .venv/.browser
+	$(BIN)/pytest -ra
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(SCRATCH) $(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+format: .venv/.dev
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+translations: .venv/.dev  ## Needs GNU gettext.
+	$(SCRATCH) $(BIN)/memoryhub makemessages -l zh_Hans --no-location --no-obsolete --no-wrap -i tests -i benchmarks
+	cd memoryhub && MEMORYHUB_DATA_DIR=../.venv/scratch ../$(BIN)/memoryhub compilemessages
+
+lock:  ## Needs uv.
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet -o requirements.lock
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "memoryhub needs Python 3.11 or newer: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml requirements.lock | $(BIN)/pip
+	$(BIN)/pip install --constraint requirements.lock --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml requirements.lock | $(BIN)/pip
+	$(BIN)/pip install --constraint requirements.lock --editable '.[dev]'
+	@touch $@ .venv/.run
+
+.venv/.browser: .venv/.dev
+	@command -v chromium || command -v chromium-browser || command -v google-chrome \
+		|| $(BIN)/playwright install chromium \
+		|| echo "No Chromium could be installed: the browser tests will be skipped."
+	@touch $@

@@ -1,0 +1,73 @@
+"""Tests run against a private PostgreSQL, as the application's own role, and really commit.
+
+Each test has organizations of its own, so nothing needs cleaning between them.
+"""
+
+import os
+import shutil
+import tempfile
+
+import django
+import pytest
+from django.test.utils import setup_test_environment
+from hypothesis import settings as hypothesis
+
+KEPT = {"MEMORYHUB_CACHE_DIR", "MEMORYHUB_POSTGRES_BIN", "MEMORYHUB_POSTGRES_CHANNEL"}
+for name in [name for name in os.environ if name.startswith("MEMORYHUB_") and name not in KEPT]:
+    del os.environ[name]
+DATA_DIR = os.environ["MEMORYHUB_DATA_DIR"] = tempfile.mkdtemp(prefix="memoryhub-tests-")
+os.environ["DJANGO_SETTINGS_MODULE"] = "memoryhub.settings"
+# Playwright's event loop would otherwise make Django refuse the tests' own queries.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
+django.setup()
+setup_test_environment()
+
+hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.load_profile("seeded")
+pytest.register_assert_rewrite("tests.support")
+
+
+def pytest_unconfigure():
+    shutil.rmtree(DATA_DIR)
+
+
+@pytest.fixture(scope="session")
+def database():
+    from memories.providers.embeddings import embedder
+    from memoryhub.runtime.database import ready
+
+    embedder()  # any first download happens here, not in the middle of a test
+    with ready():
+        yield
+
+
+@pytest.fixture
+def org(database):
+    from tests.support.cast import Org
+
+    return Org()
+
+
+@pytest.fixture
+def outsider(database):
+    """Another organization, which uses the same owner ids and namespace names."""
+    from tests.support.cast import Org
+
+    return Org()
+
+
+@pytest.fixture(scope="session")
+def web(database, tmp_path_factory):
+    """A second process that serves the same database, with no workers beside it."""
+    from tests.support.processes import web_process
+
+    with web_process(tmp_path_factory.mktemp("web") / "log") as served:
+        yield served
+
+
+@pytest.fixture
+def model_server():
+    from tests.support.model_server import scripted_embeddings
+
+    with scripted_embeddings() as server:
+        yield server

@@ -1,0 +1,198 @@
+"""Every route, as every role, as an outsider, and with no login. An unlisted route fails."""
+
+import re
+
+import pytest
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from tests.support.cast import OWNER, Api, Org
+
+WRITERS = {"agent", "host", "admin"}
+REVIEWERS = {"reviewer", "admin"}
+AUDITORS = {"compliance", "admin"}
+ROLES = WRITERS | REVIEWERS | AUDITORS
+STAFF = REVIEWERS | AUDITORS
+ADMIN = {"admin"}
+SECRET = "Has a cat called Quill."
+WRITE = {"owner_id": OWNER, "content": "Likes tea."}
+
+# Method and route: who may, the body, and which of a scene's things `{id}` is.
+API = {
+    "POST recall": (WRITERS, {"owner_id": OWNER, "query": "cat"}, None),
+    "POST recall/{id}/feedback": (WRITERS, {"memory_id": "{memory}", "helpful": True}, "recall"),
+    "GET memories": (ROLES, None, None),
+    "POST memories": (WRITERS, WRITE, None),
+    "POST memories/batch": (WRITERS, {"items": [WRITE]}, None),
+    "GET memories/{id}": (ROLES, None, "memory"),
+    "PATCH memories/{id}": (WRITERS, {"version": 1, "content": "Two."}, "memory"),
+    "DELETE memories/{id}": (WRITERS | AUDITORS, None, "memory"),
+    "GET memories/{id}/versions": (ROLES, None, "memory"),
+    "GET memories/{id}/recalls": (AUDITORS, None, "memory"),
+    "POST memories/{id}/revert": (WRITERS, {"to_version": 1}, "memory"),
+    "POST memories/{id}/restore": (WRITERS | REVIEWERS, None, "deleted"),
+    "GET reviews": (REVIEWERS, None, None),
+    "GET reviews/{id}": (REVIEWERS, None, "review"),
+    "POST reviews/{id}/decision": (REVIEWERS, {"decision": "approve"}, "review"),
+    "POST reviews/{id}/reopen": (REVIEWERS, None, "rejected"),
+    "POST panel-links": ({"host", "admin"}, {"owner_id": OWNER}, None),
+    "POST erasures": (AUDITORS, {"owner_id": OWNER}, "owner"),
+    "POST access-requests": (AUDITORS, {"owner_id": OWNER}, "owner"),
+    "GET audit": (AUDITORS, None, None),
+    "GET embeddings": (ADMIN, None, None),
+    "GET keys": (ADMIN, None, None),
+    "POST keys": (ADMIN, {"role": "agent"}, None),
+    "DELETE keys/{id}": (ADMIN, None, "key"),
+    "GET namespaces": (ROLES, None, None),
+    "POST namespaces": (ADMIN, {"name": "new"}, None),
+    "PATCH namespaces/{id}": (ADMIN, {"policy": {}}, "namespace"),
+}
+PAGES = {
+    "GET ": (STAFF, None, None),
+    "GET reviews": (REVIEWERS, None, None),
+    "GET reviews/{id}": (REVIEWERS, None, "review"),
+    "POST reviews/{id}/decision": (REVIEWERS, {"decision": "approve"}, "review"),
+    "POST reviews/{id}/reopen": (REVIEWERS, {}, "rejected"),
+    "GET audit": (AUDITORS, None, None),
+    "GET memories/{id}": (AUDITORS, None, "memory"),
+    "GET panel": ({"owner"}, None, None),
+    "GET panel/forgotten": ({"owner"}, None, None),
+    "GET panel/memories/{id}": ({"owner"}, None, "memory"),
+    "GET panel/memories/{id}/correct": ({"owner"}, None, "memory"),
+    "POST panel/memories/{id}/correct": ({"owner"}, {"version": 1, "content": "Two."}, "memory"),
+    "POST panel/memories/{id}/forget": ({"owner"}, {}, "memory"),
+    "POST panel/memories/{id}/undo": ({"owner"}, {}, "deleted"),
+    "POST panel/memories/{id}/erase": ({"owner"}, {}, "memory"),
+}
+PUBLIC = {"api/v1/schema", "api/docs", "healthz", "language", "login", "logout", "panel/leave"}
+BY_TOKEN = {"setup/{id}", "password/{id}", "panel/enter/{id}"}
+
+
+def routes(resolver, prefix=""):
+    for entry in resolver.url_patterns:
+        route = prefix + re.sub(r"<\w+:\w+>|\(\?P.*\)", "{id}", str(entry.pattern)).strip("^$")
+        if isinstance(entry, URLResolver):
+            yield from routes(entry, route)
+        else:
+            yield route, entry.callback
+
+
+def test_no_route_is_unknown():
+    known = {f"api/v1/{call.split(' ')[1]}" for call in API} | {c.split(" ")[1] for c in PAGES}
+    assert {route for route, _ in routes(get_resolver())} == known | PUBLIC | BY_TOKEN
+
+    offered = {
+        f"{method.upper()} {route.removeprefix('api/v1/')}"
+        for route, view in routes(get_resolver())
+        if route.startswith("api/v1/") and route not in PUBLIC
+        for method in ("get", "post", "put", "patch", "delete")
+        if hasattr(view.cls, method)
+    }
+    assert offered == set(API)
+
+
+def scene():
+    org = Org()
+    agent = org.key()
+    contents = [(SECRET, 1), (f"{SECRET} 2", 1), (f"{SECRET} 3", 0.5), (f"{SECRET} 4", 0.5)]
+    memory, deleted, held, rejected = agent.write_all(
+        [{"content": text, "confidence": sure, "namespace": "support"} for text, sure in contents]
+    )
+    agent.delete(deleted)
+    org.reviewer.decide(rejected, "reject")
+    things = {"memory": memory["id"], "deleted": deleted["id"], "key": agent.id}
+    things |= {"review": held["review_id"], "rejected": rejected["review_id"]}
+    return org, things | {"namespace": "support", "recall": agent.recall("cat")["recall_id"]}
+
+
+def call_api(api, call, things):
+    method, route = call.split(" ")
+    _, body, thing = API[call]
+    if body and "memory_id" in body:
+        body = body | {"memory_id": things["memory"]}
+    query = f"?owner_id={OWNER}" if call == "GET memories" else ""
+    return api.call(method, route.format(id=things.get(thing)) + query, body)
+
+
+def call_page(browser, call, things):
+    method, route = call.split(" ")
+    _, form, thing = PAGES[call]
+    return getattr(browser, method.lower())("/" + route.format(id=things.get(thing)), form)
+
+
+def reveals_nothing(response, things):
+    # A page may repeat its own address, and with it the id that was asked for.
+    text = response.text.replace(response.request["PATH_INFO"], "")
+    return "Quill" not in text and things["memory"] not in text
+
+
+@pytest.mark.parametrize("call", API)
+def test_api_route(call, outsider):
+    allowed, _, thing = API[call]
+    org, things = scene()
+
+    for stranger in (Api(None), Api("mh_unknown")):
+        assert call_api(stranger, call, things).status_code == 401
+    for role in ROLES - allowed:
+        assert call_api(org.key(role), call, things).status_code == 403
+    for role in allowed:
+        for caller in (outsider.key(role), org.key(role, namespaces=["elsewhere"])):
+            response = call_api(caller, call, things)
+            assert reveals_nothing(response, things)
+            assert not thing or response.status_code in (403, 404)
+    if thing:
+        assert call_api(outsider.admin, call, things).status_code == 404
+
+    for role in allowed:
+        org, things = scene()
+        caller = org.key(role)
+        if thing == "recall":
+            things["recall"] = caller.recall("cat")["recall_id"]
+        assert call_api(caller, call, things).status_code < 300
+
+
+@pytest.mark.parametrize("call", PAGES)
+def test_page(call, outsider):
+    allowed, _, thing = PAGES[call]
+    org, things = scene()
+
+    def visitor(where, role, **grants):
+        return where.host.panel(**grants) if role == "owner" else where.signed_in(role, **grants)
+
+    def is_turned_away(browser):
+        response = call_page(browser, call, things)
+        to_login = response.status_code == 302 and response.url.startswith("/login")
+        return (to_login or response.status_code == 403) and reveals_nothing(response, things)
+
+    assert is_turned_away(Client())
+    assert is_turned_away(Client(headers=org.admin.headers))
+    for role in (STAFF | {"owner"}) - allowed:
+        assert is_turned_away(visitor(org, role))
+    for role in allowed:
+        others = [visitor(outsider, role), visitor(org, role, namespaces=["default"])]
+        if role == "owner":
+            others.append(org.host.panel(owner_id="teammate"))
+        for browser in others:
+            response = call_page(browser, call, things)
+            assert reveals_nothing(response, things)
+            assert not thing or response.status_code == 404
+
+    for role in allowed:
+        org, things = scene()
+        response = call_page(visitor(org, role), call, things)
+        assert response.status_code < 400
+        assert not response.get("Location", "").startswith("/login")
+
+
+@pytest.mark.parametrize("route", sorted(BY_TOKEN))
+def test_a_made_up_token_opens_nothing(database, route):
+    path = "/" + route.format(id="0" * 40)
+    assert Client().get(path).status_code == Client().post(path).status_code == 404
+
+
+@pytest.mark.parametrize("route", sorted(PUBLIC))
+def test_a_public_route_reveals_nothing(database, route):
+    _, things = scene()
+    for response in (Client().get(f"/{route}"), Client().post(f"/{route}")):
+        assert response.status_code < 500
+        assert reveals_nothing(response, things)

@@ -1,0 +1,101 @@
+from contextlib import contextmanager
+
+import pytest
+from django.db import DatabaseError, connection
+
+from audit.actors import Actor
+from audit.models import Entry
+from memories.actions.members import issue_password_link, remove_member, set_password
+from memories.actions.sweep import sweep
+from memories.models import Memory, Version
+from tests.support.cast import OWNER, as_admin_role
+
+CHANGES = {
+    "write": lambda s: s.agent.write("New."),
+    "repeat": lambda s: s.agent.write("Two."),
+    "supersede": lambda s: s.agent.write("Three.", key="n"),
+    "hold": lambda s: s.agent.write("Unsure.", confidence=0.1),
+    "name an owner": lambda s: s.agent.write("Two.", owner_name="Una"),
+    "edit": lambda s: s.agent.edit(s.active, content="Edited."),
+    "revert": lambda s: s.agent.ok("POST", f"memories/{s.active['id']}/revert", {"to_version": 1}),
+    "delete": lambda s: s.agent.delete(s.active),
+    "restore": lambda s: s.agent.ok("POST", f"memories/{s.deleted['id']}/restore"),
+    "erase": lambda s: s.agent.delete(s.active, hard=True),
+    "erase an owner": lambda s: s.admin.ok("POST", "erasures", {"owner_id": OWNER}),
+    "approve": lambda s: s.admin.approve(s.held),
+    "reject": lambda s: s.admin.decide(s.held, "reject"),
+    "panel link": lambda s: s.admin.ok("POST", "panel-links", {"owner_id": OWNER}),
+    "policy": lambda s: s.policy(mode="review_all"),
+    "namespace": lambda s: s.admin.ok("POST", "namespaces", {"name": "new"}),
+    "create a key": lambda s: s.key(),
+    "revoke a key": lambda s: s.admin.ok("DELETE", f"keys/{s.agent.id}"),
+    "add a member": lambda s: s.member("reviewer"),
+    "remove a member": lambda s: remove_member(s.operator, s.staff.email),
+    "password link": lambda s: issue_password_link(s.operator, s.staff.email),
+    "password": lambda s: set_password(s.staff, "a long enough one"),
+    "sweep": lambda s: sweep(Actor.system(s.id)),
+}
+
+
+@pytest.fixture
+def stocked(org):
+    org.agent.write("One.", key="n")
+    org.active = org.agent.write("Two.", key="n")
+    org.held = org.agent.write("Held.", confidence=0.5)
+    org.deleted = org.agent.write("Deleted.")
+    org.agent.delete(org.deleted)
+    org.agent.write("Brief.", ttl=60)
+    org.backdate(Version, "expires_at", 1)
+    org.backdate(Memory, "removed_at", 31)
+    org.staff = org.member("reviewer")
+    assert org.admin
+    return org
+
+
+def everything_but_the_log():
+    tables = as_admin_role(
+        "SELECT tablename FROM pg_tables WHERE tablename ~ '^(memories|review)_'"
+    )
+    # Any insert or update gives its row a new transaction id.
+    summary = "SELECT count(*), sum(xmin::text::bigint) FROM {}"
+    return {name: as_admin_role(summary.format(name)) for (name,) in tables}
+
+
+@contextmanager
+def log_out_of_order():
+    as_admin_role("ALTER TABLE audit_entry ADD CONSTRAINT broken CHECK (false) NOT VALID")
+    try:
+        yield
+    finally:
+        as_admin_role("ALTER TABLE audit_entry DROP CONSTRAINT broken")
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_change_commits_with_its_entry_or_not_at_all(stocked, change):
+    before = everything_but_the_log()
+    with log_out_of_order(), pytest.raises(DatabaseError, match="broken"):
+        CHANGES[change](stocked)
+    assert everything_but_the_log() == before
+
+    with stocked.rows():
+        last = Entry.objects.latest("id").id
+    CHANGES[change](stocked)
+    assert everything_but_the_log() != before
+    with stocked.rows():
+        entries = list(Entry.objects.filter(id__gt=last))
+    assert entries
+    assert all(entry.actor_id or entry.actor_kind in ("operator", "system") for entry in entries)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE audit_entry SET event = 'x'",
+        "DELETE FROM audit_entry",
+        "TRUNCATE audit_entry",
+        "DROP TABLE audit_entry",
+    ],
+)
+def test_the_applications_role_cannot_rewrite_the_log(org, statement):
+    with pytest.raises(DatabaseError, match=r"permission denied|must be owner"), org.rows():
+        connection.cursor().execute(statement)

@@ -1,0 +1,110 @@
+import hashlib
+import json
+import logging
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from django.apps import apps
+from django.conf import settings
+from django.db import DatabaseError
+from django.test import Client
+
+from memories import personal_data, tasks
+from memories.actions import sweep
+from memoryhub.logs import DiscreetFormatter
+from tests.support.cast import as_admin_role, tables_holding
+
+
+@pytest.fixture
+def marker(org):
+    return f"quince{org.id}x"
+
+
+def plant(org, marker):
+    """Puts the marker into every field that takes text. It is also the owner's id."""
+    source = dict.fromkeys(("session_id", "message_id", "text", "speaker"), marker)
+    write = {"owner_id": marker, "owner_name": marker, "content": marker, "key": marker}
+    write |= {"attributes": {marker: marker}, "source": source, "confidence": 0.5}
+    batch = {"items": [write, {marker: marker}]}
+    held = org.agent.ok("POST", "memories/batch", batch, **{"Idempotency-Key": marker})["results"][
+        0
+    ]
+    org.reviewer.approve(held, content=f"{marker} two", note=marker)
+    org.agent.recall(marker, owner_id=marker, attributes={marker: marker})
+    browser = org.host.panel(owner_id=marker)
+    browser.post(f"/panel/memories/{held['id']}/correct", {"version": 2, "content": f"{marker} 3"})
+    org.agent.delete(org.agent.write(f"{marker} gone", owner_id=marker, key=f"{marker}2"))
+
+
+def test_every_model_is_registered_or_declared_impersonal():
+    registered = {holding.model._meta.label for holding in personal_data.HOLDINGS}
+    concrete = {model._meta.label for model in apps.get_models() if not model._meta.proxy}
+    assert concrete - registered == set(personal_data.IMPERSONAL)
+
+
+def test_text_is_in_registered_tables_alone_and_erasure_reaches_them_all(org, marker):
+    plant(org, marker)
+    registered = {holding.model._meta.db_table for holding in personal_data.HOLDINGS}
+    assert {"memories_version", "review_decision"} <= tables_holding(marker) <= registered
+    for algorithm in ("md5", "sha1", "sha256", "blake2b"):
+        assert not tables_holding(hashlib.new(algorithm, marker.encode()).hexdigest()[:24])
+
+    exported = org.compliance.ok("POST", "access-requests", {"owner_id": marker})["tables"]
+    receipt = org.compliance.ok("POST", "erasures", {"owner_id": marker})
+
+    assert receipt["counts"] == {kind: len(rows) for kind, rows in exported.items()}
+    assert all(receipt["counts"].values())
+    assert f"{marker} 3" in json.dumps(exported)
+    assert marker not in json.dumps(receipt)
+    assert tables_holding(marker) == set()
+
+
+def test_credentials_are_stored_only_as_keyed_hashes(org):
+    token = org.host.ok("POST", "panel-links", {"owner_id": "u1"})["url"].rsplit("/", 1)[1]
+    for secret in (org.host.secret, token):
+        assert not tables_holding(secret[-30:])
+        assert not tables_holding(hashlib.sha256(secret.encode()).hexdigest())
+
+
+def test_the_servers_logs_hold_no_text_owner_or_token(org, marker, web):
+    """Not even when the database rejects a row, and quotes it in its error."""
+    secret = org.agent.secret
+    link = web.post(org.host.secret, "panel-links", {"owner_id": marker}).json()["url"]
+    as_admin_role("ALTER TABLE memories_version ADD CONSTRAINT broken CHECK (false) NOT VALID")
+    as_admin_role("ALTER TABLE memories_panellink ADD CONSTRAINT broken CHECK (false) NOT VALID")
+    try:
+        failed = web.post(secret, "memories", {"owner_id": marker, "content": marker})
+        assert web.http.post(urlsplit(link).path).status_code == 500
+    finally:
+        as_admin_role("ALTER TABLE memories_version DROP CONSTRAINT broken")
+        as_admin_role("ALTER TABLE memories_panellink DROP CONSTRAINT broken")
+    web.http.get(f"/api/v1/memories?owner_id={marker}")
+    web.http.get(f"/{marker}", headers={"Host": f"{marker}.example"})
+
+    assert (failed.status_code, failed.json()["code"]) == (500, "internal_error")
+    database_log = (Path(settings.DATA_DIR) / "postgres.log").read_text()
+    assert "500 POST /api/v1/memories" in web.output
+    assert "violates check constraint" in database_log
+    for private in (marker, secret, link.rsplit("/", 1)[1]):
+        assert private not in web.output + database_log + failed.text
+
+
+def test_a_failing_task_keeps_and_logs_no_text(org, marker, monkeypatch, caplog):
+    def fail(actor):
+        raise DatabaseError(f"Failing row contains ({marker})")
+
+    monkeypatch.setattr(sweep, "sweep", fail)
+    with caplog.at_level(logging.ERROR), pytest.raises(RuntimeError) as failure:
+        tasks.sweep()
+
+    assert failure.value.__context__ is None
+    logged = "".join(DiscreetFormatter().format(record) for record in caplog.records)
+    assert "DatabaseError" in logged
+    assert marker not in logged + str(failure.value)
+
+
+def test_no_response_may_be_cached(org):
+    written = org.agent.write("Likes tea.")
+    for response in (org.agent.call("GET", f"memories/{written['id']}"), Client().get("/panel")):
+        assert response["Cache-Control"] == "no-store"

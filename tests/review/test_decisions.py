@@ -1,0 +1,104 @@
+from tests.support.cast import days_ago
+
+
+def contest(org, **fields):
+    org.agent.write("预算上限是80万。", key="budget", occurred_at=days_ago(9))
+    return org.agent.write("预算上限是120万。", key="budget", confidence=0.85, **fields)
+
+
+def test_the_queue_shows_old_beside_new_and_approval_replaces(org):
+    held = contest(org, source={"text": "改成120万"})
+    assert org.agent.recall("预算")["results"][0]["contested"]
+
+    [review] = org.reviewer.listed("reviews")
+    assert (review["id"], review["reason"]) == (held["review_id"], "conflict")
+    assert review["current"]["content"] == "预算上限是80万。"
+    assert review["proposed"]["sources"][0]["text"] == "改成120万"
+
+    assert org.reviewer.approve(held, note="Checked.")["outcome"] == "superseded"
+    [result] = org.agent.recall("预算")["results"]
+    assert (result["content"], result["contested"]) == ("预算上限是120万。", False)
+    assert org.agent.versions(held)[1]["approved_by"] == {"kind": "key", "id": org.reviewer.id}
+    assert org.reviewer.listed("reviews?status=approved")[0]["decision"]["note"] == "Checked."
+    assert org.reviewer.decide(held, "reject").status_code == 409
+
+
+def test_approval_in_other_words_keeps_the_proposal_and_its_source(org):
+    held = contest(org, source={"session_id": "s1"})
+    org.reviewer.approve(held, content="预算上限是100万。")
+
+    versions = org.agent.versions(held)
+    assert [v["status"] for v in versions] == ["superseded", "amended", "active"]
+    assert [(s["origin"], s["session_id"]) for s in versions[2]["sources"]] == [
+        ("stated", "s1"),
+        ("edited", ""),
+    ]
+
+
+def test_a_rejected_proposal_is_suppressed_until_a_reviewer_reopens_it(org):
+    held = contest(org)
+    org.reviewer.decide(held, "reject")
+
+    assert org.agent.write("预算上限是120万。", key="budget")["outcome"] == "suppressed"
+    assert not org.agent.recall("预算")["results"][0]["contested"]
+    org.reviewer.approve(org.reviewer.ok("POST", f"reviews/{held['review_id']}/reopen"))
+    assert org.agent.contents() == ["预算上限是120万。"]
+
+
+def test_a_newer_statement_closes_the_hold(org):
+    held = contest(org)
+    org.agent.write("预算上限是150万。", key="budget")
+
+    assert org.reviewer.decide(held).status_code == 409
+    assert org.agent.contents() == ["预算上限是150万。"]
+    assert [review["id"] for review in org.reviewer.listed("reviews?status=closed")] == [
+        held["review_id"]
+    ]
+
+
+def test_restating_the_current_value_closes_the_hold_but_an_old_source_does_not(org):
+    held = contest(org)
+    org.agent.write("预算上限是80万。", key="budget", occurred_at=days_ago(3))
+    assert len(org.reviewer.listed("reviews")) == 1
+    org.agent.write("预算上限是80万。", key="budget")
+    assert org.reviewer.decide(held).json()["code"] == "outdated"
+
+
+def test_approving_an_older_hold_puts_the_newer_one_against_it(org):
+    older = contest(org)
+    newer = org.agent.write("预算上限是150万。", key="budget", confidence=0.85)
+    org.reviewer.approve(older)
+
+    assert org.reviewer.decide(newer).status_code == 409
+    [review] = org.reviewer.listed("reviews")
+    assert (review["current"]["content"], review["content"]) == (
+        "预算上限是120万。",
+        "预算上限是150万。",
+    )
+
+
+def test_an_approved_old_statement_is_history(org):
+    org.agent.write("Lives in Leeds.", key="city")
+    held = org.agent.write("Lives in York.", key="city", confidence=0.5, occurred_at=days_ago(99))
+    assert org.reviewer.approve(held)["outcome"] == "historical"
+
+
+def test_nobody_approves_their_own_proposal(org):
+    held = org.admin.write("Ask first.", memory_type="procedure")
+    assert org.admin.decide(held).json()["code"] == "own_proposal"
+    assert org.admin.decide(held, content="Ask first!?").status_code == 403
+    assert org.reviewer.decide(held).status_code == 200
+
+
+def test_an_approval_in_a_read_only_namespace_changes_nothing(org):
+    held = contest(org)
+    org.policy(mode="read_only")
+    assert org.reviewer.decide(held, content="Other words.").status_code == 403
+    assert len(org.reviewer.listed("reviews")) == 1
+
+
+def test_deleting_the_memory_closes_its_hold(org):
+    held = contest(org)
+    org.agent.delete(held)
+    assert org.reviewer.decide(held).status_code == 409
+    assert org.agent.contents() == []

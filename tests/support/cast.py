@@ -1,0 +1,165 @@
+"""The cast of every test: an organization with a key for each role, its staff, and its owners."""
+
+import json
+import uuid
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from django.db import connections
+from django.db.models import F
+from django.test import Client
+from django.utils import timezone
+
+from audit.actors import Actor
+from memories.actions.keys import create_key
+from memories.actions.members import add_member
+from memories.actions.organizations import create_organization
+from memories.inputs import NewKey, NewMember, NewOrganization
+from memories.models import Delivery
+from memories.tenancy import tenant
+
+OWNER = "u1"
+
+
+def days_ago(days):
+    return (timezone.now() - timedelta(days=days)).isoformat()
+
+
+class Api:
+    """Calls the API with one key. The helpers insist on success; `call` does not."""
+
+    def __init__(self, secret, key_id=None):
+        self.secret, self.id = secret, str(key_id)
+        self.headers = {"Authorization": f"Bearer {secret}"} if secret else {}
+
+    def call(self, method, path, body=None, **headers):
+        data = body if isinstance(body, bytes) else "" if body is None else json.dumps(body)
+        return Client().generic(
+            method, f"/api/v1/{path}", data, "application/json", headers=self.headers | headers
+        )
+
+    def ok(self, method, path, body=None, **headers):
+        response = self.call(method, path, body, **headers)
+        assert response.status_code < 300, response.content.decode()
+        return response.json() if response.content else None
+
+    def status(self, method, path, body=None):
+        return self.call(method, path, body).status_code
+
+    def write(self, content, **fields):
+        return self.ok("POST", "memories", {"owner_id": OWNER, "content": content, **fields})
+
+    def write_all(self, items):
+        items = [{"content": item} if isinstance(item, str) else item for item in items]
+        body = {"items": [{"owner_id": OWNER, **item} for item in items]}
+        return self.ok("POST", "memories/batch", body)["results"]
+
+    def recall(self, query=None, **fields):
+        return self.ok("POST", "recall", {"owner_id": OWNER, "query": query, **fields})
+
+    def recalled(self, query=None, **fields):
+        return [result["content"] for result in self.recall(query, **fields)["results"]]
+
+    def listed(self, path):
+        return self.ok("GET", path)["results"]
+
+    def contents(self, filters=""):
+        return sorted(m["content"] for m in self.listed(f"memories?owner_id={OWNER}{filters}"))
+
+    def versions(self, written):
+        return self.listed(f"memories/{written['id']}/versions")
+
+    def history(self, written):
+        return [(version["content"], version["status"]) for version in self.versions(written)]
+
+    def edit(self, written, **fields):
+        body = {"version": written["version"], **fields}
+        return self.ok("PATCH", f"memories/{written['id']}", body)
+
+    def delete(self, written, hard=False):
+        return self.ok("DELETE", f"memories/{written['id']}{'?hard=true' if hard else ''}")
+
+    def decide(self, held, decision="approve", **fields):
+        path = f"reviews/{held['review_id']}/decision"
+        return self.call("POST", path, {"decision": decision, **fields})
+
+    def approve(self, held, **fields):
+        response = self.decide(held, **fields)
+        assert response.status_code == 200, response.content.decode()
+        return response.json()
+
+    def panel(self, **fields):
+        """A browser in which the owner has followed a panel link."""
+        link = self.ok("POST", "panel-links", {"owner_id": OWNER, **fields})
+        browser = Client()
+        assert browser.post(urlsplit(link["url"]).path).status_code == 302
+        return browser
+
+
+class Org:
+    def __init__(self):
+        self.name = f"org-{uuid.uuid4().hex}"
+        self.id = create_organization(NewOrganization(name=self.name)).id
+        self.operator = Actor.operator(self.id)
+
+    def key(self, role="agent", **grants):
+        key, secret = create_key(self.operator, NewKey(role=role, **grants))
+        return Api(secret, key.id)
+
+    agent = cached_property(lambda self: self.key("agent"))
+    host = cached_property(lambda self: self.key("host"))
+    reviewer = cached_property(lambda self: self.key("reviewer"))
+    compliance = cached_property(lambda self: self.key("compliance"))
+    admin = cached_property(lambda self: self.key("admin"))
+
+    def member(self, role, **grants):
+        email = f"{role}-{uuid.uuid4().hex[:8]}@example.com"
+        return add_member(self.operator, NewMember(role=role, email=email, **grants))
+
+    def signed_in(self, role, **grants):
+        browser = Client()
+        browser.force_login(self.member(role, **grants))
+        return browser
+
+    def policy(self, namespace="default", **settings):
+        self.admin.ok("PATCH", f"namespaces/{namespace}", {"policy": settings})
+
+    def share(self, name, *contents, **fields):
+        """A shared namespace with some approved memories."""
+        self.admin.ok("POST", "namespaces", {"name": name, "shared": True})
+        author = self.key(propose=[name])
+        written = [author.write(text, owner_id=None, namespace=name, **fields) for text in contents]
+        return [self.admin.approve(held) for held in written]
+
+    def events(self, filters=""):
+        return [entry["event"] for entry in self.admin.listed(f"audit?{filters}")][::-1]
+
+    @contextmanager
+    def rows(self):
+        with tenant(self.id):
+            yield
+
+    def backdate(self, model, field, days, **lookups):
+        with self.rows():
+            assert model.objects.filter(**lookups).update(**{field: F(field) - timedelta(days)})
+
+    def use_on_days(self, query, days):
+        """Has a query answered on each of the last few days."""
+        for day in range(days):
+            recall_id = self.agent.recall(query)["recall_id"]
+            self.backdate(Delivery, "at", day, recall_id=recall_id)
+
+
+def as_admin_role(statement, params=()):
+    """Runs SQL as the owner of the tables, whom row-level security does not bind."""
+    with connections["admin"].cursor() as cursor:
+        cursor.execute(statement, params or None)
+        return cursor.fetchall() if cursor.description else None
+
+
+def tables_holding(marker):
+    names = as_admin_role("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    search = "SELECT 1 FROM {} AS t WHERE strpos(lower(t::text), lower(%s)) > 0 LIMIT 1"
+    return {name for (name,) in names if as_admin_role(search.format(name), [marker])}
