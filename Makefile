@@ -3,7 +3,9 @@ BIN := .venv/bin
 # mypy loads the settings, which would otherwise write secrets into the real data folder.
 SCRATCH := MEMORYHUB_DATA_DIR=.venv/scratch
 
-.PHONY: run test lint format translations lock
+DATA ?= ../shared/data
+
+.PHONY: run test bench lint format translations lock
 
 run: .venv/.run  ## Serve, with the demo organization. ARGS="--port 9000" passes options on.
 	@exec $(BIN)/memoryhub serve --demo $(ARGS)
@@ -16,6 +18,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(SCRATCH) $(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+bench: .venv/.run .venv/.peers  ## DATA is a folder of evaluation sets.
+	$(BIN)/python -m benchmarks $(DATA) --peers .venv/peers/bin/python
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix .
@@ -45,4 +50,9 @@ $(BIN)/pip:
 	@command -v chromium || command -v chromium-browser || command -v google-chrome \
 		|| $(BIN)/playwright install chromium \
 		|| echo "No Chromium could be installed: the browser tests will be skipped."
+	@touch $@
+
+.venv/.peers: benchmarks/peers.txt | $(BIN)/pip
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/pip install --quiet --requirement benchmarks/peers.txt
 	@touch $@

@@ -10,14 +10,14 @@ from django.conf import settings
 from django.core.management import call_command
 
 
-def web(host: str, port: str) -> None:
+def web(host: str, port: str, module: str = "memoryhub.wsgi") -> None:
     from granian import Granian
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
 
     os.environ["MEMORYHUB_DATABASE_POOL"] = "true"
     Granian(
-        "memoryhub.wsgi:application",
+        f"{module}:application",
         address=host,
         port=int(port),
         interface=Interfaces.WSGI,

@@ -1,0 +1,1 @@
+"""Quality and speed beside the peers, in one run. docs/benchmarks.md has the method."""

@@ -1,0 +1,132 @@
+"""The parts of the benchmark, in order."""
+
+import os
+import platform
+import sys
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from django.conf import settings
+
+from benchmarks import lookalikes, situations, speed
+from benchmarks.corpus import Corpus, embed_ahead
+from benchmarks.systems import InProcess, OverHttp, new_tenant, peer, web_server
+from memories import sql
+from memories.evaluation.scoring import evaluate
+from memories.evaluation.sets import read_sets
+from memories.providers import embeddings
+
+OURS, HTTP, LANGGRAPH, MEM0 = "memoryhub", "memoryhub over HTTP", "LangGraph", "mem0"
+PEERS = {LANGGRAPH: "langgraph", MEM0: "mem0"}
+
+
+class Run:
+    def __init__(self, data: Path, peer_python: Path) -> None:
+        self.peer_python, self.folder = peer_python, settings.DATA_DIR
+        self.sets = read_sets(data)
+        self.corpus = Corpus.draw(self.sets)
+        self.vectors = embed_ahead(self.sets, self.corpus, self.folder)
+        self.agent, self.secret = new_tenant("speed")
+        self.results: dict[str, Any] = {
+            "environment": {
+                "cores": os.cpu_count(),
+                "platform": f"{platform.system()} {platform.machine()}",
+                "python": platform.python_version(),
+                "postgresql": sql.run("SHOW server_version")[0][0],
+                "model": embeddings.model_name(),
+            }
+        }
+
+    def all(self) -> dict[str, Any]:
+        with patch.object(embeddings, "embedder", lambda: self.vectors):
+            self.beside_peers()
+            self.alone()
+        self.quality()
+        return self.results
+
+    def beside_peers(self) -> None:
+        _say("Speed beside the peers")
+        with ExitStack() as stack:
+            peers = {name: stack.enter_context(self._peer(name, "speed")) for name in PEERS}
+            self.results["environment"] |= {name: each.version for name, each in peers.items()}
+            systems = {OURS: InProcess(self.agent), **peers}
+            self.results["batch_write_ms_per_memory"] = speed.load(systems, self.corpus)
+            speed.settle("memoryhub", *(f"speed_{name}" for name in PEERS.values()))
+
+            port, _process = stack.enter_context(web_server(self.folder))
+            systems[HTTP] = OverHttp(port, self.secret)
+            for size in speed.OWNERS:
+                self.results[f"recall_ms_{size}"] = speed.recall(systems, self.corpus, size)
+            self.results["single_write_ms"] = speed.single_writes(systems, self.corpus)
+        self.results["ratios"] = _ratios(self.results)
+
+    def alone(self) -> None:
+        _say("Other situations")
+        corpus, ours, times = self.corpus, InProcess(self.agent), {}
+        for size in speed.OWNERS:
+            times[f"cold owner of {size}"] = situations.cold(ours, corpus, size)
+            times[f"after a write, owner of {size}"] = situations.after_a_write(ours, corpus, size)
+        exact = situations.true_nearest(new_tenant("exact")[0], corpus, self.vectors)
+        reader, reader_secret = situations.share_a_library(self.agent, corpus, self.vectors)
+        turns, shared = len(corpus.queries), "with a shared namespace of 100000"
+        times[f"{shared}, first recall"] = situations.repeated(InProcess(reader), corpus, "100", 1)
+        times[shared] = situations.repeated(InProcess(reader), corpus, "100", turns)
+
+        with web_server(None) as (port, process):
+            for size in speed.OWNERS:
+                timings = situations.repeated(OverHttp(port, self.secret), corpus, size, turns)
+                times[f"over HTTP with the model, owner of {size}"] = timings
+            memory = {"with the model and 20000 cached": situations.megabytes(process)}
+            timings = situations.repeated(OverHttp(port, reader_secret), corpus, "100", turns)
+            times[f"over HTTP with the model, {shared}"] = timings
+            memory["with the model and 120000 cached"] = situations.megabytes(process)
+        self.results |= {
+            "other_recall_ms": times,
+            "true_nearest_five_percent": exact,
+            "web_process_mb": memory,
+        }
+
+    def quality(self) -> None:
+        """Ours through the API with the model itself; the peers with that model's vectors."""
+        _say("Quality")
+        scores: dict[str, Any] = {}
+        with web_server(None) as (port, _process):
+            for number, labelled in enumerate(self.sets):
+                ours = OverHttp(port, new_tenant(labelled.name)[1])
+                scores[f"{labelled.name}, {OURS}"] = asdict(evaluate(labelled, ours, 5))
+                for name in PEERS:
+                    with self._peer(name, f"set{number}") as system:
+                        scores[f"{labelled.name}, {name}"] = asdict(evaluate(labelled, system, 5))
+            exact = lookalikes.found_first(OverHttp(port, new_tenant("lookalikes")[1]))
+        self.results["quality_percent"] = {
+            row: {name: value and round(value, 1) for name, value in each.items()}
+            for row, each in scores.items()
+        }
+        self.results["first_among_200_similar_percent"] = exact
+
+    def _peer(self, name: str, purpose: str) -> Any:
+        return peer(PEERS[name], f"{purpose}_{PEERS[name]}", self.peer_python, self.folder)
+
+
+def _ratios(results: dict[str, Any]) -> dict[str, dict[str, float]]:
+    ratios = {}
+
+    def compare(name: str, ours: float, theirs: float, target: float) -> None:
+        ratios[name] = {"ours_over_peer": round(ours / theirs, 3), "target": target}
+
+    for size in speed.OWNERS:
+        times = results[f"recall_ms_{size}"]
+        for share in ("p50", "p95"):
+            compare(f"recall_{size}_{share}_vs_langgraph", times[OURS][share], times[LANGGRAPH][share], 0.5)
+        compare(f"http_recall_{size}_p50_vs_mem0", times[HTTP]["p50"], times[MEM0]["p50"], 1.0)
+    batch, single = results["batch_write_ms_per_memory"], results["single_write_ms"]
+    compare("batch_write_vs_langgraph", batch[OURS], batch[LANGGRAPH], 0.5)
+    compare("single_write_p50_vs_mem0", single[OURS]["p50"], single[MEM0]["p50"], 1.0)
+    return ratios
+
+
+def _say(step: str) -> None:
+    print(f"{step}…", file=sys.stderr)

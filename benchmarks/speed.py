@@ -1,0 +1,81 @@
+"""memoryhub beside its peers: the same operation on each in turn, in a shuffled order."""
+
+import random
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import psycopg
+from tqdm import tqdm
+
+from benchmarks.corpus import BIG, SMALL_OWNERS, Corpus, write
+from benchmarks.systems import System, admin_address
+
+WARM_UP = 100
+SINGLE_WRITES = 300
+BATCH = 1_000
+
+Timings = dict[str, float]
+
+
+def milliseconds(seconds: Iterable[float]) -> Timings:
+    p50, p95 = np.percentile(list(seconds), [50, 95]) * 1000
+    return {"p50": round(p50, 3), "p95": round(p95, 3)}
+
+
+def interleave(
+    systems: dict[str, System], turns: Iterable[Any], operation: Callable[[str, Any], Any]
+) -> dict[str, list[float]]:
+    rng, seconds = random.Random(0), {name: [] for name in systems}
+    for turn in turns:
+        for name in rng.sample(list(systems), len(systems)):
+            operation(name, turn)
+            seconds[name].append(systems[name].seconds)
+    return seconds
+
+
+def load(systems: dict[str, System], corpus: Corpus) -> dict[str, float]:
+    """Fills each store in batches, and gives the milliseconds per memory."""
+    batches = [corpus.writes[n : n + BATCH] for n in range(0, len(corpus.writes), BATCH)]
+    seconds = interleave(
+        systems, tqdm(batches, "Loading", leave=False), lambda name, batch: systems[name].write(batch)
+    )
+    return {name: round(1000 * sum(each) / len(corpus.writes), 4) for name, each in seconds.items()}
+
+
+def settle(*databases: str) -> None:
+    """Leaves autovacuum and the checkpointer nothing to do while the clock runs."""
+    for database in databases:
+        with psycopg.connect(admin_address(database), autocommit=True) as connection:
+            connection.execute("VACUUM ANALYZE")
+            connection.execute("CHECKPOINT")
+
+
+def small_owner(turn: int) -> str:
+    return f"small-{turn % SMALL_OWNERS:03}"
+
+
+OWNERS: dict[str, Callable[[int], str]] = {"100": small_owner, "10000": lambda turn: BIG}
+
+
+def recall(systems: dict[str, System], corpus: Corpus, size: str) -> dict[str, Timings]:
+    counts = {name: [] for name in systems}
+
+    def ask(name: str, turn: int) -> None:
+        counts[name].append(len(systems[name].recall(OWNERS[size](turn), corpus.queries[turn])))
+
+    seconds = interleave(systems, range(len(corpus.queries)), ask)
+    return {
+        name: milliseconds(each[WARM_UP:]) | {"results": round(np.mean(counts[name]), 1)}
+        for name, each in seconds.items()
+    }
+
+
+def single_writes(systems: dict[str, System], corpus: Corpus) -> dict[str, Timings]:
+    # Our two interfaces share a store, so each has texts of its own and neither writes a repeat.
+    def add(name: str, turn: int) -> None:
+        content = corpus.spare[turn + SINGLE_WRITES * (name == "memoryhub over HTTP")]
+        systems[name].write([write(len(corpus.writes) + turn, small_owner(turn), content)])
+
+    seconds = interleave(systems, range(SINGLE_WRITES), add)
+    return {name: milliseconds(each[20:]) for name, each in seconds.items()}

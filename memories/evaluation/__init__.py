@@ -1,0 +1,1 @@
+"""Scoring recall against a labelled set."""

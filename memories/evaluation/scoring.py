@@ -1,0 +1,70 @@
+"""Loads a set into a memory service, asks its questions, and scores the answers."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, Protocol
+
+from memories.evaluation.sets import EvaluationSet, Statement
+from memories.inputs import MAX_BATCH
+
+
+class Service(Protocol):
+    """Each stored statement has a handle. Repeats may share one."""
+
+    def write(self, writes: list[dict[str, Any]]) -> list[Hashable]: ...
+    def recall(self, owner_id: str, query: str, top_k: int) -> list[Hashable]: ...
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Percentages of the questions."""
+
+    questions: int
+    #: With an expected memory among the results.
+    hit: float
+    #: The mean share of a question's expected memories among them.
+    recall: float
+    #: With a stale, wrong or other owner's memory among them.
+    pollution: float
+    #: Of the off-topic queries, asked of every owner, those with no result.
+    off_topic_empty: float | None
+
+
+def evaluate(labelled: EvaluationSet, service: Service, top_k: int) -> Scores:
+    stored: dict[Hashable, list[Statement]] = defaultdict(list)
+    for start in range(0, len(labelled.statements), MAX_BATCH):
+        batch = labelled.statements[start : start + MAX_BATCH]
+        handles = service.write([statement.as_write() for statement in batch])
+        for handle, statement in zip(handles, batch, strict=True):
+            stored[handle].append(statement)
+
+    stale = stale_ids(labelled.statements)
+    shares, polluted = [], []
+    for probe in labelled.probes:
+        results = [stored[handle] for handle in service.recall(probe.owner, probe.query, top_k)]
+        found = {statement.id for result in results for statement in result}
+        shares.append(len(found.intersection(probe.expected)) / len(set(probe.expected)))
+        unwanted = stale.union(probe.wrong)
+        polluted.append(
+            any(all(s.id in unwanted or s.owner != probe.owner for s in r) for r in results)
+        )
+
+    owners = dict.fromkeys(statement.owner for statement in labelled.statements)
+    silent = [not service.recall(o, query, top_k) for o in owners for query in labelled.off_topic]
+    return Scores(
+        questions=len(shares),
+        hit=100 * fmean(share > 0 for share in shares),
+        recall=100 * fmean(shares),
+        pollution=100 * fmean(polluted),
+        off_topic_empty=100 * fmean(silent) if silent else None,
+    )
+
+
+def stale_ids(statements: list[Statement]) -> set[str]:
+    """Those that a later statement under the same key replaces. Undated ones are from today."""
+    keyed = [s for s in statements if s.key and s.memory_type != "event"]
+    in_time = sorted(keyed, key=lambda s: s.occurred_at.timestamp() if s.occurred_at else 1e18)
+    latest = {(statement.owner, statement.key): statement for statement in in_time}
+    return {s.id for s in keyed if s.content != latest[s.owner, s.key].content}
