@@ -16,6 +16,10 @@ class Role(TextChoices):
     OWNER = "owner", _("Owner")
 
 
+#: The roles that act with no person looking.
+PROGRAMS = (Role.AGENT, Role.HOST)
+
+
 class ActorKind(TextChoices):
     KEY = "key", _("API key")
     MEMBER = "member", _("Staff member")

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from audit.actors import Actor, ActorKind
 from audit.events import Event
 from audit.models import Entry
+from audit.time_filter import TimeFilter
 
 
 class Directory(Protocol):
@@ -38,8 +39,8 @@ class EntryFilter(django_filters.FilterSet):
     actor_id = django_filters.UUIDFilter()
     owner_ref = django_filters.UUIDFilter()
     owner_id = django_filters.CharFilter(method="about_owner")
-    since = django_filters.IsoDateTimeFilter("at", lookup_expr="gte", label=_("From"))
-    until = django_filters.IsoDateTimeFilter("at", lookup_expr="lte", label=_("Until"))
+    since = TimeFilter("at", lookup_expr="gte", label=_("From"))
+    until = TimeFilter("at", lookup_expr="lte", label=_("Until"))
 
     def __init__(self, data: Mapping[str, Any], actor: Actor, directory: Directory) -> None:
         super().__init__(data, entries(actor, directory))

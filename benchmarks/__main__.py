@@ -11,7 +11,9 @@ RESULTS = Path(__file__).with_name("results.json")
 
 
 def main() -> None:
-    parser = ArgumentParser(description="Measures memoryhub beside its peers, in a scratch database.")
+    parser = ArgumentParser(
+        description="Measures memoryhub beside its peers, in a scratch database."
+    )
     parser.add_argument("data", type=Path, help="a folder of evaluation sets")
     parser.add_argument("--peers", type=Path, required=True, help="a Python that has peers.txt")
     arguments = parser.parse_args()
@@ -19,9 +21,14 @@ def main() -> None:
         parser.error(f"{arguments.data} is not a folder: try `make bench DATA=PATH`")
 
     with tempfile.TemporaryDirectory(prefix="memoryhub-bench-") as scratch:
-        for name in [n for n in os.environ if n.startswith(("MEMORYHUB_DATA", "MEMORYHUB_EMBEDDING"))]:
+        for name in [
+            n for n in os.environ if n.startswith(("MEMORYHUB_DATA", "MEMORYHUB_EMBEDDING"))
+        ]:
             del os.environ[name]
-        os.environ |= {"MEMORYHUB_DATA_DIR": scratch, "DJANGO_SETTINGS_MODULE": "memoryhub.settings"}
+        os.environ |= {
+            "MEMORYHUB_DATA_DIR": scratch,
+            "DJANGO_SETTINGS_MODULE": "memoryhub.settings",
+        }
         django.setup()
         from benchmarks.run import Run
         from memoryhub.runtime import database
@@ -38,7 +45,9 @@ def table(title: str, rows: dict[str, Any]) -> str:
     cells = {name: row if isinstance(row, dict) else {"": row} for name, row in rows.items()}
     width = max(map(len, [title, *cells]))
     lines = [(title, next(iter(cells.values()))), *((n, row.values()) for n, row in cells.items())]
-    return "\n" + "\n".join(n.ljust(width) + "".join(f"  {v!s:>15}" for v in row) for n, row in lines)
+    return "\n" + "\n".join(
+        n.ljust(width) + "".join(f"  {v!s:>15}" for v in row) for n, row in lines
+    )
 
 
 if __name__ == "__main__":

@@ -50,7 +50,12 @@ class Corpus:
 def write(number: int, owner_id: str, content: str) -> dict[str, Any]:
     when = START + timedelta(minutes=30 * number)
     source = {"session_id": when.date().isoformat()}
-    return {"owner_id": owner_id, "content": content, "occurred_at": when.isoformat(), "source": source}
+    return {
+        "owner_id": owner_id,
+        "content": content,
+        "occurred_at": when.isoformat(),
+        "source": source,
+    }
 
 
 def embed_ahead(sets: list[EvaluationSet], corpus: Corpus, folder: Path) -> CachedVectors:

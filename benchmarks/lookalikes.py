@@ -9,7 +9,9 @@ RECORDS = 200
 
 _CHINESE = [
     "".join(parts) + "有限公司"
-    for parts in product(["宁波", "苏州", "成都", "青岛", "厦门"], "恒华鑫永", "瑞润泰丰达", ["包装", "物流"])
+    for parts in product(
+        ["宁波", "苏州", "成都", "青岛", "厦门"], "恒华鑫永", "瑞润泰丰达", ["包装", "物流"]
+    )
 ]
 _ENGLISH = [
     " ".join(parts)

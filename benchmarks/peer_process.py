@@ -53,12 +53,20 @@ class Mem0:
         # Neither client is ever called: `infer` is off, and the embedder is replaced below.
         unused = {"provider": "openai", "config": {"api_key": "unused"}}
         self._memory = Memory.from_config(
-            {"vector_store": {"provider": "pgvector", "config": store}, "llm": unused, "embedder": unused}
+            {
+                "vector_store": {"provider": "pgvector", "config": store},
+                "llm": unused,
+                "embedder": unused,
+            }
         )
-        self._memory.embedding_model.embed = lambda text, *_: vectors.embed([text.strip()])[0].tolist()
+        self._memory.embedding_model.embed = lambda text, *_: vectors.embed([text.strip()])[
+            0
+        ].tolist()
         self._memory.vector_store.create_col()
         with psycopg.connect(address) as connection:
-            connection.execute("CREATE INDEX IF NOT EXISTS by_owner ON mem0 ((payload->>'user_id'))")
+            connection.execute(
+                "CREATE INDEX IF NOT EXISTS by_owner ON mem0 ((payload->>'user_id'))"
+            )
 
     def write(self, writes: list[dict[str, Any]]) -> list[str]:
         added = [self._memory.add(w["content"], user_id=w["owner_id"], infer=False) for w in writes]

@@ -120,7 +120,12 @@ def _ratios(results: dict[str, Any]) -> dict[str, dict[str, float]]:
     for size in speed.OWNERS:
         times = results[f"recall_ms_{size}"]
         for share in ("p50", "p95"):
-            compare(f"recall_{size}_{share}_vs_langgraph", times[OURS][share], times[LANGGRAPH][share], 0.5)
+            compare(
+                f"recall_{size}_{share}_vs_langgraph",
+                times[OURS][share],
+                times[LANGGRAPH][share],
+                0.5,
+            )
         compare(f"http_recall_{size}_p50_vs_mem0", times[HTTP]["p50"], times[MEM0]["p50"], 1.0)
     batch, single = results["batch_write_ms_per_memory"], results["single_write_ms"]
     compare("batch_write_vs_langgraph", batch[OURS], batch[LANGGRAPH], 0.5)

@@ -1,6 +1,5 @@
 """memoryhub alone, in situations that the comparison leaves out."""
 
-from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -11,16 +10,18 @@ from tqdm import tqdm
 from audit.actors import Actor
 from benchmarks.corpus import Corpus, write
 from benchmarks.speed import OWNERS, SINGLE_WRITES, WARM_UP, Timings, milliseconds, settle
-from benchmarks.systems import InProcess, OverHttp, System
+from benchmarks.systems import InProcess, System
 from benchmarks.vectors import CachedVectors
+from memories import sql
 from memories.actions.keys import create_key
 from memories.inputs import NewKey, Question
 from memories.models import Namespace, Shelf
 from memories.providers import embeddings
 from memories.recall import cache
-from memories.recall.reach import reach
+from memories.recall.reach import read_reach
+from memories.recall.scope import Pool, Scope
+from memories.recall.similarity import Similarity
 from memories.tenancy import tenant
-from memories import sql
 
 SHARED, SHARED_SIZE = "library", 100_000
 _NEAREST = """
@@ -30,7 +31,9 @@ _NEAREST = """
 """
 
 
-def repeated(system: System, corpus: Corpus, size: str, turns: int, before=lambda turn: None) -> Timings:
+def repeated(
+    system: System, corpus: Corpus, size: str, turns: int, before=lambda turn: None
+) -> Timings:
     seconds = []
     for turn in range(turns):
         before(turn)
@@ -62,10 +65,12 @@ def true_nearest(actor: Actor, corpus: Corpus, vectors: CachedVectors) -> dict[s
             InProcess(actor).write([item | {"owner_id": owner} for item in batch])
         agreed = []
         with tenant(actor.organization_id):
-            [shelf] = reach(actor, Question(owner_id=owner))
+            [shelf] = read_reach(actor, Question(owner_id=owner)).shelves
             index = cache.current_index(shelf)
+            scope = Scope.of([Pool(index, index.alive, shelf.policy.weights)])
             for vector in vectors.embed(corpus.queries[:50]):
-                ours = index.columns.id[np.argsort(-index.cosines(vector))[:5]].tolist()
+                nearest = Similarity(vector, scope, spread=1, closely=False).nearest()
+                ours = scope.column("id").take(nearest).tolist()
                 exact = sql.run(_NEAREST, [shelf.shelf_id, Vector(vector).to_text()])
                 agreed.append(len({*ours} & {row[0] for row in exact}) / 5)
         shares[str(size)] = round(100 * np.mean(agreed), 1)
@@ -96,7 +101,9 @@ def share_a_library(actor: Actor, corpus: Corpus, vectors: CachedVectors) -> tup
                 f"{corpus.writes[n % len(corpus.writes)]['content']} ({n})"
                 for n in range(start, start + 1_000)
             ]
-            InProcess(actor).write([{"owner_id": SHARED, "namespace": SHARED, "content": t} for t in texts])
+            InProcess(actor).write(
+                [{"owner_id": SHARED, "namespace": SHARED, "content": t} for t in texts]
+            )
     with tenant(actor.organization_id):
         Shelf.objects.filter(namespace__name=SHARED).update(owner=None)
         Namespace.objects.filter(name=SHARED).update(shared=True)

@@ -1,7 +1,7 @@
-"""memoryhub beside its peers: the same operation on each in turn, in a shuffled order."""
+"""memoryhub beside its peers: the same operations on each, in shuffled rounds."""
 
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from benchmarks.corpus import BIG, SMALL_OWNERS, Corpus, write
 from benchmarks.systems import System, admin_address
 
 WARM_UP = 100
+ROUND = 50
 SINGLE_WRITES = 300
 BATCH = 1_000
 
@@ -24,22 +25,25 @@ def milliseconds(seconds: Iterable[float]) -> Timings:
 
 
 def interleave(
-    systems: dict[str, System], turns: Iterable[Any], operation: Callable[[str, Any], Any]
+    systems: dict[str, System],
+    turns: Sequence[Any],
+    operation: Callable[[str, Any], Any],
+    each: int = ROUND,
 ) -> dict[str, list[float]]:
+    """The systems take turns in rounds, so that a slow spell of the machine falls on them all."""
     rng, seconds = random.Random(0), {name: [] for name in systems}
-    for turn in turns:
+    for start in tqdm(range(0, len(turns), each), leave=False):
         for name in rng.sample(list(systems), len(systems)):
-            operation(name, turn)
-            seconds[name].append(systems[name].seconds)
+            for turn in turns[start : start + each]:
+                operation(name, turn)
+                seconds[name].append(systems[name].seconds)
     return seconds
 
 
 def load(systems: dict[str, System], corpus: Corpus) -> dict[str, float]:
     """Fills each store in batches, and gives the milliseconds per memory."""
     batches = [corpus.writes[n : n + BATCH] for n in range(0, len(corpus.writes), BATCH)]
-    seconds = interleave(
-        systems, tqdm(batches, "Loading", leave=False), lambda name, batch: systems[name].write(batch)
-    )
+    seconds = interleave(systems, batches, lambda name, batch: systems[name].write(batch), each=1)
     return {name: round(1000 * sum(each) / len(corpus.writes), 4) for name, each in seconds.items()}
 
 

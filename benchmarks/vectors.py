@@ -11,7 +11,9 @@ import numpy as np
 
 class CachedVectors:
     def __init__(self, folder: Path) -> None:
-        self._rows = {text: n for n, text in enumerate(json.loads((folder / "texts.json").read_text()))}
+        self._rows = {
+            text: n for n, text in enumerate(json.loads((folder / "texts.json").read_text()))
+        }
         self._matrix = np.load(folder / "vectors.npy")
 
     @staticmethod

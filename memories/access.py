@@ -5,9 +5,17 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from audit.actors import Actor, Role
+from audit.actors import PROGRAMS, Actor, Role
+from memories import sql
 from memories.errors import Forbidden, NotFound
 from memories.models import Memory, Namespace, Version
+from memories.rules.vocabulary import Status
+
+# The model's columns in order. Every write reads this, and the ORM would double its cost.
+_NAMESPACES = """
+    SELECT id, organization_id, name, shared, settings, revision FROM memories_namespace
+    WHERE organization_id = %s ORDER BY name
+"""
 
 
 class Permission(Enum):
@@ -74,14 +82,18 @@ def require_proposing(actor: Actor, namespace: Namespace) -> None:
 
 
 def namespaces(actor: Actor) -> list[Namespace]:
-    every = Namespace.objects.filter(organization_id=actor.organization_id).order_by("name")
+    every = (Namespace(*row) for row in sql.run(_NAMESPACES, [actor.organization_id]))
     return [namespace for namespace in every if sees(actor, namespace.id, namespace.shared)]
 
 
 def memories(actor: Actor) -> QuerySet[Memory]:
-    return Memory.objects.filter(_within_reach(actor)).select_related(
-        "current", "shelf__owner", "shelf__namespace"
-    )
+    found = Memory.objects.filter(_within_reach(actor))
+    if actor.role == Role.AGENT:
+        # What a person had forgotten is gone for an agent, history and all.
+        found = found.filter(
+            ~Q(current__status=Status.DELETED) | Q(current__changed_by_role__in=PROGRAMS)
+        )
+    return found.select_related("current", "shelf__owner", "shelf__namespace")
 
 
 def versions(actor: Actor) -> QuerySet[Version]:

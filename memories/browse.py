@@ -6,6 +6,7 @@ import django_filters
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
 from audit.actors import Actor
+from audit.time_filter import TimeFilter
 from memories import access
 from memories.access import Permission
 from memories.models import Memory, Source, Version
@@ -24,8 +25,8 @@ class MemoryFilter(django_filters.FilterSet):
     )
     memory_type = django_filters.ChoiceFilter("current__memory_type", choices=choices(MemoryType))
     key = django_filters.CharFilter("current__key", lookup_expr="iexact")
-    since = django_filters.IsoDateTimeFilter("current__occurred_at", lookup_expr="gte")
-    until = django_filters.IsoDateTimeFilter("current__occurred_at", lookup_expr="lte")
+    since = TimeFilter("current__occurred_at", lookup_expr="gte")
+    until = TimeFilter("current__occurred_at", lookup_expr="lte")
 
 
 def with_status(memories: QuerySet[Memory], status: str) -> QuerySet[Memory]:

@@ -12,6 +12,10 @@ def digest(purpose: str, *parts: object) -> str:
     return blake2b(message, key=_key(), digest_size=20).hexdigest()
 
 
+def hash_check() -> str:
+    return digest("hash check")
+
+
 def new_token() -> str:
     return secrets.token_hex(20)
 

@@ -159,6 +159,10 @@ class Question(Input):
     explain: FlagOrId = False
     """`true` gives each score's parts. A memory's id also says why it did or did not come back."""
 
+    @property
+    def owners(self) -> list[str]:
+        return [self.owner_id, *self.related_owner_ids] if self.owner_id else self.related_owner_ids
+
 
 class Feedback(Input):
     memory_id: UUID

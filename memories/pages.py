@@ -41,7 +41,7 @@ def staff_page(permission: Permission) -> Callable[[View], View]:
 def serve(
     view: View, request: HttpRequest, actor: Actor, needs: Permission, arguments: dict[str, Any]
 ) -> HttpResponse:
-    with tenant(actor.organization_id):
+    with tenant(actor.organization_id, snapshot=request.method != "POST"):
         # Caught inside the transaction, which may hold the audit entry of the refusal.
         try:
             access.require(actor, needs)

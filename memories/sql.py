@@ -1,76 +1,95 @@
-"""Plain SQL on Django's connection, for paths where building a query costs more than running it.
-
-Rows are written as one array per column: COPY is not allowed under row-level security, and the
-statement's text then depends on the table alone, so it can be prepared.
-"""
+"""Plain SQL on Django's connection, for paths where building a query costs more than running it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
+import orjson
 import psycopg
-from django.db import connection, models
-from pgvector.psycopg import register_vector
-from psycopg.types.json import Jsonb
+from django.db import DEFAULT_DB_ALIAS, connections, models
+
+Params = Sequence[Any] | Mapping[str, Any]
 
 
-def run(query: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> list[Any]:
+class Change(NamedTuple):
+    """A statement whose one parameter is its rows as JSON, so that its text never varies."""
+
+    statement: str
+    rows: list[dict[str, Any]]
+
+
+def run(query: str, params: Params = ()) -> list[Any]:
     """Binds on the server and reads in binary, which Django's own cursors do not."""
-    connection.ensure_connection()
-    with connection.wrap_database_errors:
-        cursor = psycopg.Cursor(connection.connection).execute(query, params, binary=True)
+    database = connections[DEFAULT_DB_ALIAS]
+    if database.connection is None:
+        database.ensure_connection()
+    with database.wrap_database_errors:
+        cursor = psycopg.Cursor(database.connection).execute(query, params, binary=True)
         return cursor.fetchall() if cursor.rownumber is not None else []
 
 
-def stream(query: str, params: Mapping[str, Any], size: int) -> Iterator[list[Any]]:
-    """Rows in chunks, for results too large to hold twice."""
-    with connection.wrap_database_errors:
-        cursor = psycopg.Cursor(connection.connection)
+def stream(query: str, params: Params, size: int) -> Iterator[list[Any]]:
+    """Rows in chunks, for results too large to hold twice. Call it inside a transaction."""
+    database = connections[DEFAULT_DB_ALIAS]
+    with database.wrap_database_errors:
+        cursor = psycopg.Cursor(database.connection)
         rows: Any = cursor.stream(query, params, binary=True, size=size)
         with closing(rows):
             while chunk := list(islice(rows, size)):
                 yield chunk
 
 
-def insert(rows: Sequence[models.Model]) -> None:
-    """Saves new rows of one model. Ids that the database assigns are not read back."""
-    if rows:
-        meta = rows[0]._meta
-        names = tuple(f.attname for f in meta.concrete_fields if f is not meta.auto_field)
-        table, arrays = _as_table(rows, names)
-        run(f"INSERT INTO {meta.db_table} ({_listed(names)}) SELECT * FROM {table}", arrays)
+def as_json(value: Any) -> str:
+    return orjson.dumps(value, _bytea, orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
-def update(rows: Sequence[models.Model], *changed: str) -> None:
-    """Saves the named columns of existing rows of one model."""
-    if rows:
-        meta = rows[0]._meta
-        key = meta.pk.attname
-        table, arrays = _as_table(rows, (key, *changed))
-        settings = ", ".join(f'"{name}" = given."{name}"' for name in changed)
-        match = f"stored.{key} = given.{key}"
-        run(f"UPDATE {meta.db_table} AS stored SET {settings} FROM {table} WHERE {match}", arrays)
+def insert(rows: Sequence[models.Model]) -> Change:
+    """New rows of one model. Ids that the database assigns are not read back."""
+    if not rows:
+        return Change("", [])
+    statement, names = _insertion(type(rows[0]))
+    return Change(statement, _values(rows, names))
 
 
-def _as_table(rows: Sequence[models.Model], names: tuple[str, ...]) -> tuple[str, list[Any]]:
-    types = _column_types(type(rows[0]))
-    arrays = [[getattr(row, name) for row in rows] for name in names]
-    for place, name in enumerate(names):
-        if types[name] == "jsonb":
-            arrays[place] = [Jsonb(document) for document in arrays[place]]
-        elif types[name] == "vector" and not connection.connection.adapters.types.get("vector"):
-            register_vector(connection.connection)
-    columns = ", ".join(f"%b::{types[name]}[]" for name in names)
-    return f"unnest({columns}) AS given({_listed(names)})", arrays
+def update(rows: Sequence[models.Model], *changed: str) -> Change:
+    """The named columns of existing rows of one model."""
+    if not rows:
+        return Change("", [])
+    table, key = rows[0]._meta.db_table, rows[0]._meta.pk.attname
+    settings = ", ".join(f'"{name}" = given."{name}"' for name in changed)
+    match = f"stored.{key} = given.{key}"
+    statement = f"UPDATE {table} stored SET {settings} FROM {_given(table)} WHERE {match}"
+    return Change(statement, _values(rows, (key, *changed)))
 
 
-@cache
-def _column_types(model: type[models.Model]) -> dict[str, str | None]:
-    return {field.attname: field.db_type(connection) for field in model._meta.concrete_fields}
+def save(*changes: Change) -> None:
+    """Makes the changes in one round trip, and so in no particular order."""
+    if needed := [change for change in changes if change.rows]:
+        steps = ", ".join(f"step{n} AS ({change.statement})" for n, change in enumerate(needed))
+        run(f"WITH {steps} SELECT", [as_json(change.rows) for change in needed])
 
 
 @cache
-def _listed(names: tuple[str, ...]) -> str:
-    return ", ".join(f'"{name}"' for name in names)
+def _insertion(model: type[models.Model]) -> tuple[str, tuple[str, ...]]:
+    # COPY would be quicker, but is not allowed under row-level security.
+    meta = model._meta
+    names = tuple(field.attname for field in meta.concrete_fields if field is not meta.auto_field)
+    listed = ", ".join(f'"{name}"' for name in names)
+    return (
+        f"INSERT INTO {meta.db_table} ({listed}) SELECT {listed} FROM {_given(meta.db_table)}",
+        names,
+    )
+
+
+def _given(table: str) -> str:
+    return f"json_populate_recordset(NULL::{table}, %s) given"
+
+
+def _values(rows: Sequence[models.Model], names: tuple[str, ...]) -> list[dict[str, Any]]:
+    return [{name: values[name] for name in names} for values in map(vars, rows)]
+
+
+def _bytea(value: bytes) -> str:
+    return "\\x" + value.hex()

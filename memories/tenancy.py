@@ -9,9 +9,25 @@ from memories import sql
 
 SETTING = "memoryhub.organization"
 
+_ENTER = f"SELECT set_config('{SETTING}', %s, true)"
+_ENTER_BY_INDEX = f"""{_ENTER},
+    set_config('plan_cache_mode', 'force_generic_plan', true),
+    set_config('enable_seqscan', 'off', true)
+"""
+
 
 @contextmanager
-def tenant(organization_id: int) -> Iterator[None]:
+def tenant(
+    organization_id: int, *, snapshot: bool = False, by_index: bool = False
+) -> Iterator[None]:
+    """Opens a transaction for one organization.
+
+    With `snapshot`, all queries see one moment, so a page cannot meet half an erasure.
+    `by_index` is for statements that all look rows up: each is planned once, and not as a scan
+    that looked cheap while its table was small.
+    """
     with transaction.atomic():
-        sql.run(f"SELECT set_config('{SETTING}', %s, true)", [str(organization_id)])
+        if snapshot:
+            sql.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        sql.run(_ENTER_BY_INDEX if by_index else _ENTER, [str(organization_id)])
         yield

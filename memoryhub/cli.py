@@ -32,6 +32,10 @@ def main() -> None:
             return execute_from_command_line()
     except (SetupError, ImproperlyConfigured) as error:
         sys.exit(str(error))
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"Cannot use {error.filename}: {error.strerror}.")
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -2,7 +2,9 @@ from collections.abc import Callable
 from urllib.parse import unquote
 
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
+from django.template.response import SimpleTemplateResponse
+from django.urls import resolve
+from django.utils import timezone, translation
 
 from memories.rules.fields import zone_names
 
@@ -22,6 +24,20 @@ def private_responses(respond: Handler) -> Handler:
         response["Cache-Control"] = "no-store"
         response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         return response
+
+    return middleware
+
+
+def api_directly(respond: Handler) -> Handler:
+    """The API has no use for the layers below this one: sessions, forms, languages, messages."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not request.path_info.startswith("/api/v1/"):
+            return respond(request)
+        translation.deactivate()  # the thread may still speak the last page's language
+        match = request.resolver_match = resolve(request.path_info)
+        response = match.func(request, **match.kwargs)
+        return response.render() if isinstance(response, SimpleTemplateResponse) else response
 
     return middleware
 

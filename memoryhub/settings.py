@@ -25,6 +25,7 @@ if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+SESSION_ENGINE = "memoryhub.sessions"
 SESSION_COOKIE_NAME = "memoryhub_session"
 SESSION_COOKIE_AGE = 12 * 3600
 CSRF_COOKIE_NAME = "memoryhub_csrf"
@@ -46,10 +47,8 @@ DATABASES: dict[str, dict[str, Any]] = (
 )
 if env.flag("DATABASE_PREPARE", default=True):
     DATABASES["default"]["OPTIONS"]["prepare_threshold"] = 1
-# Only web processes pool: django-q2 forks, and a pool's threads do not survive that.
-if env.flag("DATABASE_POOL", default=False):
-    DATABASES["default"]["OPTIONS"]["pool"] = {"min_size": 2, "max_size": WEB_THREADS, "timeout": 5}
-    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+# Each thread keeps its connection. The threads are few and fixed, so a pool would only add a step.
+DATABASES["default"]["CONN_MAX_AGE"] = None
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Recall
@@ -84,6 +83,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "memoryhub.middleware.private_responses",
+    "memoryhub.middleware.api_directly",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "memoryhub.middleware.viewer_time_zone",

@@ -1,15 +1,20 @@
 """The web application. Importing it loads the model, so that no request waits for that."""
 
 import os
+import re
+import select
 from collections.abc import Iterable
 from io import BytesIO
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.urls import reverse
 
 from memories.providers.embeddings import embedder
+
+_PARAMETERS_BUT_BOUNDARY = re.compile(r";(?!\s*boundary=)[^;]*")
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
 _django = get_wsgi_application()
@@ -18,8 +23,22 @@ embedder()
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    # All text is UTF-8, and Django fails outside its error handling on a charset it cannot use.
+    if "=" in (content_type := environ.get("CONTENT_TYPE", "")):
+        environ["CONTENT_TYPE"] = _PARAMETERS_BUT_BOUNDARY.sub("", content_type)
     # Django reads no body without a length, and many Java and Node clients send theirs chunked.
     if "HTTP_TRANSFER_ENCODING" in environ and not environ.get("CONTENT_LENGTH"):
         body = environ["wsgi.input"].read(settings.MAX_BODY_BYTES + 1)
         environ["wsgi.input"], environ["CONTENT_LENGTH"] = BytesIO(body), str(len(body))
+    _drop_dead_connection()
     return _django(environ, start_response)
+
+
+def _drop_dead_connection() -> None:
+    """A server that has gone has said so, or hung up. Looking, unlike asking, is no round trip."""
+    database = connections[DEFAULT_DB_ALIAS]
+    if (idle := database.connection) is not None and not idle.closed:
+        poller = select.poll()
+        poller.register(idle.fileno(), select.POLLIN)
+        if poller.poll(0):
+            database.close()

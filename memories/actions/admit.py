@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from audit.actors import Role
+from audit.actors import PROGRAMS, Role
 from audit.events import Event
 from memories.actions import tombstones
 from memories.actions.changes import Changes
 from memories.actions.precedents import Precedents
 from memories.actions.proposals import Proposal, Result, carry_over
-from memories.errors import Forbidden, Refusal
+from memories.errors import Conflict, Forbidden, Refusal
 from memories.models import Memory, Source, Tombstone, Version
 from memories.recall.log import days_used
 from memories.rules import gate, repeats
 from memories.rules.takeover import reads_as_takeover
-from memories.rules.vocabulary import UNDECIDED, Origin, Outcome, Reason, Status
+from memories.rules.vocabulary import LIVE, UNDECIDED, Origin, Outcome, Reason, Status
 
-_EDITABLE = ("content", "attributes", "importance", "pinned", "expires_at")
+_EDITABLE = ("content", "attributes", "importance", "pinned", "expires_at", "key")
 
 
 def admit(changes: Changes, proposals: Sequence[Proposal]) -> list[Result | Refusal]:
@@ -39,7 +39,7 @@ class _Admission:
         self.draft = draft = proposal.draft
         self.undated_import = not proposal.dated and proposal.sources[0].origin == Origin.IMPORTED
 
-        target = proposal.edits or precedents.holder(draft)
+        target = precedents.holder(draft) or proposal.edits
         #: The active version, and the held one, that say the same as the draft.
         self.twin = self._repeated(target, Status.ACTIVE)
         self.hold = draft if draft.status in UNDECIDED else self._repeated(target, *UNDECIDED)
@@ -47,14 +47,24 @@ class _Admission:
         self.current = changes.active(self.memory)
 
     def run(self) -> Result | Refusal:
+        if self.proposal.restores and self.memory is not self.proposal.returns_to:
+            # Its words would move into the other memory, where erasing this one would miss them.
+            return Conflict(_("Something newer is remembered in its place."), code="replaced")
         unwanted = self._unwanted()
         case = self._case(repeats_unwanted=unwanted is not None)
+        if self.twin and _extends(self.draft, self.twin) and gate.needs_reviewer(case):
+            # A new key or a pin is a change, and must not slip past the reviewer as a repeat.
+            self.draft.key = self.draft.key or self.twin.key
+            self.draft.attributes = self.twin.attributes
+            self.memory, self.current, self.twin = self.twin.memory, self.twin, None
+            case = self._case(repeats_unwanted=unwanted is not None)
+
         verdict = gate.decide(case)
         if verdict.outcome is None:
             self.changes.log_on_shelf(Event.MEMORY_REFUSED, self.draft.shelf, reason="read_only")
             return Forbidden(_("This namespace is read-only."), field="namespace", code="read_only")
         if self.twin:
-            return self._confirm(self.twin, may_extend=gate.needs_reviewer(case) is None)
+            return self._confirm(self.twin)
         if unwanted:
             return self._suppress(unwanted)
         if verdict.reason:
@@ -72,16 +82,16 @@ class _Admission:
         return found
 
     def _unwanted(self) -> Version | Tombstone | None:
-        people = (Role.OWNER, Role.REVIEWER, Role.ADMIN)
-        if self.proposal.overrules or self.changes.actor.role in people:
+        if self.proposal.overrules or self.changes.actor.role not in PROGRAMS:
             return None
         return self.precedents.unwanted(self.proposal, undated=self.undated_import)
 
     def _case(self, *, repeats_unwanted: bool) -> gate.Case:
         draft, proposal, role = self.draft, self.proposal, self.changes.actor.role
-        # A repeat of a hold would release the held version, so that is what is judged.
-        judged = self.hold or draft
+        # A repeat acts on the stored version, so that is what is judged.
+        judged = self.twin or self.hold or draft
         sources = [*self.precedents.sources(judged), *proposal.sources]
+        first = sources[0]
         stated_at = max(judged.last_stated_at, draft.last_stated_at)
         if self.current and not proposal.dated:
             stated_at = max(
@@ -91,14 +101,16 @@ class _Admission:
             policy=draft.shelf.namespace.policy,
             stated_at=stated_at,
             memory_type=judged.memory_type,
-            key=judged.key,
+            key=judged.key or draft.key,
             confidence=max(judged.confidence, draft.confidence),
             permanent=None in (judged.expires_at, draft.expires_at),
             undated_import=self.undated_import,
             independent_sources=repeats.independent_sources(sources),
-            reads_as_takeover=reads_as_takeover(judged.content, judged.key, judged.attributes),
+            reads_as_takeover=reads_as_takeover(
+                judged.content, judged.key or draft.key, judged.attributes, first.session_id
+            ),
             shared=draft.shelf.namespace.shared,
-            by_host=role == Role.HOST and draft.key == judged.key,
+            by_host=role == Role.HOST and self._may_set(judged),
             by_owner=role == Role.OWNER,
             approved=proposal.approved,
             reopened=proposal.reopened or judged.reason == Reason.REOPENED,
@@ -118,24 +130,19 @@ class _Admission:
             days_used=0 if self.changes.is_new(current) else days_used(current, window),
         )
 
-    def _confirm(self, twin: Version, *, may_extend: bool) -> Result:
+    def _confirm(self, twin: Version) -> Result:
         if self.hold is self.draft:
             self.changes.outdate(self.draft)
         if self._merge_into(twin):
             for hold in self.changes.versions_of(twin.memory, *UNDECIDED):
                 if hold.last_stated_at <= self.draft.last_stated_at:
                     self.changes.outdate(hold)
-        # A repeat may name the attribute or pin the memory, unless that would dodge a reviewer.
-        if may_extend:
-            twin.pinned |= self.draft.pinned
-            if not self.changes.versions_of(twin.memory, *UNDECIDED):
-                twin.key = twin.key or self.draft.key
-                self.precedents.note(twin)
         self.changes.log(Event.MEMORY_REPEATED, twin)
         return Result.of(twin, Outcome.DUPLICATE)
 
     def _suppress(self, unwanted: Version | Tombstone) -> Result:
-        status = Status.DELETED if isinstance(unwanted, Tombstone) else Status.REJECTED
+        deleted = isinstance(unwanted, Tombstone) and not unwanted.rejected
+        status = Status.DELETED if deleted else Status.REJECTED
         subject = {"memory_id": unwanted.memory_id, "version": unwanted.number, "reason": status}
         self.changes.log_on_shelf(Event.MEMORY_SUPPRESSED, self.draft.shelf, None, **subject)
         return Result(unwanted.memory_id, Outcome.SUPPRESSED, unwanted.number, status)
@@ -167,10 +174,10 @@ class _Admission:
     def _activate(self) -> Result:
         changes, current = self.changes, self.current
         other = self.precedents.repeated(self.draft, Status.ACTIVE) if current else None
+        if current and other and other is not current and not (current.key or self.draft.key):
+            return self._fold(current, into=other)
         if current:
             changes.set_status(current, Status.SUPERSEDED)
-            if other and other is not current and not current.key:
-                return self._fold(current, into=other)
 
         version = self._file()
         changes.set_status(version, Status.ACTIVE)
@@ -187,11 +194,11 @@ class _Admission:
         return Result.of(version, Outcome.SUPERSEDED if current else Outcome.CREATED)
 
     def _fold(self, edited: Version, *, into: Version) -> Result:
-        """The memory was corrected to what another one says already."""
+        """A memory corrected to what another says already goes the way of a deletion."""
         self.changes.log(Event.MEMORY_MERGED, edited, into=str(into.memory_id))
-        result = self._confirm(into, may_extend=True)
-        for hold in self.changes.versions_of(edited.memory, *UNDECIDED):
-            self.changes.outdate(hold)
+        result = self._confirm(into)
+        self.changes.remove(edited, Status.DELETED)
+        tombstones.leave(edited.memory, self.changes.now)
         return result
 
     def _bring_back(self, memory: Memory) -> None:
@@ -209,14 +216,13 @@ class _Admission:
                 self._refile(hold, against=version)
 
     def _refile(self, hold: Version, *, against: Version) -> None:
-        again = carry_over(self.changes, hold, reason=hold.reason, challenges=against.number)
+        standing = {"reason": hold.reason, "challenges": against.number}
+        again = carry_over(self.changes, hold, key=hold.key or against.key, **standing)
         self.changes.add_version(again.draft, hold.memory)
         self._add_sources(again.draft, again.sources)
         self.changes.set_status(again.draft, Status.HELD)
         self.precedents.note(again.draft)
-        self.changes.log(
-            Event.MEMORY_HELD, again.draft, reason=hold.reason, challenges=against.number
-        )
+        self.changes.log(Event.MEMORY_HELD, again.draft, None, **standing)
 
     def _file(self) -> Version:
         """The stored version that stands for the proposal: a hold it repeats, or a new one."""
@@ -232,17 +238,33 @@ class _Admission:
         return version
 
     def _merge_into(self, version: Version) -> bool:
-        """Adds what a repeat brings. False for a retry, which is no new statement."""
-        self.changes.touch(version)
-        version.confidence = max(version.confidence, self.draft.confidence)
-        version.expires_at = repeats.later_expiry(version.expires_at, self.draft.expires_at)
+        """Adds what a repeat brings. True if it counts as a new statement, as a retry does not."""
+        draft = self.draft
         seen = {_message(source) for source in self.precedents.sources(version)}
         fresh = [s for s in self.proposal.sources if not s.message_id or _message(s) not in seen]
         self._add_sources(version, fresh)
+        # Only whoever could have set a protected value may make it last longer or count as newer.
+        protected = version.shelf.namespace.policy.protects(version.key)
+        if protected and version.status == Status.ACTIVE and not self._may_set(version):
+            return False
+
+        self.changes.touch(version)
+        version.confidence = max(version.confidence, draft.confidence)
+        version.expires_at = repeats.later_expiry(version.expires_at, draft.expires_at)
+        version.pinned |= draft.pinned
+        if draft.key and not version.key and version.status in LIVE:
+            for live in self.changes.versions_of(version.memory, *LIVE):
+                live.key = draft.key
+                self.changes.touch(live)
+            self.precedents.note(version)
         if not fresh or self.undated_import:
             return False
-        version.last_stated_at = max(version.last_stated_at, self.draft.last_stated_at)
+        version.last_stated_at = max(version.last_stated_at, draft.last_stated_at)
         return True
+
+    def _may_set(self, version: Version) -> bool:
+        named = self.draft.key == version.key or not version.key
+        return self.proposal.approved or (self.changes.actor.role == Role.HOST and named)
 
     def _add_sources(self, version: Version, sources: Sequence[Source]) -> None:
         for source in sources:
@@ -252,3 +274,7 @@ class _Admission:
 
 def _message(source: Source) -> tuple[object, ...]:
     return (source.actor_id, source.session_id, source.message_id)
+
+
+def _extends(draft: Version, known: Version) -> bool:
+    return bool(draft.key and not known.key) or (draft.pinned and not known.pinned)

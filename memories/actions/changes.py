@@ -32,11 +32,12 @@ STANDING = (
     "expires_at",
     "activated_at",
     "changed_at",
-    "changed_by_kind",
+    "changed_by_role",
     "approved_by_kind",
     "approved_by_id",
     "reason",
     "supersedes",
+    "challenges",
 )
 
 
@@ -106,7 +107,7 @@ class Changes:
 
     def set_status(self, version: Version, status: Status) -> None:
         version.status = status
-        version.changed_at, version.changed_by_kind = self.now, self.actor.kind
+        version.changed_at, version.changed_by_role = self.now, self.actor.role
         self.touch(version)
 
     def remove(self, version: Version, status: Status) -> None:
@@ -141,17 +142,19 @@ class Changes:
 
         # What steps down goes first: the constraints allow no moment with two active values.
         stored = [version for version in touched if not self.is_new(version)]
-        sql.update([v for v in stored if v.status != Status.ACTIVE], *STANDING)
-        sql.update([v for v in stored if v.status == Status.ACTIVE], *STANDING)
+        sql.save(sql.update([v for v in stored if v.status != Status.ACTIVE], *STANDING))
         older = [memory for memory in memories.values() if memory.id not in self._new_memories]
-        sql.update(older, "current_id", "last_number", "removed_at")
-        sql.update(changed_shelves, "revision")
         new_versions = list(self._new_versions.values())
-        sql.insert(list(self._new_memories.values()))
-        sql.insert(new_versions)
-        sql.insert(self._sources)
-        sql.insert(new_entries(new_versions, self._sources, self._vectors))
-        sql.insert(self._entries)
+        sql.save(
+            sql.update([v for v in stored if v.status == Status.ACTIVE], *STANDING),
+            sql.update(older, "current_id", "last_number", "removed_at"),
+            sql.update(changed_shelves, "revision"),
+            sql.insert(list(self._new_memories.values())),
+            sql.insert(new_versions),
+            sql.insert(self._sources),
+            sql.insert(new_entries(new_versions, self._sources, self._vectors)),
+            sql.insert(self._entries),
+        )
 
     def _remember(self, version: Version) -> None:
         self.versions[version.id] = version
@@ -159,10 +162,10 @@ class Changes:
 
     def _expire(self, version: Version) -> None:
         self.log(Event.MEMORY_EXPIRED, version, by=Actor.system(self.actor.organization_id))
+        # Holds outlive the value they challenged: they may be what comes after it.
         if version.status == Status.ACTIVE or self.versions_of(version.memory, *LIVE) == [version]:
-            self.remove(version, Status.EXPIRED)
-        else:
-            self.set_status(version, Status.EXPIRED)
+            version.memory.removed_at = self.now
+        self.set_status(version, Status.EXPIRED)
 
 
 def _prominence(version: Version) -> tuple[bool, bool, bool, bool, int]:

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from audit.actors import Actor, ActorKind, Role
+from audit.actors import PROGRAMS, Actor, Role
 from audit.events import Event
 from memories import access
 from memories.access import Permission
@@ -39,18 +39,18 @@ def restore_memory(actor: Actor, memory_id: UUID) -> Result:
         # What was once accepted needs no second look for its confidence.
         confidence = 1.0 if deleted.activated_at else deleted.confidence
         proposal = carry_over(changes, deleted, confidence=confidence)
-        proposal.returns_to = deleted.memory
+        proposal.returns_to, proposal.restores = deleted.memory, True
         # Deleting and restoring must not be a way round a review.
         proposal.reopened = not deleted.activated_at
-        # A key may undo what a key did, but not what a person chose to forget.
-        proposal.overrules = deleted.changed_by_kind == ActorKind.KEY
+        # A program may undo what a program did, but not what a person chose to forget.
+        proposal.overrules = deleted.changed_by_role in PROGRAMS
         [result] = admit(changes, [proposal])
     return accepted(result)
 
 
 def check_deletable(actor: Actor, current: Version) -> None:
     """People may always delete. A program may not remove what it could not have written."""
-    if actor.role not in (Role.AGENT, Role.HOST):
+    if actor.role not in PROGRAMS:
         return
     namespace = current.shelf.namespace
     if namespace.shared:

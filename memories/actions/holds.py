@@ -83,6 +83,8 @@ def reopen(changes: Changes, closed: Version) -> Result | Refusal:
     ):
         raise Conflict(_("This review cannot be reopened."), code="not_reopenable")
     changes.log(Event.REVIEW_REOPENED, closed)
+    if closed.shelf.namespace.policy.mode != "read_only":
+        changes.set_status(closed, Status.OUTDATED)  # the rejection no longer stands
     proposal = proposals.carry_over(changes, closed)
     proposal.reopened = True
     if changes.active(closed.memory):

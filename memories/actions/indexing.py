@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from pgvector import Vector
-
 from memories.digests import digest
 from memories.models import IndexEntry, Source, Version
 from memories.providers.embeddings import Vectors, embed, model_name
@@ -32,7 +30,7 @@ def new_entries(
 
 def set_vector(entry: IndexEntry, vectors: Vectors, content: str) -> None:
     if (vector := vectors[content]) is not None:
-        entry.vector, entry.model = Vector(vector), model_name()
+        entry.vector, entry.model = vector, model_name()
 
 
 def _session_number(version: Version, session_id: str) -> int:

@@ -35,7 +35,8 @@ def change_policy(actor: Actor, name: str, policy: Policy) -> Namespace:
         chosen = _chosen(policy)
         weights = namespace.settings.get("weights", {}) | chosen.get("weights", {})
         namespace.settings |= chosen | {"weights": weights}
-        namespace.save(update_fields=["settings"])
+        namespace.revision += 1
+        namespace.save(update_fields=["settings", "revision"])
         # Key names are typed text, so the log has their number.
         logged = {k: len(v) if k == "protected_keys" else v for k, v in chosen.items()}
         log.record(actor, Event.NAMESPACE_CHANGED, namespace_id=namespace.id, **logged)

@@ -14,23 +14,27 @@ from memories.models import Memory, Source, Tombstone, Version
 from memories.rules import repeats
 from memories.rules.vocabulary import LIVE, UNDECIDED, Status
 
+# Each row is a version with its memory, or the fingerprint of a tombstone.
 _MATCHES = """
-    SELECT found.memory_id, found.id
-    FROM unnest(%s::bigint[], %s::text[], %s::text[], %s::timestamptz[])
-        AS draft(shelf_id, fingerprint, key, occurred_at)
+    SELECT found.*
+    FROM json_to_recordset(%s)
+        AS draft(shelf_id bigint, fingerprint text, attribute text, occurred_at timestamptz)
     CROSS JOIN LATERAL (
-        SELECT memory_id, id FROM memories_version
+        SELECT NULL::uuid, NULL::uuid, fingerprint FROM memories_tombstone
+        WHERE shelf_id = draft.shelf_id AND fingerprint = draft.fingerprint
+        UNION ALL
+        SELECT memory_id, id, NULL FROM memories_version
         WHERE fingerprint = draft.fingerprint AND (
             status IN ('active', 'held', 'lapsed', 'rejected')
             OR status IN ('superseded', 'historical') AND occurred_at = draft.occurred_at)
         UNION ALL
-        SELECT memory_id, id FROM memories_version
-        WHERE shelf_id = draft.shelf_id AND key = draft.key
+        SELECT memory_id, id, NULL FROM memories_version
+        WHERE shelf_id = draft.shelf_id AND key = draft.attribute
             AND status = 'active' AND key <> '' AND memory_type <> 'event'
         UNION ALL
-        SELECT memory_id, id FROM memories_version
-        WHERE shelf_id = draft.shelf_id AND key = draft.key
-            AND status IN ('held', 'lapsed') AND draft.key <> ''
+        SELECT memory_id, id, NULL FROM memories_version
+        WHERE shelf_id = draft.shelf_id AND key = draft.attribute
+            AND status IN ('held', 'lapsed') AND draft.attribute <> ''
     ) found
 """
 
@@ -43,15 +47,20 @@ class Precedents:
         self._by_fingerprint: dict[str, list[Version]] = defaultdict(list)
         self._by_key: dict[tuple[int, str], Memory] = {}
         self._sources: dict[UUID, list[Source]] = defaultdict(list)
+        self._tombstones: dict[str, list[Tombstone]] = defaultdict(list)
 
-        drafts = [proposal.draft for proposal in proposals]
         columns = ("shelf_id", "fingerprint", "attribute", "occurred_at")
-        found = dict.fromkeys(sql.run(_MATCHES, [[getattr(d, c) for d in drafts] for c in columns]))
-        if found:
-            changes.load({memory for memory, _ in found}, also={version for _, version in found})
+        drafts = [{name: getattr(p.draft, name) for name in columns} for p in proposals]
+        rows = sql.run(_MATCHES, [sql.as_json(drafts)])
+        if found := {version: memory for memory, version, _ in rows if version}:
+            changes.load(set(found.values()), also=found)
         for version in changes.versions.values():
             self.note(version)
-        self._tombstones = tombstones.matching(drafts)
+        if buried := {fingerprint for *_, fingerprint in rows if fingerprint}:
+            for stone in Tombstone.objects.filter(
+                shelf__in=changes.shelves, fingerprint__in=buried
+            ):
+                self._tombstones[stone.fingerprint].append(stone)
         self._read_sources(proposals)
 
     def note(self, version: Version) -> None:
@@ -87,9 +96,8 @@ class Precedents:
         draft = proposal.draft
         stated_at = max(source.occurred_at for source in proposal.sources)
         for tombstone in self._tombstones.get(draft.fingerprint, ()):
-            if (undated or stated_at < tombstone.deleted_at) and tombstones.covers(
-                tombstone, draft
-            ):
+            stands = tombstone.rejected or undated or stated_at < tombstone.deleted_at
+            if stands and tombstones.covers(tombstone, draft):
                 return tombstone
         return self.repeated(draft, Status.REJECTED)
 

@@ -33,6 +33,7 @@ class Proposal:
     edits: Memory | None = None
     #: A memory out of use that this goes back into, unless another has taken its key.
     returns_to: Memory | None = None
+    restores: bool = False
     approved: bool = False
     reopened: bool = False
     #: Lets a program bring back what was rejected or deleted, as a person always may.

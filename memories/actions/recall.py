@@ -1,11 +1,11 @@
 """Recall: scope first, then rank, then read and log what is delivered."""
 
 import math
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.utils import timezone
 
 from audit.actors import Actor
 from memories import access
@@ -19,7 +19,7 @@ from memories.recall.answer import Answer, Awaiting, FirstSource, Recalled
 from memories.recall.context import WINDOW_SHARE, build_context
 from memories.recall.explain import explain
 from memories.recall.ranking import Ranked
-from memories.recall.reach import Reached, reach
+from memories.recall.reach import Reach, Reached, guess_reach, read_reach
 from memories.recall.search import Search
 from memories.tenancy import tenant
 
@@ -29,42 +29,52 @@ RETRIES = 2
 def recall(actor: Actor, question: Question) -> Answer:
     access.require(actor, Permission.RECALL)
     vector = embed([question.query])[question.query] if question.query else None
-    with tenant(actor.organization_id):
+    # Most often nothing has changed since the last recall. Then one statement confirms that,
+    # reads the results and logs them.
+    needs_queries = question.as_of or question.attributes or isinstance(question.explain, UUID)
+    guess = None if needs_queries else guess_reach(actor, question)
+    if guess and (answer := _attempt(actor, question, vector, guess, insist=True)):
+        return answer
+
+    with tenant(actor.organization_id, by_index=True):
         # If a result is replaced between ranking and reading, rank again to find its successor.
-        for _ in range(RETRIES):
-            if answer := _attempt(actor, question, vector, insist=True):
-                return answer
-        answer = _attempt(actor, question, vector, insist=False)
+        for insist in [True] * RETRIES + [False]:
+            reach = read_reach(actor, question)
+            if answer := _attempt(actor, question, vector, reach, insist=insist):
+                break
     assert answer
     return answer
 
 
 def _attempt(
-    actor: Actor, question: Question, vector: np.ndarray | None, *, insist: bool
+    actor: Actor, question: Question, vector: np.ndarray | None, reach: Reach, *, insist: bool
 ) -> Answer | None:
-    now = timezone.now()
-    shelves = reach(actor, question)
+    now, shelves = datetime.now(UTC), reach.shelves
     search = Search(question, vector, shelves, now)
     ranked = search.results()
     ranked_ids = {result.id for result in ranked}
     wanted = ranked + [rule for rule in search.pinned() if rule.id not in ranked_ids]
 
-    owner_ref = next((s.owner_ref for s in shelves if s.owner_id == question.owner_id), None)
-    request = log.Request(new_id(), actor, now, owner_ref, past=question.as_of is not None)
-    answers = len(ranked) if question.query and not request.past else 0
-    least = len(wanted) if insist else 0
-    rows = log.deliver(request, [UUID(bytes=w.id) for w in wanted], answers=answers, least=least)
-    if len(rows) < least:
+    recall_id = new_id()
+    rows = log.deliver(
+        log.Request(recall_id, actor, question, reach, now),
+        [version.id for version in wanted],
+        answers=len(ranked) if question.query and not question.as_of else 0,
+        at_least=len(wanted) if insist else 0,
+    )
+    if rows is None:
         return None
 
     found = {n: _recalled(row, wanted[n], shelves[wanted[n].pool], question) for n, *row in rows}
     results = [memory for place, memory in found.items() if place < len(ranked)]
     pinned = [memory for memory in found.values() if memory.pinned]
-    awaiting = [Awaiting(s.owner_id, s.namespace, key) for s in shelves for key in s.awaiting]
+    awaiting = [
+        Awaiting(_owner_id(s, question), s.namespace, k) for s in shelves for k in s.awaiting
+    ]
     context = build_context(pinned, results, awaiting, _budget(question))
     named = question.explain
     return Answer(
-        recall_id=request.id,
+        recall_id=recall_id,
         results=results,
         context=context.text,
         pinned=pinned,
@@ -78,24 +88,32 @@ def _attempt(
 def _recalled(row: list[Any], ranked: Ranked, shelf: Reached, question: Question) -> Recalled:
     memory_id, number, content, memory_type, key, attributes, occurred_at, utc_offset, *rest = row
     pinned, contested, *source = rest
-    is_main = shelf.owner_id == question.owner_id
+    owner_id = _owner_id(shelf, question)
     return Recalled(
-        id=memory_id,
+        id=UUID(memory_id),
         version=number,
         content=content,
         memory_type=memory_type,
         key=key or None,
         attributes=attributes,
-        occurred_at=local_time(occurred_at, utc_offset),
+        occurred_at=local_time(datetime.fromisoformat(occurred_at), utc_offset),
         pinned=pinned,
         contested=contested,
         source=FirstSource(*source),
-        owner_id=shelf.owner_id,
+        owner_id=owner_id,
         namespace=shelf.namespace,
-        scope="shared" if shelf.owner_id is None else "owner" if is_main else "related",
+        scope="shared"
+        if owner_id is None
+        else "owner"
+        if owner_id == question.owner_id
+        else "related",
         score=ranked.score,
         parts=ranked.parts if question.explain else None,
     )
+
+
+def _owner_id(shelf: Reached, question: Question) -> str | None:
+    return None if shelf.owner is None else question.owners[shelf.owner]
 
 
 def _budget(question: Question) -> float:

@@ -55,7 +55,7 @@ def _store(changes: Changes, versions: list[Version], vectors: Vectors) -> None:
     for entry, version in zip(entries, versions, strict=True):
         set_vector(entry, vectors, version.content)
         changes.touch(version)
-    sql.update(entries, "vector", "model")
+    sql.save(sql.update(entries, "vector", "model"))
 
 
 def _pending() -> QuerySet[IndexEntry]:

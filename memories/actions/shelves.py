@@ -10,17 +10,24 @@ from memories.models.base import new_id
 #: A namespace and the caller's id for an owner, or None in a shared namespace.
 Place = tuple[Namespace, str | None]
 
-_FIND = """
-    SELECT place.n - 1, shelf.id, shelf.owner_id
-    FROM unnest(%s::bigint[], %s::text[]) WITH ORDINALITY AS place(namespace_id, external_id, n)
-    CROSS JOIN LATERAL (
-        SELECT shelf.id, shelf.owner_id
-        FROM memories_owner owner JOIN memories_shelf shelf ON shelf.owner_id = owner.id
-        WHERE owner.external_id = place.external_id AND shelf.namespace_id = place.namespace_id
-        UNION ALL
-        SELECT id, owner_id FROM memories_shelf
-        WHERE place.external_id IS NULL AND owner_id IS NULL AND namespace_id = place.namespace_id
-    ) shelf
+# It locks all or nothing: owners may have to be made first, and their locks come first.
+_OPEN = """
+    WITH found AS MATERIALIZED (
+        SELECT place.n, shelf.id
+        FROM json_to_recordset(%s) AS place(n int, namespace_id bigint, owner_id text)
+        CROSS JOIN LATERAL (
+            SELECT shelf.id
+            FROM memories_owner owner JOIN memories_shelf shelf ON shelf.owner_id = owner.id
+            WHERE owner.external_id = place.owner_id AND shelf.namespace_id = place.namespace_id
+            UNION ALL
+            SELECT id FROM memories_shelf
+            WHERE place.owner_id IS NULL AND owner_id IS NULL AND namespace_id = place.namespace_id
+        ) shelf
+        ORDER BY shelf.id)
+    SELECT found.n, locked.* FROM found CROSS JOIN LATERAL (
+        SELECT id, owner_id, revision, erased_at_revision FROM memories_shelf
+        WHERE id = found.id FOR NO KEY UPDATE) locked
+    WHERE (SELECT count(*) FROM found) = %s
 """
 _LOCK = """
     SELECT id, revision, erased_at_revision FROM memories_shelf
@@ -36,24 +43,31 @@ _ENSURE_OWNERS = """
 """
 
 
-def lock(shelves: Collection[Shelf]) -> bool:
-    """Locks the shelves and refreshes their counters. False if one has been erased meanwhile."""
+def lock(shelves: Collection[Shelf]) -> None:
+    """Locks the shelves that are still there, and refreshes their counters."""
     rows = sql.run(_LOCK, [[shelf.id for shelf in shelves]])
     counters = {shelf_id: rest for shelf_id, *rest in rows}
     for shelf in shelves:
         shelf.revision, shelf.erased_at_revision = counters.get(shelf.id, (0, 0))
-    return len(counters) == len(shelves)
 
 
 def open_shelves(organization_id: int, wanted: Collection[Place]) -> dict[Place, Shelf]:
     """The locked shelf of each place, made with its owner if this is their first write."""
     places = list(wanted)
-    while True:
-        shelves = _find(organization_id, places)
-        if missing := [place for place in places if place not in shelves]:
-            _create(organization_id, missing)
-        elif lock(shelves.values()):
-            return shelves
+    named = [{"n": n, "namespace_id": p[0].id, "owner_id": p[1]} for n, p in enumerate(places)]
+    while len(rows := sql.run(_OPEN, [sql.as_json(named), len(places)])) < len(places):
+        _create(organization_id, places)
+    return {
+        places[n]: Shelf(
+            id=shelf_id,
+            organization_id=organization_id,
+            namespace=places[n][0],
+            owner_id=owner_ref,
+            revision=revision,
+            erased_at_revision=erased_at,
+        )
+        for n, shelf_id, owner_ref, revision, erased_at in rows
+    }
 
 
 def ensure_owners(organization_id: int, external_ids: Collection[str]) -> dict[str, UUID]:
@@ -64,16 +78,6 @@ def ensure_owners(organization_id: int, external_ids: Collection[str]) -> dict[s
 def find_owner(organization_id: int, external_id: str, *, locked: bool = False) -> Owner | None:
     owners = Owner.objects.select_for_update() if locked else Owner.objects.all()
     return owners.filter(organization_id=organization_id, external_id=external_id).first()
-
-
-def _find(organization_id: int, places: list[Place]) -> dict[Place, Shelf]:
-    rows = sql.run(_FIND, [[place[0].id for place in places], [place[1] for place in places]])
-    return {
-        places[n]: Shelf(
-            id=shelf_id, organization_id=organization_id, owner_id=owner, namespace=places[n][0]
-        )
-        for n, shelf_id, owner in rows
-    }
 
 
 def _create(organization_id: int, places: list[Place]) -> None:

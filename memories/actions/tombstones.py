@@ -1,23 +1,18 @@
 """What is left of a deleted memory: enough to know its words again, and no more."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from datetime import datetime
 
 from memories import sql
 from memories.digests import digest
 from memories.models import Memory, Tombstone, Version
 from memories.rules import repeats
-
-_ANY = """
-    SELECT stone.id FROM unnest(%s::bigint[], %s::text[]) AS draft(shelf_id, fingerprint)
-    JOIN memories_tombstone stone USING (shelf_id, fingerprint)
-"""
+from memories.rules.vocabulary import Status
 
 
 def leave(memory: Memory, deleted_at: datetime) -> None:
     """Past versions get one too, or an old source would bring back an old value as current."""
-    lift(memory)
+    marked = Tombstone.objects.filter(memory_id=memory.id).values("number")
+    unmarked = Version.objects.filter(memory_id=memory.id).exclude(number__in=marked)
     stones = [
         Tombstone(
             organization_id=memory.organization_id,
@@ -28,22 +23,15 @@ def leave(memory: Memory, deleted_at: datetime) -> None:
             key_digest=_key_digest(version),
             attribute_digests=sorted(_attribute_digests(version)),
             deleted_at=deleted_at,
+            rejected=version.status == Status.REJECTED,
         )
-        for version in Version.objects.filter(memory_id=memory.id).defer("content")
+        for version in unmarked.defer("content")
     ]
-    sql.insert(stones)
+    sql.save(sql.insert(stones))
 
 
 def lift(memory: Memory) -> None:
     Tombstone.objects.filter(memory_id=memory.id).delete()
-
-
-def matching(drafts: Sequence[Version]) -> dict[str, list[Tombstone]]:
-    rows = sql.run(_ANY, [[d.shelf_id for d in drafts], [d.fingerprint for d in drafts]])
-    found = defaultdict(list)
-    for stone in Tombstone.objects.filter(id__in=[row[0] for row in rows]) if rows else ():
-        found[stone.fingerprint].append(stone)
-    return found
 
 
 def covers(stone: Tombstone, draft: Version) -> bool:

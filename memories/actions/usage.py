@@ -61,7 +61,7 @@ def tally_use(actor: Actor) -> None:
         use = dict(sql.run(_CHANGED_USE))
 
     def store(changes: Changes, versions: list[Version]) -> None:
-        sql.update([IndexEntry(version_id=v.id, use=use[v.id]) for v in versions], "use")
+        sql.save(sql.update([IndexEntry(version_id=v.id, use=use[v.id]) for v in versions], "use"))
         for version in versions:
             changes.touch(version)
 

@@ -32,7 +32,7 @@ def write_memories(actor: Actor, writes: Sequence[Write]) -> list[Result | Refus
     access.require(actor, Permission.WRITE)
     vectors = embed(write.content for write in writes)
     results: dict[int, Result | Refusal] = {}
-    with tenant(actor.organization_id):
+    with tenant(actor.organization_id, by_index=True):
         namespaces = _namespaces(actor, writes)
         places: dict[int, Place] = {}
         for n, write in enumerate(writes):

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import migrations, models
 from pgvector.django import VectorExtension
 
+import memories.digests
 import memories.models.base
 
 
@@ -146,14 +147,15 @@ class Migration(migrations.Migration):
                 ("activated_at", models.DateTimeField(null=True)),
                 ("changed_at", models.DateTimeField()),
                 (
-                    "changed_by_kind",
+                    "changed_by_role",
                     models.TextField(
                         choices=[
-                            ("key", "API key"),
-                            ("member", "Staff member"),
-                            ("owner", "The owner"),
-                            ("operator", "Command line"),
-                            ("system", "Scheduled task"),
+                            ("agent", "Agent"),
+                            ("host", "Host application"),
+                            ("reviewer", "Reviewer"),
+                            ("compliance", "Compliance"),
+                            ("admin", "Admin"),
+                            ("owner", "Owner"),
                         ]
                     ),
                 ),
@@ -248,6 +250,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("shared", models.BooleanField(default=False)),
                 ("settings", models.JSONField(default=dict)),
+                ("revision", models.IntegerField(default=0)),
             ],
             options={
                 "constraints": [
@@ -268,6 +271,7 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.TextField()),
                 ("is_demo", models.BooleanField(default=False)),
+                ("hash_check", models.TextField(default=memories.digests.hash_check)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
             options={
@@ -598,6 +602,7 @@ class Migration(migrations.Migration):
                 ("key_digest", models.TextField(default="")),
                 ("attribute_digests", models.JSONField(default=list)),
                 ("deleted_at", models.DateTimeField()),
+                ("rejected", models.BooleanField(default=False)),
                 (
                     "shelf",
                     models.ForeignKey(

@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils.timezone import now
 
-from audit.actors import ActorKind
+from audit.actors import ActorKind, Role
 from memories.models.base import TenantModel, choices, new_id
 from memories.models.shelf import Shelf
 from memories.rules.gate import REVIEWER_ONLY
@@ -76,7 +76,7 @@ class Version(TenantModel):
     activated_at = models.DateTimeField(null=True)
     #: When its status last changed, and at whose hand.
     changed_at = models.DateTimeField()
-    changed_by_kind = models.TextField(choices=ActorKind)
+    changed_by_role = models.TextField(choices=Role)
 
     proposed_by_kind = models.TextField(choices=ActorKind)
     proposed_by_id = models.UUIDField(null=True)

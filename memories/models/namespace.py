@@ -13,6 +13,8 @@ class Namespace(TenantModel):
     name = models.TextField()
     shared = models.BooleanField(default=False)
     settings = models.JSONField(default=dict)
+    #: Grows when the settings change, which tells recall.
+    revision = models.IntegerField(default=0)
 
     class Meta:
         constraints = [

@@ -1,6 +1,8 @@
 from django.db import models
 from django.db.models.functions import Lower
 
+from memories.digests import hash_check
+
 
 class Organization(models.Model):
     """The tenant. Nothing crosses it."""
@@ -9,6 +11,8 @@ class Organization(models.Model):
 
     name = models.TextField()
     is_demo = models.BooleanField(default=False)
+    #: Shows whether this server has the key that the stored hashes were made with.
+    hash_check = models.TextField(default=hash_check)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

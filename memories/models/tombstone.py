@@ -14,6 +14,8 @@ class Tombstone(TenantModel):
     key_digest = models.TextField(default="")
     attribute_digests = models.JSONField(default=list)
     deleted_at = models.DateTimeField()
+    #: A rejection stands against newer sources too, or deleting it would overrule the reviewer.
+    rejected = models.BooleanField(default=False)
 
     class Meta:
         indexes = [

@@ -24,9 +24,7 @@ CORRECTED = {
 }
 RESTORED = {
     Outcome.CREATED: gettext_lazy("I remember this again."),
-    Outcome.SUPERSEDED: gettext_lazy("I remember this again."),
     Outcome.DUPLICATE: gettext_lazy("That is what I remember already."),
-    Outcome.HISTORICAL: gettext_lazy("You have told us something newer since, so I kept that."),
     Outcome.HELD: gettext_lazy("Someone will check this before it is used again."),
 }
 

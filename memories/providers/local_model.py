@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import logging
 import os
 import sys
 import tempfile
@@ -70,6 +71,7 @@ def _checkpoint(name: str) -> Path:
         return Path(name)
     from huggingface_hub import hf_hub_download
 
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it narrates each retry
     print(f"Downloading the embedding model {name}, once…", file=sys.stderr)
     revision = DEFAULT_REVISION if name == DEFAULT_MODEL else None
     try:

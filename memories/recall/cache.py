@@ -1,7 +1,7 @@
 """Each process keeps the indexes of the shelves it searched lately.
 
-An index holds vectors and hashes, never text, and is used only once the request's own
-transaction has shown it to be up to date.
+An index holds vectors and hashes, never text, and nothing that it ranked is delivered until the
+request's own transaction has shown it to be up to date.
 """
 
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from memories import sql
 from memories.providers.embeddings import model_name
 from memories.recall.index import Index
 from memories.recall.reach import Reached
+from memories.tenancy import tenant
 
 CHUNK = 5_000
 #: What a cached index costs besides its arrays.
@@ -67,7 +68,7 @@ def current_index(shelf: Reached) -> Index:
     key = (shelf.shelf_id, model_name())
     if (cached := _get(key)) and cached.revision >= shelf.revision:
         return cached.index
-    with _loading[shelf.shelf_id % len(_loading)]:
+    with _loading[shelf.shelf_id % len(_loading)], tenant(shelf.organization_id):
         cached = _get(key)
         if cached is None or cached.revision < shelf.erased_at_revision:
             cached = _Cached(shelf.revision, _load(_ACTIVE, shelf))

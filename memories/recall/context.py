@@ -1,6 +1,7 @@
 """The block that goes into a prompt. Each memory is one quoted line that cannot close the block."""
 
 import math
+import re
 import string
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,7 +19,9 @@ MOST_MEMORIES = 8
 LEAST_RESULTS = 3
 WINDOW_SHARE = 0.15
 
-_ESCAPES = str.maketrans({c: f"\\u{ord(c):04x}" for c in "<>＜＞\x85\u2028\u2029"})
+_UNSAFE = re.compile("[<>＜＞\x85\u2028\u2029]")
+# Keys and session ids have not been reviewed, so only those too plain to be a sentence are shown.
+_NAME = re.compile(r"[A-Za-z0-9_.:/-]{1,48}|[\w.]{1,8}")
 _WORDY = (string.ascii_letters + " ").encode()
 
 
@@ -50,7 +53,7 @@ def build_context(
     for memory in results:
         if memory.id not in pinned_ids and len(lines) < most:
             place(_line(memory))
-    if keys := dict.fromkeys(item.key for item in awaiting):
+    if keys := dict.fromkeys(item.key for item in awaiting if _NAME.fullmatch(item.key)):
         place(f"Told to us and awaiting review, so do not ask again: {_quoted(list(keys))}")
     return Context("\n".join([OPENING, *lines, CLOSING]) if lines else "", dropped)
 
@@ -76,11 +79,10 @@ def _line(memory: Recalled) -> str:
     elif memory.scope == "shared":
         notes.append(f"shared in {_quoted(memory.namespace)}")
     source = memory.source
-    notes.append(
-        f"{source.origin} in {_quoted(source.session_id)}" if source.session_id else source.origin
-    )
+    named = _NAME.fullmatch(source.session_id)
+    notes.append(f"{source.origin} in {_quoted(source.session_id)}" if named else source.origin)
     return f"- [{', '.join(notes)}] {_quoted(memory.content)}"
 
 
 def _quoted(value: object) -> str:
-    return orjson.dumps(value).decode().translate(_ESCAPES)
+    return _UNSAFE.sub(lambda mark: f"\\u{ord(mark[0]):04x}", orjson.dumps(value).decode())

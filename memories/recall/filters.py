@@ -14,8 +14,8 @@ _MATCHING = """
         WHERE NOT coalesce(
             stored.value = wanted.value
             OR stored.value @> jsonb_build_array(wanted.value)
-            OR jsonb_typeof(wanted.value -> 'prefix') = 'string' AND jsonb_path_exists(
-                stored.value, 'lax $[*] ? (@ starts with $prefix)', wanted.value),
+            OR jsonb_path_exists(stored.value, 'lax $[*] ? (@ starts with $prefix)',
+                jsonb_build_object('prefix', wanted.value -> 'prefix')),
             false))
 """
 

@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from memories.recall.segment import Segment, read_analyses, read_vectors
+from memories.recall.segment import Segment, read_analyses
+from memories.recall.vectors import Probe, Vectors
 from memories.rules.vocabulary import MemoryType
 
 MEMORY_TYPES = tuple(MemoryType)
@@ -72,6 +73,9 @@ class Index:
         self.alive = alive
         self.order = order  # the living rows by session, then as they were said
         self.offsets = [0, *accumulate(map(len, segments))][:-1]
+        self.first_expiry = float(columns.expires_at.min(initial=np.inf, where=alive))
+        #: What ranking has worked out about the living rows, and no query changes.
+        self.memo: dict[Any, Any] = {}
 
     @classmethod
     def build(cls, rows: Sequence[Row]) -> "Index":
@@ -87,7 +91,7 @@ class Index:
             return Index(self.segments, self.columns, alive, order)._compacted()
 
         new = Index.build(added)
-        if len({part.vectors.shape[1] for part in (*self.segments, *new.segments)} - {0}) > 1:
+        if len({part.vectors.width for part in (*self.segments, *new.segments)} - {0}) > 1:
             raise ValueError("An index cannot hold vectors of different dimensions.")
         places = _sort_keys(self.columns, order).searchsorted(_sort_keys(new.columns, new.order))
         return Index(
@@ -102,8 +106,9 @@ class Index:
 
     @property
     def nbytes(self) -> int:
+        """With room for the memo, which is about as large as the columns."""
         arrays = (*self.columns, self.alive, self.order)
-        return sum(part.nbytes for part in self.segments) + sum(array.nbytes for array in arrays)
+        return sum(part.nbytes for part in self.segments) + 2 * sum(a.nbytes for a in arrays)
 
     def select(
         self,
@@ -116,6 +121,8 @@ class Index:
     ) -> np.ndarray:
         """A mask of the rows in scope. `since` and `until` are both inclusive."""
         columns = self.columns
+        if now < self.first_expiry and all(f is None for f in (memory_types, since, until, ids)):
+            return self.alive
         mask = self.alive & (columns.expires_at > now)
         if memory_types is not None:
             mask &= np.array([kind in memory_types for kind in MEMORY_TYPES])[columns.memory_type]
@@ -129,22 +136,22 @@ class Index:
 
     def pinned(self, mask: np.ndarray) -> list[bytes]:
         """The ids of the pinned rows in scope, oldest first."""
-        return sorted(self.columns.id[mask & self.columns.pinned].tolist())
+        pinned = self.columns.pinned
+        return sorted(self.columns.id[mask & pinned].tolist()) if pinned.any() else []
 
-    def cosines(self, vector: np.ndarray) -> np.ndarray:
-        """Every row's similarity to a unit vector; zero for a row that is not embedded."""
-        return np.concatenate([segment.cosines(vector) for segment in self.segments])
+    def scan(self, probe: Probe) -> np.ndarray:
+        """Every row's rough similarity to the probe; zero for a row that is not embedded."""
+        return join([segment.vectors.scan(probe) for segment in self.segments])
 
     def vectors(self, rows: np.ndarray, width: int) -> np.ndarray:
         """Some rows' vectors; zero for a row that is not embedded."""
+        if len(self.segments) == 1 and self.segments[0].vectors.width:
+            return self.segments[0].vectors.take(rows)
         vectors = np.zeros((len(rows), width), np.float32)
         for segment, offset in zip(self.segments, self.offsets, strict=True):
-            if not segment.vectors.shape[1]:
-                continue
-            if len(self.segments) == 1:
-                return segment.vectors.take(rows, 0)
-            inside = (rows >= offset) & (rows < offset + len(segment))
-            vectors[inside] = segment.vectors.take(rows[inside] - offset, 0)
+            inside = ((rows >= offset) & (rows < offset + len(segment))).nonzero()[0]
+            if segment.vectors.width and len(inside):
+                vectors[inside] = segment.vectors.take(rows.take(inside) - offset)
         return vectors
 
     def codes(self, row: int) -> np.ndarray:
@@ -183,6 +190,10 @@ class Index:
         return Index(segments, columns, self.alive[keep], (keep.cumsum() - 1)[self.order])
 
 
+def join(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
 def _read(rows: Sequence[Row]) -> tuple[Segment, Columns]:
     values = zip(*rows, strict=True) if rows else [()] * len(Row._fields)
     field = dict(zip(Row._fields, values, strict=True))
@@ -207,7 +218,7 @@ def _read(rows: Sequence[Row]) -> tuple[Segment, Columns]:
         particulars=particulars,
         wording=wordings,
     )
-    return Segment.build(read_vectors(field["vector"]), codes, lengths), columns
+    return Segment.build(Vectors.read(field["vector"]), codes, lengths), columns
 
 
 def _sort_keys(columns: Columns, rows: np.ndarray | slice) -> np.ndarray:

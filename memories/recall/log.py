@@ -4,44 +4,18 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
+import orjson
 from django.db.models import QuerySet
 
 from audit.actors import Actor
 from memories import sql
+from memories.inputs import Question
 from memories.models import Delivery, Version
+from memories.recall.reach import Reach
 
+# In functions.sql.
 _DELIVER = """
-    WITH found AS (
-        SELECT wanted.place, version.*
-        FROM unnest(%(versions)s::uuid[]) WITH ORDINALITY AS wanted(id, place)
-        JOIN memories_version version USING (id)
-        WHERE coalesce(version.expires_at > %(at)s, true) AND (
-            version.status = 'active'
-            OR %(past)s AND version.status IN ('superseded', 'historical') AND EXISTS (
-                SELECT FROM memories_version WHERE memory_id = version.memory_id
-                    AND status = 'active'))
-    ), recall AS (
-        INSERT INTO memories_recall (id, organization_id, at, actor_kind, actor_id, owner_ref)
-        SELECT %(id)s, %(organization)s, %(at)s, %(actor_kind)s, %(actor_id)s::uuid, %(owner)s::uuid
-        WHERE (SELECT count(*) FROM found) >= %(least)s
-        RETURNING id
-    ), deliveries AS (
-        INSERT INTO memories_delivery (organization_id, memory_id, recall_id, version, at, answered)
-        SELECT %(organization)s, memory_id, recall.id, number, %(at)s, place <= %(answers)s
-        FROM found, recall
-    )
-    SELECT found.place - 1, found.memory_id, found.number, found.content, found.memory_type,
-        found.key, found.attributes, found.occurred_at, found.utc_offset, found.pinned,
-        EXISTS (
-            SELECT FROM memories_version hold
-            WHERE hold.memory_id = found.memory_id AND hold.number > found.number
-                AND hold.challenges = found.number AND hold.status IN ('held', 'lapsed')
-                AND coalesce(hold.expires_at > %(at)s, true)),
-        source.*
-    FROM found, LATERAL (
-        SELECT origin, session_id, message_id, speaker, text FROM memories_source
-        WHERE version_id = found.id ORDER BY id LIMIT 1) source
-    ORDER BY found.place
+    SELECT memories_deliver(%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)::text
 """
 _DAYS_USED = """
     SELECT count(*) FROM generate_series(0, %(window)s::int - 1) AS days(ago),
@@ -56,32 +30,27 @@ _DAYS_USED = """
 class Request(NamedTuple):
     id: UUID
     actor: Actor
+    question: Question
+    reach: Reach
     at: datetime
-    owner_ref: UUID | None
-    #: Whether it asks about the past, so that replaced versions may be delivered.
-    past: bool
 
 
-def deliver(request: Request, versions: list[UUID], *, answers: int, least: int) -> list[Any]:
-    """Reads those versions that may still be recalled, and logs them if there are `least`.
-
-    The first `answers` of them answered a query.
-    """
-    return sql.run(
+def deliver(
+    request: Request, versions: list[bytes], *, answers: int, at_least: int
+) -> list[Any] | None:
+    """Reads and logs the versions that may still be recalled. None if the ranking is stale."""
+    recall_id, actor, question, reach, at = request
+    main = [shelf.owner_ref for shelf in reach.shelves if shelf.owner == 0]
+    [(found,)] = sql.run(
         _DELIVER,
-        {
-            "id": request.id,
-            "organization": request.actor.organization_id,
-            "actor_kind": request.actor.kind,
-            "actor_id": request.actor.id,
-            "at": request.at,
-            "owner": request.owner_ref,
-            "past": request.past,
-            "versions": versions,
-            "answers": answers,
-            "least": least,
-        },
+        (
+            *(actor.organization_id, question.owners, reach.stamps),
+            *("{" + ",".join([version.hex() for version in versions]) + "}", answers, at_least),
+            *(recall_id, at, actor.kind, actor.id, main[0] if main else None),
+            question.as_of is not None,
+        ),
     )
+    return found and sorted(orjson.loads(found))
 
 
 def days_used(version: Version, window: int) -> int:

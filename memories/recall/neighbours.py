@@ -1,5 +1,7 @@
 """What a memory gains from those said around it. "Yes, in June" means little alone."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from memories.recall.keywords import Keywords
@@ -25,34 +27,58 @@ def with_neighbours(positions: np.ndarray, size: int) -> np.ndarray:
 
 
 def context(
-    shortlist: Scope, positions: np.ndarray, relevance: np.ndarray, keywords: Keywords
+    scope: Scope, positions: np.ndarray, relevance: np.ndarray, keywords: Keywords
 ) -> np.ndarray:
     """Each shortlisted row's share in the relevance of its session and its neighbours."""
-    sessions, traits = shortlist.column("session"), shortlist.column("traits")
-    same_session = (sessions[1:] == sessions[:-1]) & (sessions[1:] != 0)
-    follows = same_session & (positions[1:] - positions[:-1] == 1)
+    turns = scope.derived(_Turns.of)
+    if len(positions) < scope.size:
+        turns = _Turns(*(column.take(positions) for column in turns))
     relevance = np.maximum(relevance, 0)
 
-    starts = np.concatenate(([True], ~same_session))
-    firsts, session = starts.nonzero()[0], starts.cumsum() - 1
-    shared = SESSION_SHARE * np.maximum.reduceat(relevance, firsts).take(session)
+    starts = np.concatenate(([True], turns.session[1:] != turns.session[:-1]))
+    best_in_session = np.maximum.reduceat(relevance, starts.nonzero()[0])
+    shared = SESSION_SHARE * best_in_session.take(starts.cumsum() - 1)
 
-    bits = keywords.bits(positions)
+    follows = ~starts[1:] & (positions[1:] - positions[:-1] == 1)
+    bits, lent = keywords.bits(positions), NEIGHBOUR_SHARE * relevance
     nearby = bits.copy()
     linked = follows
     for step in range(1, REACH + 1):
-        shared[step:] += NEIGHBOUR_SHARE * linked * relevance[:-step]
-        shared[:-step] += NEIGHBOUR_SHARE * linked * relevance[step:]
+        shared[step:] += linked * lent[:-step]
+        shared[:-step] += linked * lent[step:]
         nearby[step:] |= bits[:-step] * linked
         nearby[:-step] |= bits[step:] * linked
         linked = linked[:-1] & follows[step:]
     # A common word is near almost every row, so only rare ones count.
-    shared += NEARBY_KEYWORDS * (keywords.table(nearby) @ keywords.rarity**2)
+    shared += keywords.table(nearby) @ (NEARBY_KEYWORDS * keywords.rarity**2)
 
-    spoken, speakers = traits & SPOKEN > 0, shortlist.column("subject")
-    replies = follows & spoken[1:] & spoken[:-1] & (speakers[1:] != speakers[:-1])
-    dialogue = np.logical_or.reduceat(np.concatenate(([False], replies)), firsts).take(session)
-    shared += SELF_DISCLOSURE * (dialogue & (traits & FIRST_PERSON > 0))
-    shared[~dialogue] *= OUTSIDE_DIALOGUE
-    shared[1:] += ANSWER_SHARE * (follows & (traits[:-1] & ASKS > 0)) * relevance[:-1]
+    shared += turns.disclosure
+    shared *= turns.leaning
+    shared[1:] += follows * turns.asking[:-1] * relevance[:-1]
     return shared
+
+
+class _Turns(NamedTuple):
+    """How each row stands in its conversation, whatever is asked."""
+
+    session: np.ndarray  # a running number; a row with no session has one to itself
+    disclosure: np.ndarray
+    leaning: np.ndarray
+    asking: np.ndarray
+
+    @staticmethod
+    def of(scope: Scope) -> "_Turns":
+        sessions, traits = scope.column("session"), scope.column("traits")
+        follows = (sessions[1:] == sessions[:-1]) & (sessions[1:] != 0)
+        starts = np.concatenate(([True], ~follows))
+        session = starts.cumsum(dtype=np.int32) - 1
+        spoken, speakers = traits & SPOKEN > 0, scope.column("subject")
+        replies = follows & spoken[1:] & spoken[:-1] & (speakers[1:] != speakers[:-1])
+        replied = np.concatenate(([False], replies))
+        dialogue = np.logical_or.reduceat(replied, starts.nonzero()[0]).take(session)
+        return _Turns(
+            session,
+            SELF_DISCLOSURE * (dialogue & (traits & FIRST_PERSON > 0)),
+            np.where(dialogue, 1, OUTSIDE_DIALOGUE),
+            ANSWER_SHARE * (traits & ASKS > 0),
+        )

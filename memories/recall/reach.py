@@ -1,40 +1,38 @@
 """Which shelves one recall may search. Nothing outside them is ever read."""
 
+from threading import Lock
 from typing import NamedTuple
 from uuid import UUID
 
+from cachetools import LRUCache
+
 from audit.actors import Actor
 from memories import access, sql
+from memories.digests import digest
 from memories.errors import Invalid
 from memories.inputs import Question
 from memories.models.namespace import parse_policy
 from memories.rules.policy import Policy
 
 MAX_AWAITING = 20
+REMEMBERED = 10_000
 
 # A key that a takeover attempt chose must not reach the agent either.
 _SHELVES = f"""
-    SELECT shelf.id, shelf.revision, shelf.erased_at_revision,
-        space.id, space.name, space.settings::text, owner.id, owner.external_id,
+    SELECT reach.shelf_id, reach.revision, erased_at_revision, namespace_id, namespace,
+        settings::text, owner_ref, array_position(%(owners)s::text[], owner_id) - 1, stamp,
         ARRAY(
-            SELECT DISTINCT key FROM memories_version
-            WHERE shelf_id = shelf.id AND status IN ('held', 'lapsed') AND status = 'held'
+            SELECT DISTINCT key FROM memories_version hold
+            WHERE hold.shelf_id = reach.shelf_id AND owner_ref IS NOT NULL AND status = 'held'
                 AND key <> '' AND reason <> 'takeover' AND coalesce(expires_at > now(), true)
             ORDER BY key LIMIT {MAX_AWAITING})
-    FROM memories_owner owner
-    JOIN memories_shelf shelf ON shelf.owner_id = owner.id
-    JOIN memories_namespace space ON space.id = shelf.namespace_id
-    WHERE owner.organization_id = %(organization)s AND owner.external_id = ANY(%(owners)s::text[])
-    UNION ALL
-    SELECT shelf.id, shelf.revision, shelf.erased_at_revision,
-        space.id, space.name, space.settings::text, NULL, NULL, '{{}}'
-    FROM memories_namespace space
-    JOIN memories_shelf shelf ON shelf.namespace_id = space.id AND shelf.owner_id IS NULL
-    WHERE space.organization_id = %(organization)s AND space.shared
+    FROM memories_reach(%(organization)s, %(owners)s::text[]) reach
+    ORDER BY reach.shelf_id
 """
 
 
 class Reached(NamedTuple):
+    organization_id: int
     shelf_id: int
     revision: int
     erased_at_revision: int
@@ -42,7 +40,10 @@ class Reached(NamedTuple):
     namespace: str
     settings: str
     owner_ref: UUID | None
-    owner_id: str | None
+    #: Which of the question's owners it belongs to; None if it is shared.
+    owner: int | None
+    #: Changes with the shelf and with its namespace's policy.
+    stamp: str
     #: Keys that have a value waiting for review.
     awaiting: list[str]
 
@@ -51,31 +52,65 @@ class Reached(NamedTuple):
         return parse_policy(self.settings)
 
 
-def reach(actor: Actor, question: Question) -> list[Reached]:
-    owners = [*filter(None, [question.owner_id]), *question.related_owner_ids]
-    rows = sql.run(_SHELVES, {"organization": actor.organization_id, "owners": owners})
+class Reach(NamedTuple):
+    shelves: list[Reached]
+    #: For a guess, what the database must confirm before anything is delivered.
+    stamps: str | None
+
+
+_last_seen: LRUCache[str, list[Reached]] = LRUCache(REMEMBERED)
+_guard = Lock()
+
+
+def read_reach(actor: Actor, question: Question) -> Reach:
+    rows = sql.run(_SHELVES, {"organization": actor.organization_id, "owners": question.owners})
+    found = [Reached(actor.organization_id, *row) for row in rows]
+    with _guard:
+        _last_seen.pop(key := _key(actor, question), None)
+        if not any(shelf.awaiting for shelf in found):  # keys are text, which is never cached
+            _last_seen[key] = found
+    shelves = _permitted(actor, question, found)
+    if not _covers(shelves, question):
+        _check_names(actor, question)
+    return Reach(shelves, None)
+
+
+def guess_reach(actor: Actor, question: Question) -> Reach | None:
+    """The shelves as this process last saw them."""
+    key = _key(actor, question)
+    with _guard:
+        found = _last_seen.get(key)
+    if found is None or not _covers(shelves := _permitted(actor, question, found), question):
+        return None
+    return Reach(shelves, " ".join([shelf.stamp for shelf in found]))
+
+
+def _key(actor: Actor, question: Question) -> str:
+    return digest("reach", actor.organization_id, question.owners)
+
+
+def _permitted(actor: Actor, question: Question, found: list[Reached]) -> list[Reached]:
     named = question.namespaces
-    shelves = [
+    return [
         shelf
-        for shelf in map(Reached._make, sorted(rows))
-        if access.sees(actor, shelf.namespace_id, shared=shelf.owner_ref is None)
+        for shelf in found
+        if access.sees(actor, shelf.namespace_id, shared=shelf.owner is None)
         and (named is None or shelf.namespace in named)
     ]
-    if named and not {shelf.namespace for shelf in shelves}.issuperset(named):
-        _check_names(actor, named, needs_owner=not owners)
-    elif not owners and not named:
-        raise _owner_required()
-    return shelves
 
 
-def _check_names(actor: Actor, names: list[str], *, needs_owner: bool) -> None:
+def _covers(shelves: list[Reached], question: Question) -> bool:
+    """Whether the shelves themselves show that the question names nothing wrongly."""
+    if question.namespaces is None:
+        return bool(question.owners)
+    return {shelf.namespace for shelf in shelves}.issuperset(question.namespaces)
+
+
+def _check_names(actor: Actor, question: Question) -> None:
     """A namespace in which nothing is stored yet is fine; a misspelt one is not."""
+    names = question.namespaces or []
     shared = {namespace.name: namespace.shared for namespace in access.namespaces(actor)}
     if not shared.keys() >= set(names):
         raise access.no_such_namespace("namespaces")
-    if needs_owner and not all(shared[name] for name in names):
-        raise _owner_required()
-
-
-def _owner_required() -> Invalid:
-    return Invalid("is required, unless `namespaces` names shared ones alone", field="owner_id")
+    if not question.owners and not (names and all(shared[name] for name in names)):
+        raise Invalid("is required, unless `namespaces` names shared ones alone", field="owner_id")

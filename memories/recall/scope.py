@@ -1,12 +1,15 @@
 """The rows that one recall may see, from all its pools, laid end to end."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from memories.recall.index import Index
+from memories.recall.index import Index, join
+from memories.recall.vectors import Probe
 from memories.rules.vocabulary import Weights
+
+T = TypeVar("T")
 
 
 class Pool(NamedTuple):
@@ -26,10 +29,19 @@ class Scope:
         self.rows = rows  # by pool
         self.sizes = [len(in_pool) for in_pool in rows]
         self.size = sum(self.sizes)
+        whole = len(pools) == 1 and rows[0] is pools[0].index.order
+        self._memo: dict[Any, Any] = pools[0].index.memo if whole else {}
 
     @classmethod
     def of(cls, pools: Sequence[Pool]) -> "Scope":
-        return cls(pools, [index.order[mask.take(index.order)] for index, mask, _ in pools])
+        rows = [i.order if mask is i.alive else i.order[mask.take(i.order)] for i, mask, _ in pools]
+        return cls(pools, rows)
+
+    def derived(self, work: Callable[["Scope"], T]) -> T:
+        """What `work` makes of the rows alone. It may be kept for later, so do not alter it."""
+        if work not in self._memo:
+            self._memo[work] = work(self)
+        return self._memo[work]
 
     def narrowed(self, positions: np.ndarray) -> "Scope":
         """The scope of some positions, which must ascend."""
@@ -54,10 +66,13 @@ class Scope:
 
     def column(self, name: str) -> np.ndarray:
         """One of the indexes' `Columns`."""
-        return self.gather([getattr(pool.index.columns, name) for pool in self.pools])
+        if name not in self._memo:
+            self._memo[name] = self.gather([getattr(p.index.columns, name) for p in self.pools])
+        return self._memo[name]
 
-    def cosines(self, vector: np.ndarray) -> np.ndarray:
-        return self.gather([pool.index.cosines(vector) for pool in self.pools])
+    def scan(self, vector: np.ndarray) -> np.ndarray:
+        probe = Probe.of(vector)
+        return self.gather([pool.index.scan(probe) for pool in self.pools])
 
     def vectors(self, width: int) -> np.ndarray:
         pairs = zip(self.pools, self.rows, strict=True)
@@ -93,7 +108,3 @@ class Occurrences:
             for found in self._by_pool
         ]
         return self._scope.gather(totals).astype(np.float64, copy=False)
-
-
-def join(arrays: Sequence[np.ndarray]) -> np.ndarray:
-    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)

@@ -4,7 +4,6 @@ Parts share one unit, the spread of the query's similarity to the memories in sc
 the same for any embedding model.
 """
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,9 +14,9 @@ from memories.recall.lifts import named_lifts, policy_lifts
 from memories.recall.neighbours import REACH, context, with_neighbours
 from memories.recall.query import Query
 from memories.recall.scope import Scope
+from memories.recall.similarity import Similarity, best
 from memories.recall.terms import CHINESE
 
-NEAREST = 5  # always shortlisted, whatever else they lack
 # The spread to expect, as a share of the range above the similarity floor. It steadies the
 # measured one, which says nothing when memories are few or all alike.
 EXPECTED_SPREAD = 0.1
@@ -32,23 +31,6 @@ NOT_EMBEDDED_GAIN = 1.5  # and keywords stand in for meaning
 LITERAL = 6.0  # for a rare id, amount, path or full name
 SUBJECT = 1.0  # for being by or about someone whom the query names
 DETAIL = 0.5  # short texts resemble every query and answer few
-
-
-class Similarity:
-    """How near each row in scope is to the query."""
-
-    def __init__(self, query: Query, scope: Scope, spread: float) -> None:
-        if query.vector is None:
-            self.cosine = np.zeros(scope.size, np.float32)
-            self.embedded = np.zeros(scope.size, bool)
-        else:
-            self.cosine = scope.cosines(query.vector)
-            self.embedded = scope.column("embedded")
-        count = max(int(np.count_nonzero(self.embedded)), 1)
-        centred = (self.cosine - float(self.cosine.sum()) / count) * self.embedded
-        measured = math.sqrt(centred @ centred / count)
-        self.unit = math.sqrt(spread * max(measured, spread / 2))
-        self.standardised = centred / self.unit
 
 
 class Scores:
@@ -67,37 +49,36 @@ class Scores:
         self.query, self.scope = query, scope
         self.spread = EXPECTED_SPREAD * (1 - (ASSUMED_FLOOR if floor is None else floor))
         self.keywords = keywords = Keywords(query, scope)
-        similarity = Similarity(query, scope, self.spread)
-        length = scope.column("length") + 1
-        length /= length.sum() / scope.size
-        matched = keywords.matched * (2 / (1 + length))
+        is_small = scope.size <= size * (REACH + 1)
+        similarity = Similarity(query.vector, scope, self.spread, closely=is_small)
+        brevity, detail = scope.derived(_by_length)
+        matched = keywords.matched * brevity
         named = named_lifts(query, scope)
 
-        if scope.size <= size * (REACH + 1):
+        if is_small:
             positions, shortlist = np.arange(scope.size), scope
         else:
             positions = self._shortlisted(similarity, matched, named, size, including)
             shortlist = scope.narrowed(positions)
         self.shortlist = shortlist
-        self.cosine = similarity.cosine.take(positions)
+        self.vectors, self.cosine = similarity.closer(shortlist)
         self.embedded = similarity.embedded.take(positions)
         self.terms = keywords.table(keywords.bits(positions))
-        self.vectors = None
-        if query.vector is not None and self.embedded.any():
-            self.vectors = shortlist.vectors(len(query.vector))
+        if not self.embedded.any():
+            self.vectors = None
 
         matched = matched.take(positions)
         named = {name: lift.take(positions) for name, lift in named.items()}
         if keywords.literals.any():
             named["literal"] = LITERAL * (self.terms @ (keywords.rarity * keywords.literals))
-        meaning = self._meaning(similarity.standardised.take(positions), similarity.unit, matched)
+        meaning = self._meaning(similarity, matched)
         own = meaning + matched - keywords.matched.sum() / scope.size
         self.parts = {
             "meaning": meaning,
             "keywords": matched,
-            "context": context(shortlist, positions, own, keywords),
+            "context": context(scope, positions, own, keywords),
             "subject": SUBJECT * (keywords.codes[:, None] == shortlist.column("subject")).any(0),
-            "detail": DETAIL * np.log(np.minimum(length.take(positions), 2)),
+            "detail": detail.take(positions),
             **named,
             **policy_lifts(shortlist, now),
         }
@@ -114,30 +95,32 @@ class Scores:
         size: int,
         including: Sequence[int],
     ) -> np.ndarray:
-        rough = similarity.standardised + matched.astype(np.float32)
+        rough = similarity.standardised(similarity.cosine, similarity.embedded) + matched.astype(
+            np.float32
+        )
         if not similarity.embedded.all():
             rough += NOT_EMBEDDED_GAIN * ~similarity.embedded * matched
         for lift in named.values():
             rough += lift
         chosen = (
-            _best(rough, size),
-            _best(similarity.cosine, NEAREST),
+            best(rough, size),
+            similarity.nearest(),
             self.keywords.rarest_holders(size),
             np.array(including, np.intp),
         )
         return with_neighbours(np.concatenate(chosen), self.scope.size)
 
-    def _meaning(self, standardised: np.ndarray, unit: float, matched: np.ndarray) -> np.ndarray:
+    def _meaning(self, similarity: Similarity, matched: np.ndarray) -> np.ndarray:
         meaning = NOT_EMBEDDED_GAIN * ~self.embedded * matched
         if self.vectors is None:
             return meaning
-        crowd = self.vectors.take(_best(self.cosine, CROWD), 0).sum(0) / CROWD
+        crowd = self.vectors.take(best(self.cosine, CROWD), 0).sum(0) / CROWD
         likeness = self.vectors @ crowd
         # The bound keeps an outsider from passing a tight crowd of better matches.
         np.maximum(likeness, likeness.max() - CROWD_BOUND * self.spread, out=likeness)
         likeness *= self.embedded
         likeness -= likeness.sum() / np.count_nonzero(self.embedded)
-        near = standardised - CROWD_DISCOUNT / unit * self.embedded * likeness
+        near = similarity.standardised(self.cosine - CROWD_DISCOUNT * likeness, self.embedded)
         foreign = (self.shortlist.column("traits") & CHINESE > 0) != self.query.chinese
         return meaning + near + OTHER_LANGUAGE_GAIN * foreign * np.maximum(near, 0)
 
@@ -156,8 +139,8 @@ class Scores:
         return np.where(self.embedded, evident, relevant)
 
 
-def _best(values: np.ndarray, count: int) -> np.ndarray:
-    """The positions of the highest values, in no order."""
-    if count >= len(values):
-        return np.arange(len(values))
-    return values.argpartition(-count)[-count:]
+def _by_length(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
+    """BM25's discount on the keywords of long texts, and the prior that favours them."""
+    length = scope.column("length") + 1
+    length /= length.sum() / scope.size
+    return 2 / (1 + length), DETAIL * np.log(np.minimum(length, 2))

@@ -69,7 +69,7 @@ class Search:
         memory_types = question.memory_types
         if self._query is None and memory_types is None:
             # A profile is about people: shared memories enter it only when pinned.
-            memory_types = list(STANDING_TYPES) if shelf.owner_id or not question.owner_id else []
+            memory_types = list(STANDING_TYPES) if shelf.owner_ref or not question.owners else []
         mask = index.select(
             now=self._now,
             memory_types=memory_types,

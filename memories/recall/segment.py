@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from memories.recall.terms import Header
+from memories.recall.vectors import Vectors
 
 _HEADER_WORDS = len(Header._fields)
 
 
 @dataclass(frozen=True, slots=True)
 class Segment:
-    vectors: np.ndarray  # one row each, zero while not embedded
+    vectors: Vectors
     codes: np.ndarray  # every row's term codes, in the order of the text
     bounds: np.ndarray  # row r has codes[bounds[r] : bounds[r + 1]]
     vocabulary: np.ndarray  # the distinct codes, ascending
@@ -20,7 +21,7 @@ class Segment:
     postings: np.ndarray
 
     @classmethod
-    def build(cls, vectors: np.ndarray, codes: np.ndarray, lengths: np.ndarray) -> "Segment":
+    def build(cls, vectors: Vectors, codes: np.ndarray, lengths: np.ndarray) -> "Segment":
         # Sorting one packed key is several times faster than an argsort.
         keys = codes.astype(np.uint64) << np.uint64(32)
         keys |= np.arange(len(lengths), dtype=np.uint32).repeat(lengths)
@@ -42,28 +43,15 @@ class Segment:
         """One segment of the rows that `keep` marks."""
         lengths = np.concatenate([np.diff(segment.bounds) for segment in segments])
         codes = np.concatenate([segment.codes for segment in segments])
-        width = max(segment.vectors.shape[1] for segment in segments)
-        vectors = np.zeros((np.count_nonzero(keep), width), np.float32)
-        read = written = 0
-        for segment in segments:
-            rows = np.flatnonzero(keep[read : read + len(segment)])
-            if segment.vectors.shape[1]:
-                segment.vectors.take(rows, 0, vectors[written : written + len(rows)], "clip")
-            read += len(segment)
-            written += len(rows)
+        vectors = Vectors.merge([segment.vectors for segment in segments], keep)
         return cls.build(vectors, codes[keep.repeat(lengths)], lengths[keep])
 
     def __len__(self) -> int:
-        return len(self.vectors)
+        return len(self.bounds) - 1
 
     @property
     def nbytes(self) -> int:
         return sum(getattr(self, name).nbytes for name in self.__slots__)
-
-    def cosines(self, vector: np.ndarray) -> np.ndarray:
-        if not self.vectors.shape[1]:
-            return np.zeros(len(self), np.float32)
-        return self.vectors @ vector
 
     def rows_with(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The rows that have each code, one code after another, and how many each has."""
@@ -72,21 +60,6 @@ class Segment:
         spans = zip(starts.tolist(), ends.tolist(), strict=True)
         found = [self.postings[start:end] for start, end in spans if start < end]
         return np.concatenate(found or [self.postings[:0]], dtype=np.intp), ends - starts
-
-
-def read_vectors(vectors: Sequence[bytes | None]) -> np.ndarray:
-    """A matrix from pgvector's binary form, whose header is as wide as one float."""
-    sizes = {len(vector) for vector in vectors if vector is not None} or {4}
-    if len(sizes) > 1:
-        raise ValueError("An index cannot hold vectors of different dimensions.")
-    blank = bytes(sizes.pop())
-    matrix = np.empty((len(vectors), len(blank) // 4 - 1), np.float32)
-    # Small blocks stay in the processor's cache between joining and swapping bytes.
-    for start in range(0, len(vectors), 128):
-        block = [vector or blank for vector in vectors[start : start + 128]]
-        floats = np.frombuffer(b"".join(block), ">f4").reshape(len(block), -1)
-        matrix[start : start + 128] = floats[:, 1:]
-    return matrix
 
 
 def read_analyses(analyses: Sequence[bytes]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Annotated, Any
 from uuid import UUID
@@ -50,6 +50,9 @@ def _parsed_moment(value: Any) -> datetime:
         raise ValueError("must be an ISO 8601 time, such as 2026-05-03T09:30:00+08:00") from None
     if moment.year not in YEARS:
         raise ValueError(f"must lie between the years {YEARS[0]} and {YEARS[-1]}")
+    offset = moment.utcoffset() or timedelta()
+    if abs(offset) > timedelta(hours=15) or offset % timedelta(minutes=1):
+        raise ValueError("must have an offset of whole minutes, within 15 hours of UTC")
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 

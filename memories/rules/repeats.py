@@ -13,6 +13,8 @@ from memories.rules.vocabulary import MemoryType, Origin
 
 # Paths, codes and the like, where letter case is part of the value.
 _CODE = re.compile(r"[0-9/\\_=]")
+# Full-width forms alone: NFKC would also make 102 of 10².
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 class Witness(Protocol):
@@ -23,7 +25,9 @@ class Witness(Protocol):
 
 def identity(content: str, memory_type: str, occurred_at: datetime) -> str:
     """What repeats have in common: all but width, spacing, letter case and the full stop."""
-    words = unicodedata.normalize("NFKC", content).rstrip(".!。 \n\t").split() or [content]
+    words = unicodedata.normalize("NFC", content).translate(_NARROW).rstrip(
+        ".!。 \n\t"
+    ).split() or [content]
     wording = " ".join(word if _CODE.search(word) else word.casefold() for word in words)
     when = occurred_at.astimezone(UTC).isoformat() if memory_type == MemoryType.EVENT else ""
     return f"{memory_type}|{when}|{wording}"

@@ -12,7 +12,6 @@ from audit.events import Event
 from audit.search import EntryFilter
 from memories.access import Permission
 from memories.directory import Directory
-from memories.tenancy import tenant
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import filtered_by, page_of
@@ -49,6 +48,6 @@ class Audit(Endpoint):
     def get(self, request: Request) -> Response:
         """The audit log, newest first. It holds ids and codes, never anybody's text."""
         directory = Directory(self.actor)
-        with tenant(self.actor.organization_id):
+        with self.reading():
             found = EntryFilter(self.filters(EntryFilter), self.actor, directory)
             return self.page(found, lambda rows: [Entry.of(row, directory) for row in rows])

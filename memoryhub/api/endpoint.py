@@ -1,6 +1,7 @@
 """What the API's views share: the caller, input, safe retries and paging."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager
 from typing import Any, ClassVar, TypeVar
 
 import orjson
@@ -20,6 +21,7 @@ from memories.actions.idempotency import once
 from memories.errors import Invalid
 from memories.inputs import Input
 from memories.rules.fields import MAX_NAME
+from memories.tenancy import tenant
 from memoryhub.links import absolute
 
 Body = TypeVar("Body", bound=Input)
@@ -40,6 +42,9 @@ class Endpoint(APIView):
         method = "get" if request.method == "HEAD" else str(request.method).lower()
         if permission := self.needs.get(method):
             access.require(self.actor, permission)
+
+    def reading(self) -> AbstractContextManager[None]:
+        return tenant(self.actor.organization_id, snapshot=True)
 
     def body(self, model: type[Body]) -> Body:
         self.allow_parameters(())

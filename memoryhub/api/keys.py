@@ -54,7 +54,7 @@ class Keys(Endpoint):
     @extend_schema(operation_id="list_keys", parameters=PAGING, responses=page_of(Key))
     def get(self, request: Request) -> Response:
         directory = Directory(self.actor)
-        with tenant(self.actor.organization_id):
+        with self.reading():
             return self.page(
                 list_keys(self.actor), lambda rows: [Key.of(r, directory) for r in rows]
             )

@@ -6,7 +6,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit.actors import Role
+from audit.actors import PROGRAMS
 from memories import access, browse
 from memories.access import Permission
 from memories.actions.delete import delete_memory
@@ -17,7 +17,6 @@ from memories.errors import Invalid
 from memories.inputs import Edit, Input, Write
 from memories.recall.log import deliveries
 from memories.rules.vocabulary import REMOVED
-from memories.tenancy import tenant
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import PAGING, filtered_by, page_of
@@ -35,7 +34,7 @@ class Memories(GatedEndpoint):
     def get(self, request: Request) -> Response:
         """List memories, newest first. An agent or host names an owner or a shared namespace."""
         filters = self.filters(browse.MemoryFilter)
-        with tenant(self.actor.organization_id):
+        with self.reading():
             self._check_scope(filters)
             found = browse.MemoryFilter(filters, browse.memories(self.actor))
             return self.page(found, lambda rows: [shapes.Memory.of(row) for row in rows])
@@ -51,7 +50,7 @@ class Memories(GatedEndpoint):
         if "namespace" in filters and filters["namespace"] not in shared:
             raise access.no_such_namespace()
         scoped = "owner_id" in filters or shared.get(filters.get("namespace", ""))
-        if not scoped and self.actor.role in (Role.AGENT, Role.HOST):
+        if not scoped and self.actor.role in PROGRAMS:
             raise Invalid("is required, unless `namespace` names a shared one", field="owner_id")
 
 
@@ -65,7 +64,7 @@ class Memory(GatedEndpoint):
     @extend_schema(operation_id="get_memory", responses=shapes.Memory)
     def get(self, request: Request, id: UUID) -> Response:
         """Read a memory. A deleted or expired one is a 404, except to compliance and admins."""
-        with tenant(self.actor.organization_id):
+        with self.reading():
             memory = browse.memory(self.actor, id)
         if memory.current.status_now in REMOVED and not access.may(self.actor, Permission.AUDIT):
             raise access.no_such_memory()
@@ -97,7 +96,7 @@ class MemoryVersions(Endpoint):
     )
     def get(self, request: Request, id: UUID) -> Response:
         """Every version, oldest first, with its sources and who approved it."""
-        with tenant(self.actor.organization_id):
+        with self.reading():
             versions = browse.versions(self.actor, id)
             return self.page(versions, lambda rows: [shapes.Version.of(row) for row in rows])
 
@@ -117,7 +116,7 @@ class MemoryRecalls(Endpoint):
     @extend_schema(operation_id="list_deliveries", parameters=PAGING, responses=page_of(Delivery))
     def get(self, request: Request, id: UUID) -> Response:
         """Which key received which version of this memory, newest first."""
-        with tenant(self.actor.organization_id):
+        with self.reading():
             access.find_memory(self.actor, id)
             return self.page(
                 deliveries(id),

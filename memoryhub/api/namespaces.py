@@ -9,7 +9,6 @@ from memories.access import Permission
 from memories.actions.namespaces import change_policy, create_namespace
 from memories.inputs import NamespaceChange, NewNamespace
 from memories.rules.policy import Policy
-from memories.tenancy import tenant
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import page_of
 from memoryhub.api.shapes import filled
@@ -32,7 +31,7 @@ class Namespaces(Endpoint):
     @extend_schema(operation_id="list_namespaces", responses=page_of(Namespace))
     def get(self, request: Request) -> Response:
         """The namespaces that this key sees."""
-        with tenant(self.actor.organization_id):
+        with self.reading():
             results = [Namespace.of(row) for row in access.namespaces(self.actor)]
         return Response({"results": results, "next": None})
 

@@ -10,7 +10,6 @@ from rest_framework.response import Response
 from memories.access import Permission
 from memories.actions.proposals import Result
 from memories.rules.vocabulary import Reason
-from memories.tenancy import tenant
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import RETRY_KEY, filtered_by, page_of
@@ -75,7 +74,7 @@ class Reviews(Endpoint):
     )
     def get(self, request: Request) -> Response:
         """Held writes, oldest first."""
-        with tenant(self.actor.organization_id):
+        with self.reading():
             found = queue.ReviewFilter(
                 self.filters(queue.ReviewFilter), queue.proposals(self.actor)
             )
@@ -87,7 +86,7 @@ class OneReview(Endpoint):
 
     @extend_schema(operation_id="get_review", responses=Review)
     def get(self, request: Request, id: UUID) -> Response:
-        with tenant(self.actor.organization_id):
+        with self.reading():
             return Response(Review.of(queue.find_review(self.actor, id)))
 
 

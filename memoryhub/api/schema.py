@@ -14,6 +14,7 @@ from drf_spectacular.utils import OpenApiParameter
 from pydantic import TypeAdapter
 
 from audit.actors import Role
+from audit.time_filter import TimeFilter
 from memories import access
 from memoryhub.api import problems
 from memoryhub.api.endpoint import DEFAULT_PAGE, MAX_PAGE
@@ -29,7 +30,7 @@ PAGING = [
 ]
 _FILTER_TYPES: dict[type, OpenApiTypes] = {
     django_filters.UUIDFilter: OpenApiTypes.UUID,
-    django_filters.IsoDateTimeFilter: OpenApiTypes.DATETIME,
+    TimeFilter: OpenApiTypes.DATETIME,
 }
 
 

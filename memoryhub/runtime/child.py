@@ -15,7 +15,6 @@ def web(host: str, port: str, module: str = "memoryhub.wsgi") -> None:
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
 
-    os.environ["MEMORYHUB_DATABASE_POOL"] = "true"
     Granian(
         f"{module}:application",
         address=host,
@@ -25,6 +24,7 @@ def web(host: str, port: str, module: str = "memoryhub.wsgi") -> None:
         websockets=False,
         workers=settings.WEB_PROCESSES,
         blocking_threads=settings.WEB_THREADS,
+        blocking_threads_idle_timeout=600,
         backpressure_timeout=10_000,
         respawn_failed_workers=True,
         workers_kill_timeout=5,

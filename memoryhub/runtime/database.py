@@ -10,7 +10,9 @@ from django.db import DatabaseError, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django_q.models import Schedule
 
+from memories.digests import hash_check
 from memories.errors import SetupError
+from memories.models import Organization
 from memories.tasks import SCHEDULE
 from memoryhub.runtime import privileges
 from memoryhub.runtime.cluster import Cluster
@@ -50,6 +52,11 @@ def prepare() -> None:
         )
     privileges.check_role()
     privileges.check_tables()
+    if Organization.objects.exclude(hash_check=hash_check()).exists():
+        raise SetupError(
+            "This database was written with another hash key: set MEMORYHUB_HASH_KEY to it, "
+            f"or put it back in {settings.DATA_DIR / 'secrets/hash_key'}."
+        )
 
 
 def _migrate() -> None:

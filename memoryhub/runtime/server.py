@@ -67,6 +67,7 @@ class Address:
 @contextmanager
 def sole_server() -> Iterator[IO[str]]:
     """A lock that the children inherit, so that it is free only when all of them have gone."""
+    settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (settings.DATA_DIR / "serve.lock").open("a") as lock:
         deadline = time.monotonic() + 2
         while not try_exclusive(lock):

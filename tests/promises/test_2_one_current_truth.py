@@ -90,6 +90,13 @@ def test_recall_always_finds_a_value_while_it_changes(org):
     assert set(found) == {1}
 
 
+def test_a_list_never_meets_half_an_erasure(org):
+    written = org.agent.write_all([f"Note {n}" for n in range(40)])
+    erase = lambda: [org.agent.delete(item, hard=True) for item in written]  # noqa: E731
+    _, counts = at_once(erase, lambda: [len(org.agent.contents()) for _ in range(40)])
+    assert counts == sorted(counts, reverse=True)
+
+
 def test_the_constraints_hold_without_the_gate(org):
     org.agent.write_all([{"content": "One.", "key": "a"}, {"content": "Two.", "key": "a"}])
     org.agent.write("Other.", key="b")

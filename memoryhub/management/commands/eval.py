@@ -36,7 +36,9 @@ class Command(DatabaseCommand):
         parser.add_argument("-k", "--top-k", type=int, default=5, help="default: %(default)s")
         for option in THRESHOLDS:
             parser.add_argument(f"--{option.replace('_', '-')}", type=_percent, metavar="PERCENT")
-        parser.add_argument("--policy", type=json.loads, default={}, help="settings to try, as JSON")
+        parser.add_argument(
+            "--policy", type=json.loads, default={}, help="settings to try, as JSON"
+        )
         parser.add_argument("--json", action="store_true", dest="as_json", help="print JSON")
 
     def handle(self, *args: Any, paths: list[Path], top_k: int, **options: Any) -> None:

@@ -1,5 +1,6 @@
 import pytest
 
+from memories.models import Version
 from tests.support.cast import OWNER, days_ago, tables_holding
 
 
@@ -27,8 +28,19 @@ def test_undo_yields_to_a_newer_value(org):
     org.agent.delete(old)
     org.agent.write("By email.", key="invoices")
 
-    assert restore(org.agent, old)["outcome"] == "historical"
-    assert org.agent.contents() == ["By email."]
+    assert org.agent.call("POST", f"memories/{old['id']}/restore").json()["code"] == "replaced"
+    org.agent.delete(old, hard=True)
+    with org.rows():
+        assert [version.content for version in Version.objects.all()] == ["By email."]
+
+
+@pytest.mark.parametrize("steps", [[False], [True], [False, True]])
+def test_deleting_a_rejected_proposal_does_not_overrule_the_reviewer(org, steps):
+    held = org.agent.write("Pays cash.", confidence=0.6)
+    org.reviewer.decide(held, "reject")
+    for hard in steps:
+        org.agent.delete(held, hard=hard)
+    assert org.agent.write("Pays cash.")["outcome"] == "suppressed"
 
 
 def test_deleting_and_restoring_does_not_release_a_hold(org):
@@ -40,11 +52,13 @@ def test_deleting_and_restoring_does_not_release_a_hold(org):
     assert restore(org.agent, held)["outcome"] == "held"
 
 
-def test_an_agent_cannot_undo_what_the_owner_forgot(org):
+def test_an_agent_cannot_read_nor_a_program_undo_what_the_owner_forgot(org):
     written = org.agent.write("Likes tea.")
     org.host.panel().post(f"/panel/memories/{written['id']}/forget")
 
-    assert restore(org.agent, written)["outcome"] == "suppressed"
+    assert org.agent.contents("&status=deleted") == []
+    assert org.agent.status("GET", f"memories/{written['id']}/versions") == 404
+    assert restore(org.host, written)["outcome"] == "suppressed"
     assert restore(org.reviewer, written)["outcome"] == "created"
 
 

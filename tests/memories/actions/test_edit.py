@@ -45,6 +45,7 @@ def test_correcting_to_what_another_memory_says_leaves_one(org):
 
     assert (result["outcome"], result["id"]) == ("duplicate", right["id"])
     assert org.agent.contents() == ["Lives in Leeds."]
+    assert org.agent.contents("&status=deleted") == ["Lives in York."]
 
 
 def test_a_revert_is_a_new_version(org):

@@ -53,6 +53,18 @@ def test_an_expired_value_frees_its_key_without_a_sweep(org):
     assert (new["outcome"], new["id"] == old["id"]) == ("created", False)
 
 
+def test_a_hold_outlives_the_value_it_challenged(org):
+    org.agent.write("Code 1234.", key="door", ttl=60)
+    held = org.agent.write("Code 9999.", key="door", confidence=0.85)
+    org.backdate(Version, "expires_at", 1)
+    run(org)
+    org.backdate(Memory, "removed_at", 31)
+    run(org)
+    assert org.reviewer.approve(held)["outcome"] == "created"
+    run(org)
+    assert org.agent.contents() == ["Code 9999."]
+
+
 def test_an_undecided_hold_lapses_leaves_its_mark_and_can_be_reopened(org):
     org.agent.write("The budget is 800k.", key="budget")
     held = org.agent.write("The budget is 1.2m.", key="budget", confidence=0.85)

@@ -12,8 +12,20 @@ from memoryhub.runtime import database as runtime
 from tests.support.cast import tables_holding
 
 MEMORIES = [
-    {"id": "old", "owner": "a", "content": "Lives in York.", "key": "city", "occurred_at": "2020-01-01"},
-    {"id": "new", "owner": "a", "content": "Lives in Bath.", "key": "city", "occurred_at": "2021-01-01"},
+    {
+        "id": "old",
+        "owner": "a",
+        "content": "Lives in York.",
+        "key": "city",
+        "occurred_at": "2020-01-01",
+    },
+    {
+        "id": "new",
+        "owner": "a",
+        "content": "Lives in Bath.",
+        "key": "city",
+        "occurred_at": "2021-01-01",
+    },
     {"id": "cat", "owner": "a", "content": "Has a cat named Zanzibar."},
     {"id": 4, "owner": "b", "content": "Lives in Hull.", "unknown": True},
 ]

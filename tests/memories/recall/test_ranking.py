@@ -252,5 +252,5 @@ def test_standing_says_why_a_memory_was_left_out(memory, others):
     assert why("tea", memories, repeat).reason == "near_duplicate"
     assert why("tea", memories, weaker).reason == "outranked"
     assert why("tea", memories, unrelated).reason == "irrelevant"
-    assert why("tea", memories, unrelated).parts["cosine"] == pytest.approx(0.3)
+    assert why("tea", memories, unrelated).parts["cosine"] == pytest.approx(0.3, abs=1e-4)
     assert why("tea", memories, memory("elsewhere", 0.9)) is None

@@ -37,6 +37,7 @@ def assert_names(response, field, status=400):
         *[("confidence", bad) for bad in (-0.1, 1.1, "0.9", True)],
         *[("occurred_at", bad) for bad in ("yesterday", 1700000000, "0001-01-01", days_ago(-1))],
         *[("ttl", bad) for bad in (0, -5, 1.5, "60", 10**15)],
+        ("occurred_at", "2020-01-01T00:00+16:00"),
         ("expires_at", days_ago(1)),
         ("pinned", "yes"),
         ("source", "chat"),
@@ -86,6 +87,7 @@ def test_a_bad_write(org, field, value):
         ("GET", "memories?after=x", None, "after"),
         ("GET", "reviews?reason=x", None, "reason"),
         ("GET", "audit?since=soon", None, "since"),
+        ("GET", "memories?since=0001-01-01T00:00%2B23:59", None, "since"),
         ("GET", f"audit?after={10**30}", None, "after"),
     ],
 )
@@ -128,6 +130,18 @@ def test_a_chunked_body_is_read(org, web):
         "/api/v1/memories", content=iter([body[:9], body[9:]]), headers=headers
     )
     assert response.status_code == 201
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Cookie": 'memoryhub_session="aaaaaaaaaa\\000"'},
+        {"Content-Type": "application/json; a*=bogus''%ff"},
+        {"Content-Type": "text/plain; charset=hex"},
+    ],
+)
+def test_a_malformed_header(web, headers):
+    assert web.http.get("/panel?page=1", headers=headers).status_code == 403
 
 
 plausible = st.sampled_from(

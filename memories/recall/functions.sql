@@ -1,0 +1,84 @@
+-- Recall's part in the database. A change here needs a migration that runs this file again.
+
+-- The shelves of some owners and of every shared namespace. The planner inlines this.
+CREATE OR REPLACE FUNCTION memories_reach(organization bigint, owners text[])
+RETURNS TABLE (
+    shelf_id bigint, revision bigint, erased_at_revision bigint,
+    namespace_id bigint, namespace text, settings jsonb, owner_ref uuid, owner_id text,
+    stamp text
+) LANGUAGE sql STABLE AS $$
+    SELECT shelf.id, shelf.revision, shelf.erased_at_revision,
+        space.id, space.name, space.settings, owner.id, owner.external_id,
+        shelf.id::text || ':' || shelf.revision::text || ':' || space.revision::text
+    FROM memories_owner owner
+    JOIN memories_shelf shelf ON shelf.owner_id = owner.id
+    JOIN memories_namespace space ON space.id = shelf.namespace_id
+    WHERE owner.organization_id = organization AND owner.external_id = ANY(owners)
+    UNION ALL
+    SELECT shelf.id, shelf.revision, shelf.erased_at_revision,
+        space.id, space.name, space.settings, NULL, NULL,
+        shelf.id::text || ':' || shelf.revision::text || ':' || space.revision::text
+    FROM memories_namespace space
+    JOIN memories_shelf shelf ON shelf.namespace_id = space.id AND shelf.owner_id IS NULL
+    WHERE space.organization_id = organization AND space.shared
+$$;
+
+-- Reads the versions that were ranked, and logs who received them, in one round trip.
+--
+-- It answers NULL and logs nothing if the shelves no longer bear `stamps` (when given), or if
+-- fewer than `at_least` of the versions may still be recalled. The first `answers` of the versions
+-- answered a query. It runs as the caller, under row-level security.
+CREATE OR REPLACE FUNCTION memories_deliver(
+    organization bigint, owners text[], stamps text, versions uuid[], answers int, at_least int,
+    recall uuid, moment timestamptz, actor_kind text, actor uuid, owner uuid, past boolean
+) RETURNS json LANGUAGE plpgsql
+-- Every read is by index, so a plan made while the tables were small stays good.
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
+AS $$
+DECLARE
+    memory_ids uuid[];
+    numbers int[];
+    answered boolean[];
+    delivered json;
+BEGIN
+    PERFORM set_config('memoryhub.organization', organization::text, true);
+    IF stamps IS NOT NULL THEN
+        IF stamps <> (
+            SELECT coalesce(string_agg(stamp, ' ' ORDER BY shelf_id), '')
+            FROM memories_reach(organization, owners)
+        ) THEN
+            RETURN NULL;
+        END IF;
+    END IF;
+
+    SELECT array_agg(version.memory_id), array_agg(version.number), array_agg(place <= answers),
+        json_agg(json_build_array(
+            place - 1, version.memory_id, version.number, version.content, version.memory_type,
+            version.key, version.attributes, version.occurred_at, version.utc_offset, version.pinned,
+            EXISTS (
+                SELECT FROM memories_version hold
+                WHERE hold.memory_id = version.memory_id AND hold.number > version.number
+                    AND hold.challenges = version.number AND hold.status IN ('held', 'lapsed')
+                    AND coalesce(hold.expires_at > moment, true)),
+            source.origin, source.session_id, source.message_id, source.speaker, source.text))
+    INTO memory_ids, numbers, answered, delivered
+    FROM unnest(versions) WITH ORDINALITY AS wanted(id, place)
+    CROSS JOIN LATERAL (SELECT * FROM memories_version WHERE id = wanted.id LIMIT 1) version
+    CROSS JOIN LATERAL (
+        SELECT * FROM memories_source WHERE version_id = version.id ORDER BY id LIMIT 1) source
+    WHERE coalesce(version.expires_at > moment, true) AND (
+        version.status = 'active'
+        OR past AND version.status IN ('superseded', 'historical') AND EXISTS (
+            SELECT FROM memories_version
+            WHERE memory_id = version.memory_id AND status = 'active' OFFSET 0));
+    IF coalesce(cardinality(memory_ids), 0) < at_least THEN
+        RETURN NULL;
+    END IF;
+
+    INSERT INTO memories_recall (id, organization_id, at, actor_kind, actor_id, owner_ref)
+    VALUES (recall, organization, moment, actor_kind, actor, owner);
+    INSERT INTO memories_delivery (organization_id, recall_id, at, memory_id, version, answered)
+    SELECT organization, recall, moment, unnest(memory_ids), unnest(numbers), unnest(answered);
+    RETURN coalesce(delivered, '[]');
+END
+$$;

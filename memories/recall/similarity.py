@@ -1,0 +1,56 @@
+"""The vector stage: how near each row in scope is to the query."""
+
+import math
+
+import numpy as np
+
+from memories.recall.scope import Scope
+from memories.recall.vectors import ROUGHNESS
+
+NEAREST = 5  # always shortlisted, whatever else they lack
+
+
+class Similarity:
+    """A small scope is compared `closely` at once. A large one is scanned first."""
+
+    def __init__(self, vector: np.ndarray | None, scope: Scope, spread: float, *, closely: bool):
+        self._vector, self._scope = vector, scope
+        self._whole: tuple[np.ndarray | None, np.ndarray] | None = None
+        self.embedded = scope.column("embedded") & (vector is not None)
+        if closely or vector is None:
+            self._whole = self.closer(scope)
+            self.cosine = self._whole[1]
+        else:
+            self.cosine = scope.scan(vector)
+        count = max(int(np.count_nonzero(self.embedded)), 1)
+        # Rows that are not embedded have a cosine of 0, which adds nothing to either sum.
+        self._mean = float(self.cosine.sum()) / count
+        variance = max(float(self.cosine @ self.cosine) / count - self._mean**2, 0)
+        self._unit = math.sqrt(spread * max(math.sqrt(variance), spread / 2))
+
+    def standardised(self, cosine: np.ndarray, embedded: np.ndarray) -> np.ndarray:
+        return (cosine - self._mean) * (1 / self._unit) * embedded
+
+    def closer(self, rows: Scope) -> tuple[np.ndarray | None, np.ndarray]:
+        """The vectors of some rows, and their true cosines."""
+        if self._whole and rows is self._scope:
+            return self._whole
+        if self._vector is None:
+            return None, np.zeros(rows.size, np.float32)
+        vectors = rows.vectors(len(self._vector))
+        return vectors, vectors @ self._vector
+
+    def nearest(self) -> np.ndarray:
+        """The positions of the true nearest: all that a scan puts near them is looked at again."""
+        if not self.embedded.any():
+            return np.zeros(0, np.intp)
+        least = self.cosine.take(best(self.cosine, NEAREST)).min() - 2 * ROUGHNESS
+        contenders = ((self.cosine >= least) & self.embedded).nonzero()[0]
+        return contenders.take(best(self.closer(self._scope.narrowed(contenders))[1], NEAREST))
+
+
+def best(values: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the highest values, in no order."""
+    if count >= len(values):
+        return np.arange(len(values))
+    return values.argpartition(-count)[-count:]
