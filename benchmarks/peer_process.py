@@ -4,6 +4,7 @@ Each call is timed here, around the library's own function, so the pipe costs th
 """
 
 import json
+import logging
 import os
 import sys
 import time
@@ -78,6 +79,7 @@ class Mem0:
 
 
 def main(name: str, address: str, folder: str) -> None:
+    logging.getLogger("mem0").setLevel(logging.ERROR)  # it warns that spaCy, an extra, is absent
     assert os.environ["MEM0_TELEMETRY"] == "False"
     peer = {"langgraph": LangGraph, "mem0": Mem0}[name](address, CachedVectors(Path(folder)))
     print(json.dumps(version(peer.package)), flush=True)

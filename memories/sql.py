@@ -1,9 +1,7 @@
 """Plain SQL on Django's connection, for paths where building a query costs more than running it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import islice
 from typing import Any, NamedTuple
 
 import orjson
@@ -28,17 +26,6 @@ def run(query: str, params: Params = ()) -> list[Any]:
     with database.wrap_database_errors:
         cursor = psycopg.Cursor(database.connection).execute(query, params, binary=True)
         return cursor.fetchall() if cursor.rownumber is not None else []
-
-
-def stream(query: str, params: Params, size: int) -> Iterator[list[Any]]:
-    """Rows in chunks, for results too large to hold twice. Call it inside a transaction."""
-    database = connections[DEFAULT_DB_ALIAS]
-    with database.wrap_database_errors:
-        cursor = psycopg.Cursor(database.connection)
-        rows: Any = cursor.stream(query, params, binary=True, size=size)
-        with closing(rows):
-            while chunk := list(islice(rows, size)):
-                yield chunk
 
 
 def as_json(value: Any) -> str:

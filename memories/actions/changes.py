@@ -18,6 +18,7 @@ from memories.actions import shelves
 from memories.actions.indexing import new_entries
 from memories.models import Memory, Shelf, Source, Version
 from memories.providers.embeddings import Vectors
+from memories.recall.reach import note_written
 from memories.rules.vocabulary import LIVE, REMOVED, UNDECIDED, Status
 from memories.tenancy import tenant
 
@@ -139,6 +140,7 @@ class Changes:
         changed_shelves = list({version.shelf_id: version.shelf for version in touched}.values())
         for shelf in changed_shelves:
             shelf.revision += 1
+        note_written(shelf.id for shelf in changed_shelves)
 
         # What steps down goes first: the constraints allow no moment with two active values.
         stored = [version for version in touched if not self.is_new(version)]

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from audit.actors import Actor
+from audit.actors import Actor, Role
 from memories import access, browse
 from memories.access import Permission
 from memories.actions.delete import delete_memory, restore_memory
@@ -39,7 +39,7 @@ def panel(request: HttpRequest, owner: Actor) -> HttpResponse:
 @require_safe
 @owner_page(Permission.READ)
 def forgotten(request: HttpRequest, owner: Actor) -> HttpResponse:
-    deleted = browse.with_status(_memories(owner), Status.DELETED)
+    deleted = _memories(owner).filter(removed_at__isnull=False)
     return _list(request, owner, "panel/forgotten.html", deleted.order_by("-removed_at"))
 
 
@@ -91,10 +91,13 @@ def erase(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
 def _memories(owner: Actor) -> QuerySet[Memory]:
     """What is or was in use. A write that was never accepted is not the owner's to see here."""
     own_holds = Version.objects.filter(has_status(Status.HELD), proposed_by_id=owner.id)
-    shown = has_status(Status.ACTIVE, "current__") | Q(current__status=Status.DELETED)
+    used = has_status(Status.ACTIVE, "current__") | Q(current__status=Status.DELETED)
+    own_undo = Q(
+        current__status=Status.HELD, current__changed_by_role=Role.OWNER, removed_at__isnull=False
+    )
     return (
         browse.memories(owner)
-        .filter(shown, current__activated_at__isnull=False)
+        .filter((used & Q(current__activated_at__isnull=False)) | own_undo)
         .annotate(correction_waits=Exists(own_holds.filter(memory=OuterRef("id"))))
     )
 

@@ -25,7 +25,7 @@ CORRECTED = {
 RESTORED = {
     Outcome.CREATED: gettext_lazy("I remember this again."),
     Outcome.DUPLICATE: gettext_lazy("That is what I remember already."),
-    Outcome.HELD: gettext_lazy("Someone will check this before it is used again."),
+    Outcome.HELD: "",  # its card says so
 }
 
 

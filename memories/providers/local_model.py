@@ -33,7 +33,7 @@ class LocalModel:
         folder = prepare(name, cache)
         # The same ids as the model's tokenizer.json gives, in a fraction of the memory.
         self._pieces = SentencePieceProcessor(model_file=str(folder / PIECES_FILE))
-        self._words = np.load(folder / WORDS_FILE, mmap_mode="r")
+        self._words = _WordTable(folder / WORDS_FILE)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # requests bring their own threads
         self._session = onnxruntime.InferenceSession(folder / GRAPH_FILE, options)
@@ -47,10 +47,24 @@ class LocalModel:
         pieces = [piece + 1 if piece else UNKNOWN for piece in self._pieces.encode(text)]
         tokens = [START, *pieces[: MAX_TOKENS - 2], END]
         inputs = {
-            "words": self._words[tokens].astype(np.float32)[np.newaxis],
+            "words": self._words.rows(tokens).astype(np.float32)[np.newaxis],
             "lengths": np.array([len(tokens)], np.int32),
         }
         return self._session.run(None, inputs)[0][0]
+
+
+class _WordTable:
+    """Reads the rows it needs. Mapping the file would in time charge each process for all of it."""
+
+    def __init__(self, path: Path) -> None:
+        layout = np.load(path, mmap_mode="r")
+        self._start, self._step, self._type = layout.offset, layout.strides[0], layout.dtype
+        self._file = path.open("rb", buffering=0)
+
+    def rows(self, numbers: list[int]) -> np.ndarray:
+        file, step = self._file.fileno(), self._step
+        read = b"".join([os.pread(file, step, self._start + step * n) for n in numbers])
+        return np.frombuffer(read, self._type).reshape(len(numbers), -1)
 
 
 def prepare(name: str, cache: Path) -> Path:

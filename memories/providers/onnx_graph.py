@@ -1,7 +1,7 @@
 """Turns an XLM-RoBERTa checkpoint into an int8 ONNX graph, so that running it needs no torch.
 
 The word table is nine tenths of the weights and a text touches a few of its rows, so it stays
-outside the graph, in a file that every process maps and shares.
+outside the graph, in a file of its own.
 """
 
 import json

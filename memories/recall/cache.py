@@ -4,6 +4,7 @@ An index holds vectors and hashes, never text, and nothing that it ranked is del
 request's own transaction has shown it to be up to date.
 """
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -12,6 +13,7 @@ from typing import Any
 
 from cachetools import LRUCache
 from django.conf import settings
+from django.db import connection
 
 from memories import sql
 from memories.providers.embeddings import model_name
@@ -23,34 +25,33 @@ CHUNK = 5_000
 #: What a cached index costs besides its arrays.
 OVERHEAD_BYTES = 8_000
 
-# The columns of a Row. A vector from another model counts as none.
+# A chunk of Rows, each followed by its revision and whether it belongs in the index.
+# A vector from another model counts as none.
 _ROWS = """
     SELECT uuid_send(version.id), entry.analysis,
         CASE WHEN entry.model = %(model)s THEN vector_send(entry.vector) END,
         version.memory_type, date_part('epoch', version.occurred_at), version.utc_offset,
         coalesce(date_part('epoch', version.expires_at), 'Infinity'), entry.session,
-        version.importance, entry.use, entry.feedback, version.pinned
+        version.importance, entry.use, entry.feedback, version.pinned,
+        changed.revision, changed.status = 'active'
+    FROM memories_version changed
+    CROSS JOIN LATERAL ({version}) version
+    CROSS JOIN LATERAL (
+        SELECT * FROM memories_indexentry WHERE version_id = version.id LIMIT 1) entry
+    WHERE changed.shelf_id = %(shelf)s AND changed.revision > %(after)s AND {condition}
+    ORDER BY changed.revision FETCH FIRST (%(chunk)s) ROWS WITH TIES
 """
-_JOINED = """
-    FROM memories_version version JOIN memories_indexentry entry ON entry.version_id = version.id
-    WHERE version.shelf_id = %(shelf)s
-"""
-_ACTIVE = f"{_ROWS} {_JOINED} AND version.status = 'active'"
-_CHANGED = f"{_ROWS}, version.status = 'active' {_JOINED} AND version.revision > %(revision)s"
+_ACTIVE = _ROWS.format(version="SELECT changed.*", condition="changed.status = 'active'")
+_CHANGED = _ROWS.format(version="SELECT changed.*", condition="true")
 # For each memory still in use, the statement that stood at the time. An event has one account.
-_AS_OF = f"""
-    {_ROWS} {_JOINED} AND version.id IN (
-        SELECT DISTINCT ON (past.memory_id) past.id
-        FROM memories_version past
-        JOIN memories_version present ON present.memory_id = past.memory_id
-        WHERE present.shelf_id = %(shelf)s AND present.status = 'active'
-            AND coalesce(present.expires_at > now(), true)
-            AND past.occurred_at <= %(moment)s
-            AND (past.status = 'active'
-                OR past.status IN ('superseded', 'historical') AND past.memory_type <> 'event')
-        ORDER BY past.memory_id, past.status = 'active' DESC,
-            past.occurred_at DESC, past.number DESC)
-"""
+_AS_OF = _ROWS.format(
+    version="""
+        SELECT * FROM memories_version past
+        WHERE memory_id = changed.memory_id AND occurred_at <= %(moment)s AND (
+            status = 'active' OR status IN ('superseded', 'historical') AND memory_type <> 'event')
+        ORDER BY status = 'active' DESC, occurred_at DESC, number DESC LIMIT 1""",
+    condition="changed.status = 'active' AND coalesce(changed.expires_at > now(), true)",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,19 +69,21 @@ def current_index(shelf: Reached) -> Index:
     key = (shelf.shelf_id, model_name())
     if (cached := _get(key)) and cached.revision >= shelf.revision:
         return cached.index
-    with _loading[shelf.shelf_id % len(_loading)], tenant(shelf.organization_id):
+    # A guess about the shelves is ranked outside any transaction.
+    inside = nullcontext() if connection.in_atomic_block else tenant(shelf.organization_id)
+    with _loading[shelf.shelf_id % len(_loading)], inside:
         cached = _get(key)
         if cached is None or cached.revision < shelf.erased_at_revision:
-            cached = _Cached(shelf.revision, _load(_ACTIVE, shelf))
+            cached = _Cached(shelf.revision, _read(_ACTIVE, shelf))
         elif cached.revision < shelf.revision:
-            cached = _Cached(shelf.revision, _catch_up(cached, shelf))
+            cached = _Cached(shelf.revision, _read(_CHANGED, shelf, cached))
         with _guard:
             _indexes()[key] = cached
     return cached.index
 
 
 def past_index(shelf: Reached, moment: datetime) -> Index:
-    return _load(_AS_OF, shelf, moment=moment)
+    return _read(_AS_OF, shelf, moment=moment)
 
 
 def clear() -> None:
@@ -88,21 +91,18 @@ def clear() -> None:
         _indexes().clear()
 
 
-def _load(query: str, shelf: Reached, **params: Any) -> Index:
-    chunks = sql.stream(query, {"shelf": shelf.shelf_id, "model": model_name(), **params}, CHUNK)
-    index = Index.build(next(chunks, []))
-    for rows in chunks:
-        index = index.changed((), rows)
-    return index
-
-
-def _catch_up(cached: _Cached, shelf: Reached) -> Index:
-    index = cached.index
-    params = {"shelf": shelf.shelf_id, "model": model_name(), "revision": cached.revision}
-    for rows in sql.stream(_CHANGED, params, CHUNK):
+def _read(query: str, shelf: Reached, base: _Cached | None = None, **params: Any) -> Index:
+    """What changes meanwhile has a later revision than `shelf`, and is read again next time."""
+    index, after = (base.index, base.revision) if base else (None, -1)
+    params |= {"shelf": shelf.shelf_id, "model": model_name(), "chunk": CHUNK}
+    while True:
+        rows = sql.run(query, params | {"after": after})
         gone = [row[0] for row in rows if not row[-1]]
-        index = index.changed(gone, [row[:-1] for row in rows if row[-1]])
-    return index
+        added = [row[:-2] for row in rows if row[-1]]
+        index = Index.build(added) if index is None else index.changed(gone, added)
+        if len(rows) < CHUNK:
+            return index
+        after = rows[-1][-2]
 
 
 def _get(key: tuple[int, str]) -> _Cached | None:

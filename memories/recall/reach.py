@@ -1,5 +1,6 @@
 """Which shelves one recall may search. Nothing outside them is ever read."""
 
+from collections.abc import Iterable
 from threading import Lock
 from typing import NamedTuple
 from uuid import UUID
@@ -59,6 +60,7 @@ class Reach(NamedTuple):
 
 
 _last_seen: LRUCache[str, list[Reached]] = LRUCache(REMEMBERED)
+_written: LRUCache[int, None] = LRUCache(REMEMBERED)
 _guard = Lock()
 
 
@@ -67,6 +69,8 @@ def read_reach(actor: Actor, question: Question) -> Reach:
     found = [Reached(actor.organization_id, *row) for row in rows]
     with _guard:
         _last_seen.pop(key := _key(actor, question), None)
+        for shelf in found:
+            _written.pop(shelf.shelf_id, None)
         if not any(shelf.awaiting for shelf in found):  # keys are text, which is never cached
             _last_seen[key] = found
     shelves = _permitted(actor, question, found)
@@ -80,9 +84,17 @@ def guess_reach(actor: Actor, question: Question) -> Reach | None:
     key = _key(actor, question)
     with _guard:
         found = _last_seen.get(key)
-    if found is None or not _covers(shelves := _permitted(actor, question, found), question):
+        if found is None or any(shelf.shelf_id in _written for shelf in found):
+            return None
+    if not _covers(shelves := _permitted(actor, question, found), question):
         return None
     return Reach(shelves, " ".join([shelf.stamp for shelf in found]))
+
+
+def note_written(shelf_ids: Iterable[int]) -> None:
+    """Saves this process a guess that it knows to be wrong. Nothing depends on being told."""
+    with _guard:
+        _written.update(dict.fromkeys(shelf_ids))
 
 
 def _key(actor: Actor, question: Question) -> str:

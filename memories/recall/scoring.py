@@ -27,6 +27,9 @@ CROWD_DISCOUNT = 0.5
 CROWD_BOUND = 4.0  # in expected spreads
 # A memory in the other language can match no keyword, so its meaning stands in for them.
 OTHER_LANGUAGE_GAIN = 0.5
+# It is also less similar, by this many expected spreads. Allowing for that lets off-topic queries
+# through, unless the memories are so few that chance seldom gives one a match.
+OTHER_LANGUAGE_GAP, FEW = 0.5, 20
 NOT_EMBEDDED_GAIN = 1.5  # and keywords stand in for meaning
 LITERAL = 6.0  # for a rare id, amount, path or full name
 SUBJECT = 1.0  # for being by or about someone whom the query names
@@ -63,6 +66,7 @@ class Scores:
         self.shortlist = shortlist
         self.vectors, self.cosine = similarity.closer(shortlist)
         self.embedded = similarity.embedded.take(positions)
+        self.foreign = (shortlist.column("traits") & CHINESE > 0) != query.chinese
         self.terms = keywords.table(keywords.bits(positions))
         if not self.embedded.any():
             self.vectors = None
@@ -121,8 +125,7 @@ class Scores:
         likeness *= self.embedded
         likeness -= likeness.sum() / np.count_nonzero(self.embedded)
         near = similarity.standardised(self.cosine - CROWD_DISCOUNT * likeness, self.embedded)
-        foreign = (self.shortlist.column("traits") & CHINESE > 0) != self.query.chinese
-        return meaning + near + OTHER_LANGUAGE_GAIN * foreign * np.maximum(near, 0)
+        return meaning + near + OTHER_LANGUAGE_GAIN * self.foreign * np.maximum(near, 0)
 
     def _relevant(self, coverage: np.ndarray, floor: float | None) -> np.ndarray:
         relevant = relevance.by_keywords(
@@ -134,6 +137,8 @@ class Scores:
             # Nothing can be called off topic, so the memories are judged against their average.
             floor = max(float(self.cosine[self.embedded].mean()) - self.spread, 0)
         above_floor = np.where(self.embedded, (self.cosine - floor) / self.spread, -np.inf)
+        if self.scope.size <= FEW:
+            above_floor += OTHER_LANGUAGE_GAP * self.foreign
         support = self.parts["keywords"] + self.parts["context"]
         evident = relevance.by_evidence(above_floor, coverage, self.named, support, self.scope.size)
         return np.where(self.embedded, evident, relevant)

@@ -82,6 +82,17 @@ def test_an_owners_correction_skips_heavy_use_but_not_a_protected_key(org):
     assert org.agent.contents() == ["The budget is 900k.", "标准客户"]
 
 
+def test_an_undo_that_waits_for_review_stays_in_sight_and_can_be_erased(org):
+    path = f"/panel/memories/{org.host.write('Is a VIP.', key='account.tier')['id']}"
+    browser = org.host.panel()
+    browser.post(f"{path}/forget")
+
+    assert "Someone will check" in browser.post(f"{path}/undo", headers=HTMX).text
+    assert "Is a VIP." in browser.get("/panel/forgotten").text
+    browser.post(f"{path}/erase")
+    assert org.reviewer.listed("reviews") == []
+
+
 def test_a_stale_or_blank_correction_keeps_what_was_typed(org):
     written = org.agent.write("One.")
     org.agent.edit(written, content="Two.")
