@@ -4,6 +4,8 @@ import logging
 from collections.abc import Callable
 from functools import partial
 
+from django.core.management import call_command
+
 from audit.actors import Actor
 from memories.actions import reembed, usage
 from memories.actions import sweep as housekeeping
@@ -16,6 +18,7 @@ SCHEDULE = {
     "memories.tasks.sweep": 1,
     "memories.tasks.embed_pending": 1,
     "memories.tasks.tally_use": 6 * 60,
+    "memories.tasks.clear_sessions": 24 * 60,
 }
 EMBEDDING_SECONDS = 50
 
@@ -30,6 +33,10 @@ def embed_pending() -> None:
 
 def tally_use() -> None:
     _for_each_organization(usage.tally_use)
+
+
+def clear_sessions() -> None:
+    call_command("clearsessions")
 
 
 def _for_each_organization(action: Callable[[Actor], None]) -> None:
