@@ -15,7 +15,7 @@ from memories.providers.embeddings import embedder
 BIG, BIG_SIZE = "big", 10_000
 SMALL_OWNERS, SMALL_SIZE = 100, 100
 SPARE = 1_000
-QUERIES = 600
+QUERIES = 1_100
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
 

@@ -66,7 +66,7 @@ def true_nearest(actor: Actor, corpus: Corpus, vectors: CachedVectors) -> dict[s
         agreed = []
         with tenant(actor.organization_id):
             [shelf] = read_reach(actor, Question(owner_id=owner)).shelves
-            index = cache.current_index(shelf)
+            index = cache.current_index(shelf, embeddings.model_name())
             scope = Scope.of([Pool(index, index.alive, shelf.policy.weights)])
             for vector in vectors.embed(corpus.queries[:50]):
                 nearest = Similarity(vector, scope, spread=1, closely=False).nearest()

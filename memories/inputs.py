@@ -107,8 +107,8 @@ class Write(Statement):
     """The attribute this gives a value for, such as `invoice.format`. One value at a time."""
     attributes: Attributes = Field(default_factory=dict)
     importance: Fraction = 0.5
-    pinned: Flag = False
-    """Enters the context of every recall in its scope."""
+    pinned: Flag | None = None
+    """Enters the context of every recall in its scope. Left out, a key's pin stays as it is."""
 
 
 class Batch(Input):

@@ -39,12 +39,12 @@ class _Admission:
         self.draft = draft = proposal.draft
         self.undated_import = not proposal.dated and proposal.sources[0].origin == Origin.IMPORTED
 
-        target = precedents.holder(draft) or proposal.edits
-        #: The active version, and the held one, that say the same as the draft.
-        self.twin = self._repeated(target, Status.ACTIVE)
-        self.hold = draft if draft.status in UNDECIDED else self._repeated(target, *UNDECIDED)
-        self.memory = self.hold.memory if self.hold else target or proposal.returns_to
-        self.current = changes.active(self.memory)
+        self.target = precedents.holder(draft) or proposal.edits
+        if proposal.inherits_pin and (replaced := changes.active(self.target)):
+            draft.pinned = replaced.pinned
+        #: The active version that says the same as the draft.
+        self.twin = self._repeated(Status.ACTIVE)
+        self._join(draft if draft.status in UNDECIDED else self._repeated(*UNDECIDED))
 
     def run(self) -> Result | Refusal:
         if self.proposal.restores and self.memory is not self.proposal.returns_to:
@@ -52,19 +52,17 @@ class _Admission:
             return Conflict(_("Something newer is remembered in its place."), code="replaced")
         unwanted = self._unwanted()
         case = self._case(repeats_unwanted=unwanted is not None)
-        if self.twin and _extends(self.draft, self.twin) and gate.needs_reviewer(case):
-            # A new key or a pin is a change, and must not slip past the reviewer as a repeat.
-            self.draft.key = self.draft.key or self.twin.key
-            self.draft.attributes = self.twin.attributes
-            self.memory, self.current, self.twin = self.twin.memory, self.twin, None
-            case = self._case(repeats_unwanted=unwanted is not None)
-
         verdict = gate.decide(case)
+        if self._would_alter_review(verdict):
+            self.target = self.memory
+            self._join(None)
+            verdict = gate.decide(self._case(repeats_unwanted=unwanted is not None))
+
         if verdict.outcome is None:
             self.changes.log_on_shelf(Event.MEMORY_REFUSED, self.draft.shelf, reason="read_only")
             return Forbidden(_("This namespace is read-only."), field="namespace", code="read_only")
         if self.twin:
-            return self._confirm(self.twin)
+            return self._confirm(self.twin, extend=case.approved or not gate.needs_reviewer(case))
         if unwanted:
             return self._suppress(unwanted)
         if verdict.reason:
@@ -73,13 +71,26 @@ class _Admission:
             return self._keep_as_history()
         return self._activate()
 
-    def _repeated(self, target: Memory | None, *statuses: Status) -> Version | None:
-        found = self.precedents.repeated(self.draft, *statuses, within=target)
+    def _join(self, hold: Version | None) -> None:
+        """Settles which hold the draft repeats, and so which memory and value it is about."""
+        self.hold = hold
+        self.memory = hold.memory if hold else self.target or self.proposal.returns_to
+        self.current = self.changes.active(self.memory)
+
+    def _repeated(self, *statuses: Status) -> Version | None:
+        found = self.precedents.repeated(self.draft, *statuses, within=self.target)
         # An edit is meant to the letter: of a capital, say, or of the importance alone.
         if found and self.proposal.edits:
             same = all(getattr(found, name) == getattr(self.draft, name) for name in _EDITABLE)
             return found if same else None
         return found
+
+    def _would_alter_review(self, verdict: gate.Verdict) -> bool:
+        """A reviewer must get what they read, and a host must not release more than it said."""
+        hold = self.hold
+        if hold is None or self.twin or repeats.in_every_detail(self.draft, hold):
+            return False
+        return hold.reviewer_only or verdict.outcome == Outcome.HELD
 
     def _unwanted(self) -> Version | Tombstone | None:
         if self.proposal.overrules or self.changes.actor.role not in PROGRAMS:
@@ -130,13 +141,15 @@ class _Admission:
             days_used=0 if self.changes.is_new(current) else days_used(current, window),
         )
 
-    def _confirm(self, twin: Version) -> Result:
+    def _confirm(self, twin: Version, *, extend: bool) -> Result:
         if self.hold is self.draft:
             self.changes.outdate(self.draft)
         if self._merge_into(twin):
             for hold in self.changes.versions_of(twin.memory, *UNDECIDED):
                 if hold.last_stated_at <= self.draft.last_stated_at:
                     self.changes.outdate(hold)
+        if extend:
+            self._extend(twin)
         self.changes.log(Event.MEMORY_REPEATED, twin)
         return Result.of(twin, Outcome.DUPLICATE)
 
@@ -181,6 +194,7 @@ class _Admission:
 
         version = self._file()
         changes.set_status(version, Status.ACTIVE)
+        self._extend(version)
         version.activated_at = changes.now
         version.supersedes = current.number if current else None
         self.precedents.note(version)
@@ -196,7 +210,7 @@ class _Admission:
     def _fold(self, edited: Version, *, into: Version) -> Result:
         """A memory corrected to what another says already goes the way of a deletion."""
         self.changes.log(Event.MEMORY_MERGED, edited, into=str(into.memory_id))
-        result = self._confirm(into)
+        result = self._confirm(into, extend=True)
         self.changes.remove(edited, Status.DELETED)
         tombstones.leave(edited.memory, self.changes.now)
         return result
@@ -251,16 +265,20 @@ class _Admission:
         self.changes.touch(version)
         version.confidence = max(version.confidence, draft.confidence)
         version.expires_at = repeats.later_expiry(version.expires_at, draft.expires_at)
-        version.pinned |= draft.pinned
-        if draft.key and not version.key and version.status in LIVE:
-            for live in self.changes.versions_of(version.memory, *LIVE):
-                live.key = draft.key
-                self.changes.touch(live)
-            self.precedents.note(version)
         if not fresh or self.undated_import:
             return False
         version.last_stated_at = max(version.last_stated_at, draft.last_stated_at)
         return True
+
+    def _extend(self, active: Version) -> None:
+        """Gives a version the pin and the key that a repeat brought."""
+        active.pinned |= self.draft.pinned
+        self.changes.touch(active)
+        if self.draft.key and not active.key:
+            for live in self.changes.versions_of(active.memory, *LIVE):
+                live.key = self.draft.key
+                self.changes.touch(live)
+            self.precedents.note(active)
 
     def _may_set(self, version: Version) -> bool:
         named = self.draft.key == version.key or not version.key
@@ -274,7 +292,3 @@ class _Admission:
 
 def _message(source: Source) -> tuple[object, ...]:
     return (source.actor_id, source.session_id, source.message_id)
-
-
-def _extends(draft: Version, known: Version) -> bool:
-    return bool(draft.key and not known.key) or (draft.pinned and not known.pinned)

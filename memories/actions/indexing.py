@@ -30,7 +30,7 @@ def new_entries(
 
 def set_vector(entry: IndexEntry, vectors: Vectors, content: str) -> None:
     if (vector := vectors[content]) is not None:
-        entry.vector, entry.model = vector, model_name()
+        entry.vector, entry.model = vector, model_name(vector)
 
 
 def _session_number(version: Version, session_id: str) -> int:

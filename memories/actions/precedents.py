@@ -81,15 +81,16 @@ class Precedents:
     def repeated(
         self, draft: Version, *statuses: Status, within: Memory | None = None
     ) -> Version | None:
-        for version in self._by_fingerprint[draft.fingerprint]:
-            if (
-                version.status in statuses
-                and (within is None or version.memory is within)
-                and repeats.keys_agree(draft.key, version.key)
-                and repeats.adds_nothing(draft.attributes, version.attributes)
-            ):
-                return version
-        return None
+        """The version that the draft repeats: if there are several, one alike in every detail."""
+        found = [
+            version
+            for version in self._by_fingerprint[draft.fingerprint]
+            if version.status in statuses
+            and (within is None or version.memory is within)
+            and repeats.keys_agree(draft.key, version.key)
+            and repeats.adds_nothing(draft.attributes, version.attributes)
+        ]
+        return max(found, key=lambda known: repeats.in_every_detail(draft, known), default=None)
 
     def unwanted(self, proposal: Proposal, *, undated: bool) -> Version | Tombstone | None:
         """The rejected or deleted statement that a proposal would bring back."""

@@ -33,6 +33,8 @@ class Proposal:
     edits: Memory | None = None
     #: A memory out of use that this goes back into, unless another has taken its key.
     returns_to: Memory | None = None
+    #: The caller said nothing of a pin, so a new value for a pinned key stays pinned.
+    inherits_pin: bool = False
     restores: bool = False
     approved: bool = False
     reopened: bool = False

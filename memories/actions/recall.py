@@ -24,6 +24,7 @@ from memories.recall.search import Search
 from memories.tenancy import tenant
 
 RETRIES = 2
+MAX_PINNED = 100
 
 
 def recall(actor: Actor, question: Question) -> Answer:
@@ -53,7 +54,8 @@ def _attempt(
     search = Search(question, vector, shelves, now)
     ranked = search.results()
     ranked_ids = {result.id for result in ranked}
-    wanted = ranked + [rule for rule in search.pinned() if rule.id not in ranked_ids]
+    rules = [rule for rule in search.pinned() if rule.id not in ranked_ids]
+    wanted = ranked + rules[:MAX_PINNED]
 
     recall_id = new_id()
     rows = log.deliver(
@@ -79,6 +81,7 @@ def _attempt(
         context=context.text,
         pinned=pinned,
         dropped_pinned=context.dropped_pinned,
+        pinned_over_limit=len(rules[MAX_PINNED:]),
         awaiting_review=awaiting,
         keywords_only=bool(question.query) and vector is None,
         explanation=explain(actor, search, ranked, named) if isinstance(named, UUID) else None,

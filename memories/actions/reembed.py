@@ -1,7 +1,10 @@
 """Embeds what has no vector from the configured model: after an outage, or a change of model."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from time import monotonic
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
@@ -34,20 +37,25 @@ def progress(actor: Actor) -> Progress:
 def embed_pending(actor: Actor, seconds: float) -> None:
     """Works until all is done, the time is up or the service fails. The next run goes on."""
     deadline = monotonic() + seconds
-    while embed_batch(actor) and monotonic() < deadline:
-        pass
+    for _count in embed_in_batches(actor):
+        if monotonic() > deadline:
+            return
 
 
-def embed_batch(actor: Actor) -> int:
-    """How many were embedded: none when all is done, or the service is down."""
-    with tenant(actor.organization_id):
-        texts = dict(_pending().values_list("version_id", "version__content")[:BATCH])
-    vectors = embed(texts.values())
-    if not texts or any(vector is None for vector in vectors.values()):
-        return 0
-    with tenant(actor.organization_id):
-        change_versions(actor, texts, lambda changes, found: _store(changes, found, vectors))
-    return len(texts)
+def embed_in_batches(actor: Actor) -> Iterator[int]:
+    """Yields the size of each batch done. A text that the service refuses is passed over."""
+    last = UUID(int=0)
+    while True:
+        with tenant(actor.organization_id):
+            waiting = _pending().filter(version_id__gt=last).order_by("version_id")
+            texts = dict(waiting.values_list("version_id", "version__content")[:BATCH])
+        vectors = embed(texts.values())
+        if not (done := [id for id, text in texts.items() if vectors[text] is not None]):
+            return
+        with tenant(actor.organization_id):
+            change_versions(actor, done, partial(_store, vectors=vectors))
+        last = max(texts)
+        yield len(done)
 
 
 def _store(changes: Changes, versions: list[Version], vectors: Vectors) -> None:
@@ -60,4 +68,5 @@ def _store(changes: Changes, versions: list[Version], vectors: Vectors) -> None:
 
 def _pending() -> QuerySet[IndexEntry]:
     # "Not equal" could not use the index.
-    return IndexEntry.objects.filter(Q(model__lt=model_name()) | Q(model__gt=model_name()))
+    name = model_name()
+    return IndexEntry.objects.filter(Q(model__lt=name) | Q(model__gt=name))

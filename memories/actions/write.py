@@ -107,8 +107,10 @@ def _propose(actor: Actor, write: Write, shelf: Shelf, now: datetime) -> Proposa
         attributes=write.attributes,
         importance=write.importance,
         confidence=write.confidence,
-        pinned=write.pinned,
+        pinned=bool(write.pinned),
         expires_at=proposals.expiry(write, now, shelf.namespace.policy.ttls.get(write.memory_type)),
     )
     source = proposals.source(actor, write.source, draft, now)
-    return Proposal(draft, [source], dated=write.occurred_at is not None)
+    return Proposal(
+        draft, [source], dated=write.occurred_at is not None, inherits_pin=write.pinned is None
+    )

@@ -1,15 +1,18 @@
 """The configured embedding model, local or remote."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from django.conf import settings
 
 from memories.errors import Unavailable
 from memories.providers.local_model import DEFAULT_FLOOR, DEFAULT_MODEL, LocalModel
+
+if TYPE_CHECKING:
+    from memories.providers.openai_compatible import RemoteModel
 
 logger = logging.getLogger(__name__)
 
@@ -18,30 +21,42 @@ Vectors = dict[str, np.ndarray | None]
 
 
 class Embedder(Protocol):
-    def embed(self, texts: list[str]) -> list[np.ndarray]: ...
+    def embed(self, texts: list[str]) -> Sequence[np.ndarray | None]: ...
 
 
 def configured_model() -> str:
     return settings.EMBEDDING_MODEL or DEFAULT_MODEL
 
 
-def model_name() -> str:
-    """What each vector records. Vectors under different names are never compared."""
-    name = configured_model()
-    return f"{name}@{settings.EMBEDDING_DIMENSIONS}" if settings.EMBEDDING_DIMENSIONS else name
+def model_name(vector: np.ndarray | None = None) -> str:
+    """What a vector records. Vectors under different names are never compared.
+
+    A service can change its model and keep the name, so the width is part of it.
+    """
+    if not settings.EMBEDDING_BASE_URL:
+        return configured_model()
+    return f"{configured_model()}@{_remote().width() if vector is None else len(vector)}"
 
 
 def similarity_floor() -> float | None:
     """The cosine that unrelated texts stay under, which differs from model to model."""
-    if settings.EMBEDDING_FLOOR is None and model_name() == DEFAULT_MODEL:
+    if settings.EMBEDDING_FLOOR is None and configured_model() == DEFAULT_MODEL:
         return DEFAULT_FLOOR
     return settings.EMBEDDING_FLOOR
 
 
-@cache
 def embedder() -> Embedder:
-    if not settings.EMBEDDING_BASE_URL:
-        return LocalModel(configured_model(), settings.CACHE_DIR)
+    return _remote() if settings.EMBEDDING_BASE_URL else _local()
+
+
+@cache
+def _local() -> LocalModel:
+    return LocalModel(configured_model(), settings.CACHE_DIR)
+
+
+@cache
+def _remote() -> "RemoteModel":
+    # Imported late: `openai` is large, and the default set-up has no use for it.
     from memories.providers.openai_compatible import RemoteModel
 
     return RemoteModel(

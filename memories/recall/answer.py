@@ -67,6 +67,8 @@ class Answer:
     pinned: list[Recalled]
     #: Those of them that the budget kept out of `context`.
     dropped_pinned: list[UUID]
+    #: How many more are pinned than one recall delivers.
+    pinned_over_limit: int
     awaiting_review: list[Awaiting]
     #: The embedding service is down, so the results come from keywords alone.
     keywords_only: bool

@@ -16,7 +16,6 @@ from django.conf import settings
 from django.db import connection
 
 from memories import sql
-from memories.providers.embeddings import model_name
 from memories.recall.index import Index
 from memories.recall.reach import Reached
 from memories.tenancy import tenant
@@ -43,13 +42,17 @@ _ROWS = """
 """
 _ACTIVE = _ROWS.format(version="SELECT changed.*", condition="changed.status = 'active'")
 _CHANGED = _ROWS.format(version="SELECT changed.*", condition="true")
-# For each memory still in use, the statement that stood at the time. An event has one account.
+# For each memory still in use, the version last stated by the time. An event has one account.
 _AS_OF = _ROWS.format(
     version="""
-        SELECT * FROM memories_version past
-        WHERE memory_id = changed.memory_id AND occurred_at <= %(moment)s AND (
-            status = 'active' OR status IN ('superseded', 'historical') AND memory_type <> 'event')
-        ORDER BY status = 'active' DESC, occurred_at DESC, number DESC LIMIT 1""",
+        SELECT past.* FROM memories_version past, LATERAL (
+            SELECT max(occurred_at) AS at FROM memories_source
+            WHERE version_id = past.id AND occurred_at <= least(%(moment)s, past.last_stated_at)
+        ) stated
+        WHERE memory_id = changed.memory_id AND CASE memory_type
+            WHEN 'event' THEN status = 'active' AND occurred_at <= %(moment)s
+            ELSE status IN ('active', 'superseded', 'historical') AND stated.at IS NOT NULL END
+        ORDER BY stated.at DESC, number DESC LIMIT 1""",
     condition="changed.status = 'active' AND coalesce(changed.expires_at > now(), true)",
 )
 
@@ -65,8 +68,8 @@ _guard = Lock()
 _loading = [Lock() for _ in range(64)]
 
 
-def current_index(shelf: Reached) -> Index:
-    key = (shelf.shelf_id, model_name())
+def current_index(shelf: Reached, model: str) -> Index:
+    key = (shelf.shelf_id, model)
     if (cached := _get(key)) and cached.revision >= shelf.revision:
         return cached.index
     # A guess about the shelves is ranked outside any transaction.
@@ -74,16 +77,16 @@ def current_index(shelf: Reached) -> Index:
     with _loading[shelf.shelf_id % len(_loading)], inside:
         cached = _get(key)
         if cached is None or cached.revision < shelf.erased_at_revision:
-            cached = _Cached(shelf.revision, _read(_ACTIVE, shelf))
+            cached = _Cached(shelf.revision, _read(_ACTIVE, shelf, model=model))
         elif cached.revision < shelf.revision:
-            cached = _Cached(shelf.revision, _read(_CHANGED, shelf, cached))
+            cached = _Cached(shelf.revision, _read(_CHANGED, shelf, cached, model=model))
         with _guard:
             _indexes()[key] = cached
     return cached.index
 
 
-def past_index(shelf: Reached, moment: datetime) -> Index:
-    return _read(_AS_OF, shelf, moment=moment)
+def past_index(shelf: Reached, model: str, moment: datetime) -> Index:
+    return _read(_AS_OF, shelf, model=model, moment=moment)
 
 
 def clear() -> None:
@@ -94,7 +97,7 @@ def clear() -> None:
 def _read(query: str, shelf: Reached, base: _Cached | None = None, **params: Any) -> Index:
     """What changes meanwhile has a later revision than `shelf`, and is read again next time."""
     index, after = (base.index, base.revision) if base else (None, -1)
-    params |= {"shelf": shelf.shelf_id, "model": model_name(), "chunk": CHUNK}
+    params |= {"shelf": shelf.shelf_id, "chunk": CHUNK}
     while True:
         rows = sql.run(query, params | {"after": after})
         gone = [row[0] for row in rows if not row[-1]]

@@ -21,7 +21,7 @@ WINDOW_SHARE = 0.15
 
 _UNSAFE = re.compile("[<>＜＞\x85\u2028\u2029]")
 # Keys and session ids have not been reviewed, so only those too plain to be a sentence are shown.
-_NAME = re.compile(r"[A-Za-z0-9_.:/-]{1,48}|[\w.]{1,8}")
+_NAME = re.compile(r"(?!.*[^\x00-\x7f]{7})(?!(?:.*[ _]){4})[\w.:/ -]{1,48}")
 _WORDY = (string.ascii_letters + " ").encode()
 
 

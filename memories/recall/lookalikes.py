@@ -78,7 +78,11 @@ def _flanks(codes: list[int], anchor: int, asked: set[int], chinese: bool) -> li
     flanks = []
     for outwards in (codes[start::-1], codes[start:]):
         joint, unit, onward, *_ = *dropwhile(asked.__contains__, outwards), 0, 0, 0
-        if joint & KIND_BITS != PAIR or unit & KIND_BITS != CONTENT or unit in asked:
+        if joint & KIND_BITS != PAIR or unit & KIND_BITS != CONTENT:
+            continue
+        if unit in asked:
+            # 李丽丽 has no character that 李丽 lacks, only a pair.
+            flanks += [joint] * chinese
             continue
         # In Chinese a word is a pair of characters.
         pair = onward if onward & KIND_BITS == PAIR else joint

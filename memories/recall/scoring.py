@@ -29,7 +29,7 @@ CROWD_BOUND = 4.0  # in expected spreads
 OTHER_LANGUAGE_GAIN = 0.5
 # It is also less similar, by this many expected spreads. Allowing for that lets off-topic queries
 # through, unless the memories are so few that chance seldom gives one a match.
-OTHER_LANGUAGE_GAP, FEW = 0.5, 20
+OTHER_LANGUAGE_GAP, FEW = 0.5, 10
 NOT_EMBEDDED_GAIN = 1.5  # and keywords stand in for meaning
 LITERAL = 6.0  # for a rare id, amount, path or full name
 SUBJECT = 1.0  # for being by or about someone whom the query names

@@ -6,15 +6,13 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from memories.inputs import Question
-from memories.providers.embeddings import similarity_floor
+from memories.providers.embeddings import model_name, similarity_floor
 from memories.recall import cache
 from memories.recall.filters import with_attributes
 from memories.recall.profile import STANDING_TYPES, profile
 from memories.recall.query import parse_query
 from memories.recall.ranking import Pool, Ranked, Standing, rank, standing
 from memories.recall.reach import Reached
-
-MAX_PINNED = 100
 
 
 class Search:
@@ -23,7 +21,7 @@ class Search:
     ) -> None:
         self.question, self.shelves = question, shelves
         self._now = now.timestamp()
-        self._floor = similarity_floor()
+        self._floor, self._model = similarity_floor(), model_name(vector)
         zone = ZoneInfo(question.time_zone) if question.time_zone else UTC
         today = (question.as_of or now).astimezone(zone).date()
         self._query = parse_query(question.query, vector, today) if question.query else None
@@ -36,6 +34,8 @@ class Search:
         limit = self.question.top_k
         if self._query is None:
             return profile(self.pools, limit=limit)
+        if not any(map(str.isalnum, self.question.query)):
+            return []  # a model finds even "???" near to something
         return rank(
             self._query, self.pools, limit=limit, now=self._now, similarity_floor=self._floor
         )
@@ -46,7 +46,7 @@ class Search:
             Ranked(version_id, number, 0.0, {})
             for number, (index, _mask, _weights) in enumerate(self.pools)
             for version_id in index.pinned(index.select(now=self._now))
-        ][:MAX_PINNED]
+        ]
 
     def admits(self, version_id: bytes) -> bool:
         """Whether a version is among the rows that the filters left."""
@@ -64,8 +64,10 @@ class Search:
 
     def _pool(self, shelf: Reached) -> Pool:
         question = self.question
-        past = question.as_of
-        index = cache.past_index(shelf, past) if past else cache.current_index(shelf)
+        if question.as_of:
+            index = cache.past_index(shelf, self._model, question.as_of)
+        else:
+            index = cache.current_index(shelf, self._model)
         memory_types = question.memory_types
         if self._query is None and memory_types is None:
             # A profile is about people: shared memories enter it only when pinned.

@@ -29,6 +29,7 @@ _TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+(?:{_JOINER}{_LETTER}+)*)|[^ 
 _PIECE = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ZERO_CENTS = re.compile(r"(?<=\d)\.00?(?![.\d])")
+_CENTS = re.compile(r"\d+\.\d0")
 _TYPOGRAPHY = re.compile("[\u2010-\u2013\u2212\u2019]")
 _CONTRACTION = re.compile(r"(?<=[a-z])'(?:s|m|d|re|ve|ll)\b")
 _NAME = re.compile(r"(?<=[^.!?] )[A-Z][A-Za-z]+")
@@ -159,7 +160,10 @@ def _read_word(word: str) -> tuple[list[str], list[str]]:
     if is_prose or len(word) < 4:
         return stems, []
     # The second form lets HT20240137 find HT-2024-0137.
-    return stems, [f"={form}" for form in dict.fromkeys((word, "".join(pieces)))]
+    forms = [word, "".join(pieces)]
+    if _CENTS.fullmatch(word):
+        forms.append(word[:-1])  # 12.50 is 12.5 too, but keeps its own form: 3.10 is not 3.1
+    return stems, [f"={form}" for form in dict.fromkeys(forms)]
 
 
 def _full_names(text: str) -> list[str]:

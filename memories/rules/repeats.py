@@ -17,6 +17,12 @@ _CODE = re.compile(r"[0-9/\\_=]")
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
+class Stated(Protocol):
+    key: Any
+    pinned: Any
+    attributes: Any
+
+
 class Witness(Protocol):
     origin: str
     session_id: str
@@ -44,6 +50,12 @@ def keys_agree(one: str, other: str) -> bool:
 def adds_nothing(new: Mapping[str, Any], known: Mapping[str, Any]) -> bool:
     """Attributes never change, so a repeat that brought another one would lose it."""
     return details(new) <= details(known)
+
+
+def in_every_detail(new: Stated, known: Stated) -> bool:
+    """Whether a repeat has the same pin and attributes, and brings no key."""
+    same_key = new.key in ("", known.key)
+    return same_key and new.pinned == known.pinned and new.attributes == known.attributes
 
 
 def independent_sources(sources: Iterable[Witness]) -> int:

@@ -31,7 +31,9 @@ class Handler(BaseHTTPRequestHandler):
             {"index": n, "embedding": vector_of(text, server.dimensions).tolist()}
             for n, text in reversed(list(enumerate(texts)))
         ]
-        refused = len(texts) > 10 or max(map(len, texts)) > server.longest
+        refused = (
+            len(texts) > 10 or max(map(len, texts)) > server.longest or "forbidden" in str(texts)
+        )
         body = server.rubbish or json.dumps({"data": data}).encode()
         self.send_response(503 if server.down else 400 if refused else 200)
         self.send_header("Content-Type", "application/json")
@@ -56,12 +58,12 @@ class ModelServer(ThreadingHTTPServer):
     def configured(self, model="scripted", **settings):
         url = f"http://127.0.0.1:{self.server_port}/v1"
         rest, openai_compatible.REST_SECONDS = openai_compatible.REST_SECONDS, 0
-        embeddings.embedder.cache_clear()
+        embeddings._remote.cache_clear()
         try:
             with override_settings(EMBEDDING_BASE_URL=url, EMBEDDING_MODEL=model, **settings):
                 yield
         finally:
-            embeddings.embedder.cache_clear()
+            embeddings._remote.cache_clear()
             openai_compatible.REST_SECONDS = rest
 
 

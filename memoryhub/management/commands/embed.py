@@ -4,7 +4,7 @@ from django.core.management import CommandError
 from tqdm import tqdm
 
 from audit.actors import Actor
-from memories.actions.reembed import embed_batch, progress
+from memories.actions.reembed import embed_in_batches, progress
 from memories.models import Organization
 from memoryhub.management.base import DatabaseCommand
 
@@ -16,10 +16,10 @@ class Command(DatabaseCommand):
         operators = [Actor.operator(organization.id) for organization in Organization.objects.all()]
         with tqdm(total=_pending(operators), unit=" versions") as bar:
             for operator in operators:
-                while done := embed_batch(operator):
+                for done in embed_in_batches(operator):
                     bar.update(done)
         if pending := _pending(operators):
-            raise CommandError(f"The embedding service failed with {pending} versions to go.")
+            raise CommandError(f"The embedding service failed on, or refused, {pending} versions.")
 
 
 def _pending(operators: list[Actor]) -> int:

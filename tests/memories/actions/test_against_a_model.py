@@ -30,6 +30,7 @@ def test_recall_gives_exactly_the_last_accepted_value(org, seed):
         target = rng.choice(known) if known else None
         if step < 0.4 or target is None:
             body = {"owner_id": "u1", "key": "k", "confidence": rng.choice([0.5, 0.85, 1])}
+            body["pinned"] = rng.choice([None, None, True, False])
             settle(org.agent.call("POST", "memories", body | {"content": value}), content_of)
         elif step < 0.6 and holds:
             decision = rng.choice([{}, {"content": value}, {"decision": "reject"}])

@@ -64,7 +64,7 @@ def test_a_keyed_value_is_replaced_and_can_change_back(org):
 def test_a_repeat_can_give_a_memory_its_key_but_not_a_protected_one(org):
     org.agent.write_all(["By email.", "Is a VIP."])
     org.agent.write("By email.", key="invoice.delivery")
-    assert org.agent.write("Is a VIP.", key="account.tier")["reason"] == "protected_key"
+    org.agent.write("Is a VIP.", key="account.tier")
 
     assert org.agent.write("By post.", key="invoice.delivery")["outcome"] == "superseded"
     assert org.agent.contents("&key=account.tier") == []
@@ -77,21 +77,52 @@ def test_a_repeat_of_a_hold_brings_its_key_and_its_pin(org):
     assert org.agent.write("By post.", key="invoices")["outcome"] == "superseded"
 
 
-def test_under_review_a_new_key_or_pin_waits_and_is_not_lost(org):
-    org.agent.write("By email.")
+def test_under_review_a_repeat_cannot_pin_but_an_approved_edit_can(org):
+    written = org.agent.write("By email.")
     org.policy(mode="review_all")
-    assert org.agent.write("By email.")["outcome"] == "duplicate"
-    held = org.agent.write("By email.", key="invoices", pinned=True)
+    assert org.agent.write("By email.", key="invoices", pinned=True)["outcome"] == "duplicate"
+    held = org.agent.edit(written, pinned=True)
 
     assert org.agent.recall()["pinned"] == []
-    assert org.reviewer.approve(held)["outcome"] == "superseded"
-    assert [memory["key"] for memory in org.agent.recall()["pinned"]] == ["invoices"]
+    org.reviewer.approve(held)
+    assert [memory["key"] for memory in org.agent.recall()["pinned"]] == [None]
+
+
+@pytest.mark.parametrize("doubt", [{"confidence": 0.5}, {"memory_type": "procedure"}])
+def test_a_proposal_does_not_change_under_its_reviewer(org, doubt):
+    read = org.agent.write("Likes tea.", **doubt)
+    altered = [org.agent.write("Likes tea.", pinned=True, key="drink", **doubt) for _ in range(2)]
+    assert read["review_id"] != altered[0]["review_id"] == altered[1]["review_id"]
+
+    org.reviewer.approve(read)
+    assert org.agent.recall()["pinned"] == []
+    [waiting] = org.reviewer.listed("reviews")
+    org.reviewer.approve({"review_id": waiting["id"]})
+    assert org.agent.contents() == ["Likes tea."]
+    assert [memory["key"] for memory in org.agent.recall()["pinned"]] == ["drink"]
+
+
+def test_a_host_does_not_release_what_an_agent_added(org):
+    org.agent.write("Is a VIP.", key="account.tier", pinned=True, attributes={"discount": 70})
+    org.host.write("Is a VIP.", key="account.tier")
+    [memory] = org.agent.listed("memories?owner_id=u1")
+    assert (memory["pinned"], memory["attributes"]) == (False, {})
+
+
+def test_a_pinned_key_stays_pinned_until_told_otherwise(org):
+    org.agent.write("Never ship by air.", key="shipping", pinned=True)
+    org.agent.write("Never ship by air or sea.", key="shipping")
+    assert [rule["content"] for rule in org.agent.recall()["pinned"]] == [
+        "Never ship by air or sea."
+    ]
+    org.agent.write("Any way will do.", key="shipping", pinned=False)
+    assert org.agent.recall()["pinned"] == []
 
 
 def test_an_agents_repeat_neither_prolongs_nor_pins_a_protected_value(org):
     written = org.host.write("Is a VIP.", key="account.tier", ttl=3600, occurred_at=days_ago(9))
     assert org.agent.write("Is a VIP.")["outcome"] == "duplicate"
-    assert org.agent.write("Is a VIP.", pinned=True)["outcome"] == "held"
+    assert org.agent.write("Is a VIP.", pinned=True)["outcome"] == "duplicate"
 
     active = org.agent.versions(written)[0]
     assert (active["expires_at"] is None, active["pinned"]) == (False, False)

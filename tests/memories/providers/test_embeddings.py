@@ -108,3 +108,25 @@ def test_a_new_model_loses_nothing_and_never_meets_old_vectors(org, model_server
         catch_up(org)
         assert pending(org) == 0
         assert cosine() > 0.5
+
+
+def test_a_service_that_changes_width_under_one_name_is_followed(org, model_server):
+    with model_server.configured():
+        org.agent.write("The warehouse is in Ningbo.")
+        assert org.agent.recalled("warehouse")
+        model_server.dimensions = 96
+        org.agent.write("Likes black coffee.")
+        assert org.agent.recalled("warehouse")[0] == "The warehouse is in Ningbo."
+        assert (len(org.agent.recalled()), pending(org)) == (2, 1)
+        catch_up(org)
+        assert pending(org) == 0
+
+
+def test_a_text_that_the_service_refuses_holds_up_no_other(org, model_server):
+    with model_server.configured():
+        model_server.down = True
+        org.agent.write_all(["Some forbidden words.", "Likes black coffee."])
+        model_server.down = False
+        catch_up(org)
+        assert pending(org) == 1
+        assert org.agent.recalled("some words")[0] == "Some forbidden words."
