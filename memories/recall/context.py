@@ -41,7 +41,8 @@ def build_context(
 
     def place(line: str) -> bool:
         nonlocal room
-        if (cost := estimate_tokens(line) + 1) > room:
+        cost = estimate_tokens(line) + 1 if room < math.inf else 0
+        if cost > room:
             return False
         room -= cost
         lines.append(line)

@@ -15,6 +15,7 @@ MEMORY_TYPE = 3.0
 POLICY = 0.5  # the most that one signal adds, at full weight
 FRESH_DAYS = 30  # the age at which freshness has halved
 
+_SIGNALS = ("freshness", "importance", "use", "feedback")
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -47,13 +48,18 @@ def _fit(query: Query, days: np.ndarray) -> np.ndarray:
 
 def policy_lifts(shortlist: Scope, now: float) -> dict[str, np.ndarray]:
     """The signals that order what is about equally relevant, by each pool's own weights."""
-    age = np.abs(now - shortlist.column("occurred_at")) / (FRESH_DAYS * DAY)
-    signals = {
-        "freshness": 1 / (1 + age),
-        "importance": shortlist.column("importance") - 0.5,
-        "use": shortlist.column("use"),
-        "feedback": shortlist.column("feedback"),
-    }
-    weights = [[getattr(pool.weights, name) for pool in shortlist.pools] for name in signals]
-    by_position = (POLICY * np.array(weights)).repeat(shortlist.sizes, 1)
-    return {name: by_position[at] * signal for at, (name, signal) in enumerate(signals.items())}
+    signals = shortlist.derived(_signals).copy()
+    signals[0] = FRESH_DAYS * DAY / (FRESH_DAYS * DAY + np.abs(now - signals[0]))
+    weights = [
+        [POLICY * getattr(pool.weights, name) for pool in shortlist.pools] for name in _SIGNALS
+    ]
+    signals *= np.array(weights).repeat(shortlist.sizes, 1)
+    return dict(zip(_SIGNALS, signals, strict=True))
+
+
+def _signals(scope: Scope) -> np.ndarray:
+    """A row for each signal. That of freshness is still the time of occurrence."""
+    importance = scope.column("importance") - 0.5
+    return np.array(
+        [scope.column("occurred_at"), importance, scope.column("use"), scope.column("feedback")]
+    )

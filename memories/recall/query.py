@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from memories.recall.periods import Period, named_periods
-from memories.recall.terms import FUNCTION_UNITS, code, fold, is_chinese, terms
+from memories.recall.terms import FUNCTION_UNITS, code, fold, is_chinese, split
 from memories.rules.vocabulary import MemoryType
 
 _KIND_WORDS = {
@@ -41,7 +41,7 @@ def parse_query(text: str, vector: np.ndarray | None, today: date) -> Query:
     periods = named_periods(folded, today)
     numbers: dict[str, int] = {}
     whole_words, phrases = [], []
-    for term in terms(text):
+    for term in split(text, folded):
         units = term.split(" ")
         # The year of a named period is not an id to match exactly.
         is_keyword = not (FUNCTION_UNITS.issuperset(units) or (periods and _YEAR.fullmatch(term)))

@@ -75,10 +75,11 @@ def terms(text: str) -> list[str]:
 
     At the end come whole ids, amounts, paths, addresses and capitalised names, behind "=".
     """
-    return _split(text, fold(text))
+    return split(text, fold(text))
 
 
-def _split(text: str, folded: str) -> list[str]:
+def split(text: str, folded: str) -> list[str]:
+    """`terms`, for a caller that has folded the text already."""
     found: list[str] = []
     literals: list[str] = []
     previous = ""
@@ -116,7 +117,7 @@ def analyze(text: str, key: str = "", details: Iterable[str] = ()) -> bytes:
     It is not readable, but a dictionary would recover much of the text: erase the two together.
     """
     folded = fold(text)
-    found = _split(text, folded)
+    found = split(text, folded)
     codes = [code(term) for term in (found + terms(key) if key else found)]
     content = [term for term in found if " " not in term and term not in FUNCTION_UNITS]
     particulars = [term for term in content if term in _MARKED or term[0] in "=0123456789"]
