@@ -6,8 +6,9 @@ from datetime import date
 
 import numpy as np
 
-from memories.recall.periods import Period, named_periods
-from memories.recall.terms import FUNCTION_UNITS, code, fold, is_chinese, split
+from memories.language.periods import Period, named_periods
+from memories.language.spelling import fold, is_chinese
+from memories.recall.terms import FUNCTION_UNITS, code, split
 from memories.rules.vocabulary import MemoryType
 
 _KIND_WORDS = {

@@ -2,16 +2,12 @@
 
 import re
 import struct
-import threading
-import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 from zlib import crc32
 
-import opencc
-import Stemmer
-
-from memories.recall.words import (
+from memories.language.spelling import HAN, HAS_HAN, fold, is_chinese, respell, stem
+from memories.language.words import (
     FIRST_PERSON_WORDS,
     FUNCTION_CHARACTERS,
     FUNCTION_WORDS,
@@ -19,18 +15,13 @@ from memories.recall.words import (
     NUMBER_WORDS,
 )
 
-_HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-_UNSPACED = _HAN + "\u3040-\u30ff"
+_UNSPACED = HAN + "\u3040-\u30ff"
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _JOINER = r"(?:[-_./\\@+']|:(?=\d\d\b))"
-_HAS_HAN = re.compile(f"[{_HAN}]")
 # A run of characters, a word with whatever is joined to it, or a mark that ends a phrase.
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+(?:{_JOINER}{_LETTER}+)*)|[^ ]")
 _PIECE = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
-_ZERO_CENTS = re.compile(r"(?<=\d)\.00?(?![.\d])")
 _CENTS = re.compile(r"\d+\.\d0")
-_TYPOGRAPHY = re.compile("[\u2010-\u2013\u2212\u2019]")
 _CONTRACTION = re.compile(r"(?<=[a-z])'(?:s|m|d|re|ve|ll)\b")
 _NAME = re.compile(r"(?<=[^.!?] )[A-Z][A-Za-z]+")
 _SIGN = re.compile(r"""[^\w\s.,;:!?'"()。、“”‘’…~-]|-(?=\d)""")
@@ -38,9 +29,6 @@ _FULL_NAME = re.compile(r"(?<![A-Za-z])[A-Z][A-Za-z]+(?: (?:& )?[A-Z][A-Za-z]+)+
 _SPEAKER = re.compile(r"[^\W\d]{1,20}(?: \w{1,20})?(?=[:：])")
 _OPENING_NAME = re.compile(r"[A-Z][a-z]+")
 
-_simplifier = opencc.OpenCC("t2s")
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemmer_lock = threading.Lock()
 
 # A term's code is a hash whose two low bits say what kind of term it is.
 KIND_BITS = 3
@@ -61,15 +49,6 @@ class Header(NamedTuple):
     wording: int  # a hash of the content words, in order
 
 
-def fold(text: str) -> str:
-    """Remove the differences of width, case and traditional script."""
-    text = unicodedata.normalize("NFKC", text).casefold()
-    if not _HAS_HAN.search(text):
-        return text
-    # The converter takes C strings of valid UTF-8.
-    return _simplifier.convert(text.replace("\0", " ").encode(errors="replace").decode())
-
-
 def terms(text: str) -> list[str]:
     """Stems and characters in order, with the pair that each two neighbours make between them.
 
@@ -83,7 +62,7 @@ def split(text: str, folded: str) -> list[str]:
     found: list[str] = []
     literals: list[str] = []
     previous = ""
-    for characters, word in _TOKEN.findall(_respell(folded)):
+    for characters, word in _TOKEN.findall(_uncontracted(respell(folded))):
         units: Iterable[str] = characters
         if word:
             units, whole = _read_word(word)
@@ -136,27 +115,16 @@ def analyze(text: str, key: str = "", details: Iterable[str] = ()) -> bytes:
     return struct.pack(f"<{len(header) + len(codes)}I", *header, *codes)
 
 
-def is_chinese(text: str) -> bool:
-    """Whether characters carry much of the text. One says about as much as four letters."""
-    return not text.isascii() and len(_HAS_HAN.findall(text)) * 6 > len(text)
-
-
-def _respell(folded: str) -> str:
-    """Give one spelling to what people type in several: 1,200.00, dashes, apostrophes."""
-    folded = _TYPOGRAPHY.sub(lambda mark: "'" if mark[0] == "\u2019" else "-", folded)
-    if "'" in folded:
-        folded = _CONTRACTION.sub("", folded).replace("n't", " not")
-    if "," in folded:
-        folded = _THOUSANDS.sub("", folded)
-    return _ZERO_CENTS.sub("", folded) if ".0" in folded else folded
+def _uncontracted(text: str) -> str:
+    return _CONTRACTION.sub("", text).replace("n't", " not") if "'" in text else text
 
 
 def _read_word(word: str) -> tuple[list[str], list[str]]:
     """A word's stems, and the forms under which it must match exactly."""
     if word.isalpha():
-        return [_stem(word)], []
+        return [stem(word)], []
     pieces = _PIECE.findall(word)
-    stems = [_stem(piece) for piece in pieces]
+    stems = [stem(piece) for piece in pieces]
     is_prose = word.replace("-", "").replace("'", "").isalpha()
     if is_prose or len(word) < 4:
         return stems, []
@@ -177,15 +145,10 @@ def _full_names(text: str) -> list[str]:
     return names
 
 
-def _stem(word: str) -> str:
-    with _stemmer_lock:
-        return _stemmer.stemWord(word)
-
-
 def _subject(opening: str) -> int:
     """The code of a speaker's or subject's name, as a query would have it."""
     found = terms(opening)
-    if len(found) > 1 and _HAS_HAN.match(found[0]):
+    if len(found) > 1 and HAS_HAN.match(found[0]):
         return code(found[1])
     return code(found[0]) if found else 0
 
@@ -194,5 +157,5 @@ def _digest(words: list[str]) -> int:
     return crc32(" ".join(words).encode(errors="replace"))
 
 
-FUNCTION_UNITS = frozenset(map(_stem, FUNCTION_WORDS)) | FUNCTION_CHARACTERS
-_MARKED = frozenset(map(_stem, NEGATIONS | NUMBER_WORDS))
+FUNCTION_UNITS = frozenset(map(stem, FUNCTION_WORDS)) | FUNCTION_CHARACTERS
+_MARKED = frozenset(map(stem, NEGATIONS | NUMBER_WORDS))

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memories.recall.terms import analyze, fold, terms
+from memories.language.spelling import fold
+from memories.recall.terms import analyze, terms
 
 
 def literals(text):

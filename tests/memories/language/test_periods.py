@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memories.recall.periods import named_periods
-from memories.recall.terms import fold
+from memories.language.periods import named_periods
+from memories.language.spelling import fold
 
 TODAY = date(2024, 3, 13)  # a Wednesday
 

@@ -1,0 +1,1 @@
+"""From conversations to candidates for the gate. Nothing here writes."""

@@ -1,0 +1,1 @@
+"""What recall, the rules and extraction all need to know of Chinese and English. No I/O."""
