@@ -1,0 +1,48 @@
+"""Runs every detector over one folded copy of the text, and settles their overlaps."""
+
+import re
+
+from memories.rules.screening import credentials, numbers, shapes
+from memories.rules.screening.kinds import MASKS, SECRETS, Finding
+
+# Full-width commas, brackets and the like stay wide: they end a value, where narrow ones may not.
+_NARROW = {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
+_PLAIN = {wide: narrow for wide, narrow in _NARROW.items() if wide not in "，；！？（）"}
+_PLAIN |= dict.fromkeys("\u00a0\u2009\u202f\u3000", " ")
+_PLAIN |= dict.fromkeys("\u2010\u2011\u2012\u2013", "-")
+_PLAIN["İ"] = "I"  # the one letter that lower() makes longer
+_UNUSUAL = re.compile(f"[{''.join(_PLAIN)}]")
+_MASK = re.compile("|".join(map(re.escape, MASKS.values())))
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.\-/:]")
+
+
+def find(text: str, label: str = "") -> list[Finding]:
+    """The sensitive values in order. `label` is a key or field name the text is filed under."""
+    plain = _fold(text)
+    lower = plain.lower()
+    name = _WORD_BREAK.sub(" ", _fold(label)).lower().strip() if label else ""
+    found = [
+        *shapes.find(plain),
+        *credentials.find(plain, lower, name),
+        *numbers.find(lower, name),
+    ]
+    return _without_overlaps(found) if found else found
+
+
+def _fold(text: str) -> str:
+    """Narrow characters and blanked masks, one for one, so that offsets still hold."""
+    if "[masked " in text:
+        text = _MASK.sub(lambda mask: "\0" * len(mask[0]), text)
+    return text if text.isascii() else _UNUSUAL.sub(lambda wide: _PLAIN[wide[0]], text)
+
+
+def _without_overlaps(found: list[Finding]) -> list[Finding]:
+    """A secret beats a personal value, and secrets that overlap join, so no part is left."""
+    kept: list[Finding] = []
+    for new in sorted(found, key=lambda finding: (finding.start, -finding.end)):
+        if not kept or kept[-1].end <= new.start:
+            kept.append(new)
+        elif new.kind in SECRETS:
+            last = kept[-1]
+            kept[-1] = last._replace(end=max(last.end, new.end)) if last.kind in SECRETS else new
+    return kept

@@ -1,0 +1,85 @@
+"""Values that need no label: vendors' tokens, private keys, passwords in URLs, and emails."""
+
+import re
+from base64 import b64decode
+from collections.abc import Iterator
+
+from memories.rules.screening.kinds import Finding, Kind
+from memories.rules.screening.values import is_reference, looks_random
+
+_VENDORS = [
+    r"sk-[\w-]{20,}",  # OpenAI, Anthropic, DeepSeek, Qwen
+    r"sk_(?:live|test)_\w{16,}",  # Stripe
+    r"rk_(?:live|test)_\w{16,}",
+    r"whsec_[\w+/=]{24,}",
+    r"g(?:h[pousr]|ithub_pat)_\w{30,}",  # GitHub
+    r"gl(?:pat|ptt|dt|rt)-[\w-]{20,}(?:\.\w\w\.\w{9})?",  # GitLab
+    r"A[KS]IA[A-Z0-9]{16}\b",  # AWS
+    r"LTAI[A-Za-z0-9]{12,26}\b",  # Aliyun
+    r"AKID[A-Za-z0-9]{28,}",  # Tencent
+    r"AIza[\w-]{30,}",  # Google
+    r"GOCSPX-[\w-]{20,}",
+    r"ya29\.[\w.-]{20,}[\w-]",
+    r"x(?:ox[abeprs]|app)-\d[\w-]{16,}",  # Slack
+    r"hf_[A-Za-z0-9]{30,}",  # Hugging Face
+    r"gsk_[A-Za-z0-9]{40,}",  # Groq
+    r"npm_[A-Za-z0-9]{36,}",
+    r"pypi-AgE[\w-]{40,}",
+    r"SG\.[\w-]{22}\.[\w-]{40,}",  # SendGrid
+    r"mh_[0-9a-f]{40}\b",  # our own
+    r"eyJ(?<![_-]eyJ)[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++)*",  # JSON Web Tokens
+]
+# "task-..." holds no "sk-...". That is checked after the first letter, not before it, because
+# the regex engine skips ordinary text much faster when every branch starts with a literal.
+_TOKEN = re.compile(
+    "|".join(rf"{shape[0]}(?<![A-Za-z0-9].){shape[1:]}" for shape in _VENDORS), re.ASCII
+)
+_HEADER = re.compile(r"(?:Bearer|bearer|BEARER|Basic|basic) +([\w.~+/-]{8,}=*)", re.ASCII)
+
+_BREAK = r"(?:\s|\\+[nr])"
+_ARMOUR = r"[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+_PRIVATE_KEY = re.compile(
+    rf"-{{4,5}} ?BEGIN {_ARMOUR}(?:"
+    rf"(?=(?s:.){{0,400}}?[A-Za-z0-9+/]{{16}})(?:(?!----)[\0-~])*+-{{4,5}} ?END {_ARMOUR}"
+    # Cut off: its headers, its full lines, and a last short one if that is alone on its line.
+    rf"|(?:{_BREAK}*+(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,100}})*+"
+    rf"(?:{_BREAK}*+[A-Za-z0-9+/=]{{16,}}+|{_BREAK}*+MII[A-Za-z0-9+/]*+)++"
+    rf"(?:(?:\r?\n|\\n)[A-Za-z0-9+/=]++(?![^\r\n\\\"']))?)"
+)
+
+_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:(?!\d+[/?#,])([!#-.0-~]{1,200})@(?=[\w\[])")
+_CURL_PASSWORD = re.compile(r"curl [^\n]{0,200}?(?<= )(?:-u|--user) ['\"]?[\w.@-]+:([^\s'\"]+)")
+# Not "git@host:path", nor "logo@2x.png".
+_EMAIL = re.compile(
+    r"(?<![\w.%+-])[\w.%+-]{1,64}+(?<!\bgit)@(?!\dx\.)(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}\b",
+    re.ASCII,
+)
+
+
+def find(text: str) -> Iterator[Finding]:
+    if "PRIVATE KEY" in text:
+        yield from (Finding(Kind.PRIVATE_KEY, *key.span()) for key in _PRIVATE_KEY.finditer(text))
+    for token in _TOKEN.finditer(text):
+        if not token[0].startswith("sk-") or looks_random(token[0]):  # not "sk-learn-based-..."
+            yield Finding(Kind.TOKEN, *token.span())
+    for header in _HEADER.finditer(text):
+        if _is_authorization(header):
+            yield Finding(Kind.TOKEN, header.start(1), header.start(1) + len(header[1].rstrip(".")))
+    for sign, pattern in ("://", _URL_PASSWORD), ("curl ", _CURL_PASSWORD):
+        if sign in text:
+            logins = (login for login in pattern.finditer(text) if not is_reference(login[1]))
+            yield from (Finding(Kind.PASSWORD, *login.span(1)) for login in logins)
+    if "@" in text:
+        yield from (Finding(Kind.EMAIL, *email.span()) for email in _EMAIL.finditer(text))
+
+
+def _is_authorization(header: re.Match[str]) -> bool:
+    scheme, value = header[0].split()
+    if scheme.lower() == "bearer":
+        return looks_random(value) and not is_reference(value)
+    # "Basic" is an everyday word, so what follows must decode to "user:password".
+    try:
+        login = b64decode(value.rstrip(".") + "==").decode()
+    except ValueError:
+        return False
+    return ":" in login and login.isprintable()
