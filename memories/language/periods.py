@@ -1,4 +1,4 @@
-"""The dates and periods that a query names, in Chinese or English."""
+"""The dates and periods that a text names, in Chinese or English."""
 
 import calendar
 import re
@@ -61,19 +61,40 @@ _ALONE = r"(?<![a-z\d_/.-])"
 Fields = dict[str, str]
 
 
+class Phrase(NamedTuple):
+    """The words of a text that name a period."""
+
+    start: int
+    end: int
+    period: Period
+    #: Counted from today ("last week"), and so wrong when read on another day.
+    relative: bool
+    #: Runs up to today ("the past three days").
+    rolling: bool
+
+
 def named_periods(folded: str, today: date) -> list[Period]:
     """The periods in folded text. Impossible dates are left out."""
-    periods = []
+    return list(dict.fromkeys(phrase.period for phrase in phrases(folded, today)))[:MOST_PERIODS]
+
+
+def phrases(folded: str, today: date) -> list[Phrase]:
+    """Where folded text names periods, the most specific forms first."""
+    found = []
     for pattern, read in _FORMS if _HINT.search(folded) else ():
-        while match := pattern.search(folded):
+        end = 0
+        while match := pattern.search(folded, end):
+            start, end = match.span()
             # Each word is read once, by the most specific form.
-            folded = f"{folded[: match.start()]}|{folded[match.end() :]}"
+            folded = f"{folded[:start]}{'|' * (end - start)}{folded[end:]}"
             fields = {name: value for name, value in match.groupdict().items() if value}
             try:
-                periods.append(read(fields, today))
+                period = read(fields, today)
             except (ValueError, OverflowError):
                 continue
-    return list(dict.fromkeys(periods))[:MOST_PERIODS]
+            relative = "step" in fields or "count" in fields
+            found.append(Phrase(start, end, period, relative, rolling=read is _past))
+    return found
 
 
 def _in_year(day: date, year: int) -> date:
