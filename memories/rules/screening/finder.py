@@ -1,6 +1,7 @@
 """Runs every detector over one folded copy of the text, and settles their overlaps."""
 
 import re
+from functools import lru_cache
 
 from memories.rules.screening import credentials, numbers, shapes
 from memories.rules.screening.kinds import MASKS, SECRETS, Finding
@@ -14,15 +15,16 @@ _PLAIN["İ"] = "I"  # the one letter that lower() makes longer
 _UNUSUAL = re.compile(f"[{''.join(_PLAIN)}]")
 _MASK = re.compile("|".join(map(re.escape, MASKS.values())))
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.\-/:]")
+_QUALIFIER = re.compile(r"(?: (?:value|work|home|office|personal|primary|main|wifi)| ?\d{1,2})$")
 
 
 def find(text: str, label: str = "") -> list[Finding]:
     """The sensitive values in order. `label` is a key or field name the text is filed under."""
     plain = _fold(text)
     lower = plain.lower()
-    name = _WORD_BREAK.sub(" ", _fold(label)).lower().strip() if label else ""
+    name = _as_words(label[-100:])
     found = [
-        *shapes.find(plain),
+        *shapes.find(plain, lower),
         *credentials.find(plain, lower, name),
         *numbers.find(lower, name),
     ]
@@ -34,6 +36,12 @@ def _fold(text: str) -> str:
     if "[masked " in text:
         text = _MASK.sub(lambda mask: "\0" * len(mask[0]), text)
     return text if text.isascii() else _UNUSUAL.sub(lambda wide: _PLAIN[wide[0]], text)
+
+
+@lru_cache(maxsize=1024)
+def _as_words(label: str) -> str:
+    """Reads "homePhone" as "home phone", and "phone.work" as "phone"."""
+    return _QUALIFIER.sub("", _WORD_BREAK.sub(" ", _fold(label)).lower().strip())
 
 
 def _without_overlaps(found: list[Finding]) -> list[Finding]:

@@ -19,8 +19,8 @@ _NOUNS = {
     ),
     "account": (r"account|acct|a/c", _ACCOUNT),
     Kind.PHONE: (
-        r"(?:tele|cell)?phone|tel|mobile|cell|landline|fax|whatsapp|(?:call|text|reach) \w+ (?:at|on)"
-        r"|call",
+        r"(?:tele|cell)?phone|tel|mobile|cell|landline|fax|whatsapp"
+        r"|(?:call|text|reach) \w+ (?:at|on)|call",
         r"手[机機]|[电電][话話]|座[机機]|[传傳]真|[热熱][线線]|[联聯][系繫絡]方式",
     ),
     Kind.NATIONAL_ID: (
@@ -52,6 +52,8 @@ _KINDS = {kind.value: kind for kind in Kind} | {"account": Kind.BANK_ACCOUNT}
 _NOTHING_BETWEEN = re.compile(
     r"(?:[\s:=#.\"'*(（“-]|is|was|are|now|changed|to|[是为為就改换換成了]|[现現]在)*+"
 )
+_WHOSE = re.compile(r" (?:for|of|at|in|with)(?: [^\s\d,]+){1,5}(?: is|:) ?")
+_LINKED = re.compile(r"[^\d,，]*(?:\bis\b|bank|[:是为為行])[^\d,，]*[,，]? ?")
 _NAMED_AFTER = re.compile(r" ?(?:is (?:the|my|our) |是(?:我[们們]?的?)?|[(（])")
 # A label reaches no further than its sentence, or the first long number after it.
 _OUT_OF_REACH = re.compile(r"(?s).*(?:[。！？；;!?\0]|(?<!no)(?<!tel)\. |\d{5}|\d{3}[ -]\d{3})")
@@ -60,7 +62,7 @@ _REACH = 48
 
 class Label(NamedTuple):
     kind: Kind | None  # None: an order, a contract or the like
-    adjacent: bool  # nothing but "is" or a colon between it and the number
+    adjacent: bool  # little but "is" or a colon stands between it and the number
     vague: bool  # "account" may be a login
 
 
@@ -70,10 +72,13 @@ def nearest(text: str, start: int, end: int) -> Label | None:
         before = before[barrier.end() :]
     if labels := list(_LABEL.finditer(before)):
         label = labels[-1]
-        adjacent = _NOTHING_BETWEEN.fullmatch(before, label.end()) is not None
-        # "Order number" names a number further on; "put the order on ..." does not.
-        if adjacent or label["numbered"] or not (label["reference"] or label["account"]):
-            return _read(label, adjacent)
+        between = before[label.end() :]
+        # "Order number" can name a number further on; "put the order on ..." does not.
+        reaches = label["numbered"] or not (label["reference"] or label["account"])
+        if _NOTHING_BETWEEN.fullmatch(between) or (reaches and _WHOSE.fullmatch(between)):
+            return _read(label, adjacent=True)
+        if reaches and _LINKED.fullmatch(between):
+            return _read(label, adjacent=False)
     after = _NAMED_AFTER.match(text, end)
     following = after and _LABEL.match(text, after.end())
     return _read(following, adjacent=True) if following else None

@@ -9,7 +9,8 @@ from stdnum.cn import ric, uscc
 from memories.rules.screening.kinds import Finding, Kind
 from memories.rules.screening.number_labels import Label, nearest
 
-_WORTH_A_LOOK = re.compile(r"[0-9](?:[ .()（）a-z-]{0,2}[0-9]){5}")
+_SIX_DIGITS = re.compile(r"[0-9](?:[ .()（）a-z-]{0,2}[0-9]){5}")
+_DATE = re.compile(r"(?<![\d-])(?:19|20)\d\d-\d\d-\d\d(?![\d-])(?:[ t]\d\d:)?")
 _ISSUED = re.compile(
     r"4\d{12}(?:\d{3}){0,2}"  # Visa
     r"|(?:5[1-5]|2[2-7])\d{14}"  # Mastercard, Mir
@@ -28,7 +29,7 @@ _PHONES = (
 
 def _shape(pattern: str) -> re.Pattern[str]:
     """Not a part of a longer number or a decimal."""
-    return re.compile(rf"(?<!\d)(?<!\d[.-])(?:{pattern})(?![\da-z]|[.-]\d)", re.ASCII)
+    return re.compile(rf"(?<!\d)(?<!\d[.-])(?:{pattern})(?![\da-z]|[.-]\d(?!\d/))", re.ASCII)
 
 
 _CARD = _shape(
@@ -44,23 +45,25 @@ _SHAPES: list[tuple[Kind, re.Pattern[str], Callable[[str], bool]]] = [
 ]
 # Whatever a label may introduce.
 _ANY_ID = re.compile(
-    r"(?<![a-z\d])(?:[(（]\d{2,4}[)）] ?|[a-z]{0,5})\d[a-z\d]{0,33}+(?:[ .-]\d{2,12}+){0,6}"
+    r"(?<![a-z\d])(?:[(（]\d{2,4}[)）] ?|[a-z]{0,5})"
+    r"\d(?:[a-z\d]{9,33}+|[a-z\d]{0,8}+(?:[ .-]\d{2,12}+){0,6})"
     r"(?:\([\da]\))?(?![a-z\d])",
     re.ASCII,
 )
 _NO_ID = re.compile(
-    r"(?:19|20)\d\d[.-]\d\d?[.-]\d\d?\b|\d\d?[.-]\d\d?[.-]\d{4}\b|\d{1,3}(?:\.\d{1,3}){3}(?![.\d])"
-    r"|(?:19|20)\d\d-(?:19|20)\d\d\b|\d+\.\d+(?![.\d])|[\d.]+ ?(?:[元块塊万萬]|usd|rmb|eur|dollars)",
+    r"(?:19|20)\d\d[.-](?:\d\d?[.-]\d\d?|(?:19|20)\d\d)\b|\d\d?[.-]\d\d?[.-]\d{4}\b"  # dates
+    r"|\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)"  # IP addresses
+    r"|\d+\.\d+(?!\.?\d)|\d+ ?(?:[元块塊万萬]|usd|rmb|eur|dollars)",  # amounts
     re.ASCII,
 )
-_GLUED = re.compile(r"(?:[a-z][_/-]?|[$¥€£])$")
+_GLUED = re.compile(r"(?:[a-z][_/-]?|[$¥€£])\Z")
 _LIST_SEPARATOR = re.compile(r"[ ,，、/和或]{1,3}|,? (?:and|or) ")
 _FEWEST_DIGITS = {Kind.PHONE: 7, Kind.BANK_ACCOUNT: 8, Kind.NATIONAL_ID: 6, Kind.TAX_ID: 7}
 _LONGEST_BARE = 48
 
 
 def find(text: str, name: str) -> list[Finding]:
-    if not _WORTH_A_LOOK.search(text):
+    if not _SIX_DIGITS.search(text) or not _SIX_DIGITS.search(_DATE.sub("/", text)):
         return []
     # A bare value is read with the name it is filed under before it.
     lead = f"{name}: " if name and len(text) <= _LONGEST_BARE else ""
@@ -79,6 +82,8 @@ def _with_labels(
     label, last_end = None, 0
     for number in pattern.finditer(text):
         start, end = number.span()
+        if not _SIX_DIGITS.search(number[0]) or _NO_ID.match(text, start):
+            continue
         if not (label and _LIST_SEPARATOR.fullmatch(text, last_end, start)):
             label = nearest(text, start, end)
         last_end = end
@@ -89,8 +94,8 @@ def _with_labels(
 
 def _long_numbers(text: str) -> Iterator[Finding]:
     """Cards, and the resident ids of which one in ten passes for a card."""
-    for number, label in _with_labels(_RESIDENT_ID, text):
-        if _is_resident_id(number[0]) and not (label and label.adjacent and label.kind is None):
+    for number in _RESIDENT_ID.finditer(text):
+        if _is_resident_id(number[0]):
             yield Finding(Kind.NATIONAL_ID, *number.span())
     for number, label in _with_labels(_CARD, text):
         start, end = number.span()
@@ -99,7 +104,7 @@ def _long_numbers(text: str) -> Iterator[Finding]:
         value = text[start:end]
         if _is_resident_id(value):
             continue
-        if label is None or label.kind is Kind.CARD or not _overrules(label):
+        if label is None or label.kind is Kind.CARD or not _overrules(label, value):
             if _is_card(value):
                 yield Finding(Kind.CARD, start, end)
             elif label and label.kind is Kind.CARD and label.adjacent:
@@ -109,8 +114,10 @@ def _long_numbers(text: str) -> Iterator[Finding]:
             yield Finding(label.kind, *number.span())
 
 
-def _overrules(label: Label) -> bool:
+def _overrules(label: Label, number: str) -> bool:
     """A phone or a passport mentioned in passing does not save a card from its mask."""
+    if label.kind is Kind.PHONE and len(number) > 14:
+        return False
     return label.adjacent or label.kind in (None, Kind.BANK_ACCOUNT)
 
 
@@ -141,7 +148,7 @@ def _shaped(text: str) -> Iterator[Finding]:
     for kind, pattern, is_valid in _SHAPES:
         for number, label in _with_labels(pattern, text):
             is_reference = label and label.adjacent and label.kind is None
-            if not is_reference and is_valid(number[0]) and not _NO_ID.match(text, number.start()):
+            if not is_reference and is_valid(number[0]):
                 yield Finding(kind, *number.span())
 
 
@@ -152,5 +159,5 @@ def _labelled(text: str) -> Iterator[Finding]:
         digits = sum(map(str.isdigit, number[0]))
         enough = digits >= (13 if label.vague else _FEWEST_DIGITS[label.kind])
         too_many = label.kind is Kind.PHONE and digits > 15
-        if enough and not too_many and not _NO_ID.match(text, number.start()):
+        if enough and not too_many:
             yield Finding(label.kind, *number.span())

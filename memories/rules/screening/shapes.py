@@ -34,7 +34,7 @@ _VENDORS = [
 _TOKEN = re.compile(
     "|".join(rf"{shape[0]}(?<![A-Za-z0-9].){shape[1:]}" for shape in _VENDORS), re.ASCII
 )
-_HEADER = re.compile(r"(?:Bearer|bearer|BEARER|Basic|basic) +([\w.~+/-]{8,}=*)", re.ASCII)
+_HEADER = re.compile(r"(?:bearer|basic) +([\w.~+/-]{7,}[\w+/-]=*)", re.ASCII | re.IGNORECASE)
 
 _BREAK = r"(?:\s|\\+[nr])"
 _ARMOUR = r"[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
@@ -56,15 +56,15 @@ _EMAIL = re.compile(
 )
 
 
-def find(text: str) -> Iterator[Finding]:
+def find(text: str, lower: str) -> Iterator[Finding]:
     if "PRIVATE KEY" in text:
         yield from (Finding(Kind.PRIVATE_KEY, *key.span()) for key in _PRIVATE_KEY.finditer(text))
     for token in _TOKEN.finditer(text):
         if not token[0].startswith("sk-") or looks_random(token[0]):  # not "sk-learn-based-..."
             yield Finding(Kind.TOKEN, *token.span())
-    for header in _HEADER.finditer(text):
-        if _is_authorization(header):
-            yield Finding(Kind.TOKEN, header.start(1), header.start(1) + len(header[1].rstrip(".")))
+    if "bearer " in lower or "basic " in lower:
+        headers = filter(_is_authorization, _HEADER.finditer(text))
+        yield from (Finding(Kind.TOKEN, *header.span(1)) for header in headers)
     for sign, pattern in ("://", _URL_PASSWORD), ("curl ", _CURL_PASSWORD):
         if sign in text:
             logins = (login for login in pattern.finditer(text) if not is_reference(login[1]))
@@ -79,7 +79,7 @@ def _is_authorization(header: re.Match[str]) -> bool:
         return looks_random(value) and not is_reference(value)
     # "Basic" is an everyday word, so what follows must decode to "user:password".
     try:
-        login = b64decode(value.rstrip(".") + "==").decode()
+        login = b64decode(value + "==").decode()
     except ValueError:
         return False
     return ":" in login and login.isprintable()

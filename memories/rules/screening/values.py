@@ -16,6 +16,7 @@ _WORDS = """
     set unset reset sent kept given written taken due ready mandatory necessary optional temporary
     permanent default common standard similar identical obvious important critical essential key
     numeric alphanumeric lowercase uppercase plaintext plain clear dumb stupid weird crazy awful
+    garbage trash rubbish junk crap history toast overdue nonsense gibberish
     lame funny tricky risky perfect enough incomplete absent present current out-of-date elsewhere
     somewhere online offline local dead str string text int integer number boolean varchar auto
     password passwd pass pwd bcrypt scrypt argon bitwarden lastpass keepass keychain vault
@@ -28,27 +29,35 @@ NO_VALUE = re.compile(
 )
 _DESCRIPTIVE = re.compile(r"[a-z-]{2,}(?:ed|ing|[ai]ble|ly|ive|ous|ful|less|ical|ant|ent|proof)")
 _REFERENCE = re.compile(
-    r"\$[A-Z_]+|\$[a-z_]+|\$?[{(].*[})]|<.*>|%\w+%|%\(?\w*\)?s|\[[A-Za-z_]+\d?\]"  # filled in later
+    r"\$[A-Z_]+|\$\w*(?:pass|word|key|token)|\$?\{.*\}|\$\(.*|<.*>"  # filled in later
+    r"|%\w+%|%\(?\w*\)?s|\[[A-Za-z_]+\d?\]"
     r"|[*xX•.…_?#-]+|(?i:(?:your|my)[_-](?:\w+[_-])?(?:key|token|password|secret)(?:[_-]here)?)"
     r"|(?:[A-Z][A-Z0-9]*_)+(?:KEY|TOKEN|SECRET|PASSWORD|PASS|PWD)"  # an environment variable
-    r"|[A-Za-z_.]+[(\[](?:['\"].*|[a-z_]*[)\]]?)|(?:os|process|settings|self|config|env|request)\..+"
+    r"|[A-Za-z_.]++[(\[](?:['\"].*|\))?|[a-z]+[_.][\w.]++\(.*"  # code that fetches it
+    r"|(?:os|process|settings|self|config|env|request)\..+|[a-z_]+\.\w*(?:password|token|key)"
     r"|(?:~|\.\.?|/[a-z]+)/.*|/[a-z]+|[A-Z]:\\.*|\w+://.*"  # a path or an address
     r"|[\w./-]+\.(?:txt|json|ya?ml|env|pem|key|md|kdbx|conf|xlsx?|docx?)"
     r"|(?i:1password|keepass\w*|(?:sha|aes|rsa|md|sm|base|utf|argon|wpa|pbkdf|oauth)-?\d{1,4}"
     r"(?:id|-[a-z]+)?|ed25519|\d+-(?:digit|char|character|bit|byte|letter|minute|hour|day)s?)"
     r"|\d{4}-\d\d-\d\d"
 )
-_RANDOM = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}|\d{6}")
+_RANDOM = re.compile(r"[A-Za-z][!@#$%^&*_]*\d|\d[A-Za-z]|[a-z][A-Z]{2}|\d{6}")
+_COMPOUND = re.compile(r"\d+[a-z]{4,}|(?:\w{1,8}-)?[A-Za-z]{5,}(?:-\w{1,4})?")
 _NOT_A_WORD = re.compile(r"[^A-Za-z'/,.!?-]|[a-z][A-Z]|[!?][A-Za-z]")
 
 
 def is_reference(value: str) -> bool:
     """A variable, a template, a path or the name of a technique: not the secret itself."""
-    return _REFERENCE.fullmatch(value) is not None
+    return "\0" in value or _REFERENCE.fullmatch(value) is not None  # \0: a blanked mask
 
 
 def looks_random(value: str) -> bool:
     return _RANDOM.search(value) is not None
+
+
+def is_compound(value: str) -> bool:
+    """Words with a figure in them, such as "10000hours" or "Vitamin-B12"."""
+    return len(value) < 20 and _COMPOUND.fullmatch(value) is not None
 
 
 def is_no_word(value: str) -> bool:
