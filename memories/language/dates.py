@@ -33,7 +33,7 @@ _NOT_A_DATE = re.compile(
     r"|[说证聪发表声透文]<明|[如至当]<今|[过失除减]<去|[提当从]<前|[最今往大]<后"
     r"|[日成基版根样文脚资]<本|[以加网]<上|[以线]<下|周>[围边期]|月>[球亮饼]"
     # Part of a name or a path.
-    r"|[/_=@]<|>[/_(]|>\.[a-z]"
+    r"|[/_=@\"“《]<|>[/_(]|>\.[a-z]"
 )
 _NEEDS_NO_PREPOSITION = re.compile(
     r"\b(?:since|until|till|by|from|for|before|after|of|on|in|at|to|than|through|during|about"
@@ -45,13 +45,17 @@ def resolve(text: str, today: date) -> Resolved:
     folded = fold_in_place(text)
     pieces, days, done = [], [], 0
     for start, end, period, relative, rolling in sorted(phrases(folded, today)):
+        words = folded[start:end]
+        if period.yearly and words.startswith("last "):  # "last May"
+            year = today.year - (period.first.month >= today.month)
+            period, relative = Period(*period.spans([year])[0]), True
         if rolling or period.yearly:
             continue
         if relative:
-            words = folded[start:end]
             before = folded[max(0, start - _CONTEXT) : start]
             context = f"{before}<{words}>{folded[end : end + _CONTEXT]}"
-            if _NOT_A_DATE.search(context):
+            in_a_name = text[start].isupper() and before[-2:-1].isalpha() and not text.isupper()
+            if in_a_name or _NOT_A_DATE.search(context):
                 continue
             if "weekend>" in context or re.search("(?:周|星期|礼拜)>末", context):
                 period = Period(period.last - timedelta(1), period.last)

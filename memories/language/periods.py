@@ -82,18 +82,18 @@ def phrases(folded: str, today: date) -> list[Phrase]:
     """Where folded text names periods, the most specific forms first."""
     found = []
     for pattern, read in _FORMS if _HINT.search(folded) else ():
-        end = 0
-        while match := pattern.search(folded, end):
-            start, end = match.span()
-            # Each word is read once, by the most specific form.
-            folded = f"{folded[:start]}{'|' * (end - start)}{folded[end:]}"
+        if not pattern.search(folded):
+            continue
+        for match in pattern.finditer(folded):
             fields = {name: value for name, value in match.groupdict().items() if value}
             try:
                 period = read(fields, today)
             except (ValueError, OverflowError):
                 continue
             relative = "step" in fields or "count" in fields
-            found.append(Phrase(start, end, period, relative, rolling=read is _past))
+            found.append(Phrase(*match.span(), period, relative, rolling=read is _past))
+        # Each word is read once, by the most specific form.
+        folded = pattern.sub(lambda match: "|" * len(match[0]), folded)
     return found
 
 

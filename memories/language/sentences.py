@@ -6,7 +6,7 @@ from functools import lru_cache
 from memories.language.spelling import HAN, fold
 
 _ABBREVIATIONS = (
-    *("mr", "mrs", "ms", "dr", "prof", "st", "mt", "vs", "approx", "dept", r"e\.g", r"i\.e"),
+    *("mr", "mrs", "(?-i:Ms)", "dr", "prof", "st", "mt", "vs", "approx", "dept", r"e\.g", r"i\.e"),
     *(r"u\.s", r"u\.k"),
 )
 _CLOSERS = r"[\"'”’」』）)]*+"

@@ -23,10 +23,11 @@ _TASK = (
     "|name|list|give|show|tell|explain|describe|define|compare|find|search|look|check|review|fix"
     "|debug|refactor|implement|add|remove|delete|update|run|open|read|edit|convert|calculate|book"
     "|cancel|recommend|suggest|help|try|play|plan|analy[sz]e|improve|correct|print|install|draw"
+    "|remind|repeat|say"
 )
 _ZH_TASK = (
-    "翻译|总结|概括|润色|改写|写|生成|列出|列举|推荐|介绍|解释|分析|比较|查|搜|找|看看|检查|修改|修复"
-    "|运行|打开|删除|计算|画|讲|说说|告诉我|举个|来[一个首]"
+    "翻译|总结|概括|润色|改写|写(?!作)|生成|列出|列举|推荐|介绍|解释|分析|比较|查|搜|找|看看|检查|修改|修复"
+    "|运行|打开|删除|计算|画(?!画)|讲|说说|告诉我|举个|来[一个首]"
 )
 _PLEASE = r"(?:(?:please|pls|kindly|just|now|then|first) |请你?|麻烦你?|你|先|再|那){0,3}"
 
@@ -40,6 +41,7 @@ _BOUNDARY = re.compile(
 _LEAD_IN = re.compile(
     r"(?:[-*•\s]|\d\d?[.)] |(?:well|oh|ah|ok|okay|so|and|but|also|plus|btw|by the way|fyi|anyway"
     r"|actually|honestly|yes|yeah|yep|hi|hey|hello|lol|haha|wow|um|hmm|just so you know)(?:[ :]|$)"
+    r"|(?:quick )?(?:question|update): |remember (?:that )?(?=i\b|my )|记住(?=我)"
     r"|对了|另外|其实|话说|还有(?=我|$)|顺便(?:说|提)(?:一下|一句)?|不过|但是|而且|所以|嗯|哦)*+"
 )
 _QUESTION = either(
@@ -59,7 +61,8 @@ _TAG = re.compile(
     r"|is that (?:right|correct)|[对是][吗吧]|对不对|是不是|没错吧|还是.*)\W*"
 )
 _REQUEST = either(
-    rf"(?:{_TASK})(?! (?:is|was|are|of|has|sure|note)\b|:)|let me|let us (?:see|try|start|talk)"
+    rf"(?:{_TASK})(?!(?: (?!wh|how|if|th|it)\w+)? (?:is|was|are|has)\b| (?:of|sure|note)\b|:"
+    r"| \w{3,}s (?:in|with|by|without)\b)|let me|let us (?:see|try|start|talk)"
     r"|i (?:need|want|would like) (?:you to|help|some help)",
     rf"帮|给我|替我|(?:{_ZH_TASK})(?!.{{0,6}}[是了])|把.{{1,40}}(?:{_ZH_TASK}|一下)",
     before=_PLEASE,
@@ -73,18 +76,19 @@ MAKE_BELIEVE = either(
 _SUPPOSITION = either(
     r"if (?:i|we|you|he|she|my \w+) (?:were|was|had|could|won|lived|did)|what if|if only|i wish"
     r"|^if(?=.* would)|supposing",
-    "假如|假使|倘若|(?<![主只重需])要是|万一|如果我们?(?:是|有|能|当)",
+    r"假如|假使|倘若|如果我们?(?:是|有|能|当)|(?<![主只重需后])要是|(?<![\d后])万一",
 )
 FOR_THE_MOMENT = either(
     r"for now|this time|this once|for (?:the moment|today)|just today"
     r"|for this (?:one|answer|reply|message|chat|conversation|session|task|question)",
     "这一?次|这回|本次|暂时|暂且|^(?:今天|现在|请|你)?先(?!生)",
 )
-LASTING = either(
-    r"from now on|going forward|in (?:the )?future|by default|every time|whenever|always|never",
+_LASTING = either(
+    r"from now on|going forward|in (?:the )?future|by default|every time|whenever"
+    r"|(?:^|, |please |to |should |must )(?:always|never)",
     r"(?:^|[请你我们])(?:以后|今后|往后)|从(?:现在|今天?)(?:起|开始|以后)|每次|一律|默认|始终|永远",
 )
-REMEMBER = re.compile(
+_REMEMBER = re.compile(
     r"(?:(?:please|pls|just|can you|could you|i want you to) )*"
     r"(?:(?:remember|(?:keep|bear) in mind|do(?: not|n'?t) forget)(?: this(?=:))?\b"
     r"(?! (?:when|how|what|where|why|who|me|(?:the|that) (?:time|day))\b)(?: that\b| (?=to\b))?"
@@ -92,7 +96,7 @@ REMEMBER = re.compile(
     r"|(?:请|麻烦)?你?(?:帮我|给我|一定|务必)?要?(?:记住|牢记|记一下|记下来?|记好|记着|别忘了)"
     r"(?![了没吗])[哦啊]?[\s:,]*"
 )
-_SPEAKER = either(r"i|we|my|our", "(?<![给帮替诉])我")
+_SPEAKER = either("i|we|my|our", "(?<![给帮替诉])我")
 
 
 def clauses(folded: str) -> Iterator[Clause]:
@@ -106,18 +110,16 @@ def clauses(folded: str) -> Iterator[Clause]:
         return
     asked = "?" in folded[-3:]
     last = parts[-1][2]
-    # Once a question, a supposition or a task begins, the rest of the sentence belongs to it.
     unreal = (asked or last.endswith("吗")) and _TAG.fullmatch(last) is not None
-    lasting = LASTING.search(folded) is not None
+    lasting = _LASTING.search(folded) is not None
     passing = not lasting and FOR_THE_MOMENT.search(folded) is not None
     requesting = False
     for start, end, plain in parts:
-        personal = _SPEAKER.search(plain) is not None
         question = (asked and end == parts[-1][1]) or _QUESTION.search(plain) is not None
-        supposed = MAKE_BELIEVE.search(plain) or (not lasting and _SUPPOSITION.search(plain))
-        unreal = unreal or bool(supposed)
-        request = not lasting and _REQUEST.match(plain) is not None
-        requesting = question or request or ((requesting or passing) and not personal)
+        unreal = unreal or bool(MAKE_BELIEVE.search(plain) or _SUPPOSITION.search(plain))
+        request = not lasting and is_request(plain)
+        # A question or a task runs on until the speaker turns to themselves.
+        requesting = question or request or ((requesting or passing) and not _SPEAKER.search(plain))
         yield Clause(start, end, plain, states=not (unreal or requesting))
 
 
@@ -127,6 +129,7 @@ def after_lead_in(folded: str, start: int, end: int) -> int:
 
 
 def is_request(plain: str) -> bool:
+    """Whether a clause sets the assistant a task."""
     return _REQUEST.match(plain) is not None
 
 
@@ -140,10 +143,9 @@ def asserts(sentence: str) -> bool:
 
 def after_remember(folded: str) -> int | None:
     """Where the words begin that a sentence asks to have remembered, if it does."""
-    start = 0
     for boundary in [None, *list(_BOUNDARY.finditer(folded, 0, 40))[:2]]:
         start = after_lead_in(folded, boundary.end() if boundary else 0, len(folded))
-        if lead := REMEMBER.match(folded, start):
-            reminisces = "?" in folded[-3:] and not lead[0].startswith(("can", "could"))
+        if lead := _REMEMBER.match(folded, start):
+            reminisces = folded.endswith(("?", "吗")) and not lead[0].startswith(("can", "could"))
             return None if reminisces or substance(folded[:start]) else lead.end()
     return None

@@ -10,8 +10,8 @@ from memories.extraction.candidates import Candidate, Turn
 from memories.extraction.local.clauses import MAKE_BELIEVE, Clause, after_remember, clauses
 from memories.extraction.local.quoted import own_words
 from memories.extraction.local.replies import agreed, answer_in_full, in_first_person
-from memories.extraction.local.statements import confidence_in, type_of
-from memories.extraction.local.wording import spelled_out, substance
+from memories.extraction.local.statements import PLAIN, confidence_in, type_of
+from memories.extraction.local.wording import either, spelled_out, substance
 from memories.language.dates import resolve
 from memories.language.sentences import fold_in_place, sentence_spans
 from memories.rules.vocabulary import MemoryType
@@ -20,6 +20,10 @@ MOST_PER_TURN = 20
 LONGEST_SENTENCE = 1000  # characters; a longer one is pasted data
 _IMPORTANCE = {MemoryType.CONSTRAINT: 0.8, MemoryType.PREFERENCE: 0.6, MemoryType.EVENT: 0.4}
 _SECRET = re.compile(r"\[masked [a-z ]+\]")
+_QUALIFIES = re.compile(r"^(?:today|from now on|going forward|今天|现在)\W*$")
+_NEW_SUBJECT = re.compile(r"(?:,? and |[,;] ?)(?=i\b|(?:my|our) \w+ (?:\w+ )?(?:is|are) |我)")
+_HAS_VERB = either("i|is|are", "我.{2}")
+_REFERS_BACK = either("it|s?he|they|them|him|there|that|too|because", "[他她它那也]|因为")
 
 
 class Statement(NamedTuple):
@@ -62,11 +66,25 @@ def _stated(sentence: str, folded: str) -> Iterator[Statement]:
         run = list(group) if usable else []
         # Small talk at either end is no part of the statement.
         telling = [index for index, clause in enumerate(run) if _tells(clause)]
-        if telling:
-            run = run[telling[0] : telling[-1] + 1]
-            plains = [clause.plain for clause in run]
-            if confidence := confidence_in(plains):
-                yield Statement(sentence[run[0].start : run[-1].end], plains, confidence)
+        if not telling:
+            continue
+        run = run[telling[0] : telling[-1] + 1]
+        plains = [clause.plain for clause in run]
+        if confidence := confidence_in(plains):
+            span = slice(run[0].start, run[-1].end)
+            whole = Statement(sentence[span], plains, confidence)
+            yield from _apart(sentence[span], folded[span]) or [whole]
+
+
+def _apart(words: str, folded: str) -> list[Statement]:
+    """Joined statements, if each is plain by itself: they may later change separately."""
+    joint = _NEW_SUBJECT.search(folded)
+    if not joint or not _HAS_VERB.search(folded, 0, joint.start()) or _REFERS_BACK.search(folded):
+        return []
+    sides = [slice(joint.start()), slice(joint.end(), None)]
+    first, rest = (list(_stated(words[side], folded[side])) for side in sides)
+    plain = first and rest and all(part.confidence >= PLAIN for part in first + rest)
+    return first + rest if plain else []
 
 
 def _dictated(sentence: str, folded: str) -> Iterator[Statement]:
@@ -84,9 +102,6 @@ def _is_usable(clause: Clause) -> bool:
 
 def _tells(clause: Clause) -> bool:
     return bool(substance(clause.plain) or _QUALIFIES.search(clause.plain))
-
-
-_QUALIFIES = re.compile(r"^(?:today|from now on|going forward|今天|现在)$")
 
 
 def _candidates(turn: Turn, prompt: str) -> Iterator[Candidate]:

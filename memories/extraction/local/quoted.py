@@ -26,11 +26,14 @@ _REPORTS = either(
     r"(?:e-?mail|message|text|letter|log|output|draft|essay|transcript|review|article|post)",
     "(?:说|写道|原文|例如|比如|如下|邮件|消息|日志)是?$",
 )
+_ANY_MARK = re.compile(r"[\n:：`\"“「]|^\W|\s['‘]")
 _ASKS_FOR = re.compile(r"^(?:can|could|would) you ")
 
 
 def own_words(text: str) -> str:
     """The text, with others' words blanked out and every position kept."""
+    if not _ANY_MARK.search(text):
+        return text
     folded = fold_in_place(text)
     characters = list(text)
 

@@ -1,6 +1,6 @@
 """Quick estimates of how much a text matters."""
 
-from memories.extraction.local.clauses import asserts
+from memories.extraction.local.clauses import asserts, is_request
 from memories.extraction.local.extractor import statements
 from memories.extraction.local.topics import PARTICULARS
 from memories.extraction.local.wording import spelled_out, substance
@@ -21,12 +21,14 @@ def has_signal(text: str) -> bool:
 def salience(sentence: str) -> int:
     """From 0 to 3, how much a sentence deserves a place in a summary of the conversation."""
     sentence = sentence[:GLANCE]
-    words = substance(spelled_out(fold_in_place(sentence)))
-    if words and any(statements(sentence)):
+    plain = spelled_out(fold_in_place(sentence))
+    if not (words := substance(plain)):
+        return 0
+    if any(statements(sentence)):
         return 3
     if _gives_particulars(sentence):
         return 2
-    return int(words >= 2)
+    return int(words >= 2 or is_request(plain))
 
 
 def _gives_particulars(sentence: str) -> bool:

@@ -8,7 +8,7 @@ PEOPLE = (
     "|family|friend|roommate|neighbou?r|boss|manager|colleague|coworker|assistant|doctor|teacher"
     "|client|customer|supplier|dog|cat|pet"
 )
-ZH_PEOPLE = (
+_ZH_PEOPLE = (
     "[表堂]?[哥姐弟妹]|爸|妈|[父母]亲|父母|爷爷|奶奶|外[公婆甥]|姥|叔|婶|舅|姑|阿?姨|伯|嫂|侄|孙[子女]"
     "|岳[父母]|公公|婆婆|老[公婆伴]|丈夫|妻子|太太|爱人|媳妇|对象|儿子|女儿|孩子|[男女]朋?友|朋友|闺蜜"
     "|室友|邻居|同[事学]|上[司级]|下属|领导|老板|经理|主管|助理|老师|导师|客户|供应商"
@@ -16,6 +16,25 @@ ZH_PEOPLE = (
 OWN_AFFAIRS = (
     "name|birthday|age|job|title|role|hobby|hobbie|favou?rite|major|address|e-?mail|phone|number"
     "|time ?zone|pronoun|home|hometown|company|team|office|warehouse|project|product|stack|budget"
+)
+#: As a subject. In "call my wife" nothing is said of her.
+MY = r"(?:^|(?:and|but|because|since|so|then|\w*day|(?:last|next|this) \w+) )(?:my|our)"
+THEIR_OWN = either(
+    rf"{MY} (?:[\w-]+ ){{0,2}}(?:{PEOPLE}|{OWN_AFFAIRS})s?",
+    rf"^.{{0,4}}[我咱]们?(?:的|家|那[个位]|有一?[个位])?.{{0,2}}(?<![问找给跟和叫])(?:{_ZH_PEOPLE})"
+    r"|^.{0,4}[我咱]们?的?(?:公司|团队|部门|项目|产品|家|名字|生日|电话|手机号|邮箱|微信|地址)|^[我本]司"
+    # Chinese often drops the "my" before a relative.
+    rf"|^(?:{_ZH_PEOPLE}).{{0,3}}(?:喜欢|(?<!可)爱|叫|住|今年|是[个一做]|的.{{1,6}}[是在]|[在对].+(?:班|作|敏))",
+)
+#: The task in hand and its troubles, which will not matter tomorrow.
+IN_HAND = either(
+    r"errors?|exception|traceback|bug|typo|crash\w*|fail(?:s|ing)|broken|broke(?! my)|frozen"
+    r"|hangs|stuck|(?:this|these) (?!week|month|year|morning|summer)\w+"
+    r"|not (?:work|load|compil|respond)\w*"
+    r"|(?:the|my) (?:code|file|fix|function|script|command|build|tests?|page|button|link|output)"
+    r"|my (?:question|point|bad|mistake|pleasure|apologies|guess|last message)",
+    r"报错|出错|异常|崩溃|超时|卡[住死]|挂了|不了\W*$|打不开|不[上进起][去来]?\W*$|这段|这个(?!月|星期)"
+    r"|我的(?:代码|问题|意思|天|错)|个.?(?:问题|疑问)|[={}]|[a-z]\(",
 )
 BUSINESS = either(
     r"(?:budget|deadline|contract|invoice|payment|quote|discount|address|e-?mail|phone|contact"
@@ -34,6 +53,6 @@ DEFINITE = either(
 #: What is worth a prompt look, whoever it is about.
 PARTICULARS = either(
     r"\d[\d,.]{0,15} ?(?:k|dollars|euros|pounds|usd|eur|rmb|yuan)|\d{4}-\d\d-\d\d|\d[\d -]{7,15}\d"
-    r"|decided|agreed|signed",
-    r"[$€£¥]\d|\w@\w|[\d一二两三四五六七八九十百千][万元块折]|\d月\d|决定|敲定",
+    r"|decided|agreed|signed|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d\d?\w*",
+    r"[$€£¥]\d|\w@\w|[\d一二两三四五六七八九十百千][万元块折]|\d月\d|[上下]周[一二三四五六日]|决定|敲定",
 )

@@ -41,8 +41,7 @@ _UNIT = re.compile(rf"[{HAN}]{{1,2}}|[^\W{HAN}]+")
 def either(english: str, chinese: str = "", *, before: str = "") -> re.Pattern[str]:
     """One pattern for both languages, in which English matches whole words only."""
     forms = rf"\b(?:{english})\b" + (f"|{chinese}" if chinese else "")
-    # In ASCII mode a word ends where Chinese begins.
-    return re.compile(f"{before}(?:{forms})", re.ASCII)
+    return re.compile(f"{before}(?:{forms})")
 
 
 def spelled_out(folded: str) -> str:
