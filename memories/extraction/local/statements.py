@@ -44,7 +44,8 @@ _IN_PASSING = either(
     r"|(?:new )?here|done|back|off|stuck|late|in a (?:hurry|rush)|gonna"
     r"|(?:try|see|ask|think|feel|hop|kidd|jok|wait|test|head|leav|eat|watch|sitt|hav|talk)ing"
     r"|looking (?:for|forward|at)|getting(?! married)|doing(?! an? | my)|going to (?:bed|sleep))"
-    r"|(?:love|like|hate)d? (?:it|that|this|these|how|when|the (?:idea|way|sound|first|second|last))",
+    r"|(?:love|like|hate)d? (?:it|that|this|these|how|when|the (?:idea|way|sound|first"
+    r"|second|last))",
     r"觉得|感觉|认为|以为|知道|明白|懂|了解|理解|同意|猜|说|问|看[看到了不一]|试|想(?!成为|当|学)"
     r"|要(?!求|去|参加|搬)|需要|来(?!自)|先|等|去(?!年|过|了)|忘|记[得住]|发现|遇到|收到|错"
     r"|好(?!像)|靠|是[说想来]|有(?:点|些|事|空)|正?在(?:想|问|等|听|看|吃|忙)|能(?![吃喝])|可以"
@@ -109,7 +110,8 @@ _ORDER = either(
 # Without "always", an order is a rule if it covers a kind of thing: "invoices", not "the invoice".
 _GENERAL_ORDER = either(
     rf"(?:do not |(?!write|give|show)){_HANDLING} (?:all |my |our |your )?"
-    r"(?:(?!th|an? |me |us |it |some |\d)\w+ )?(?!yours|thanks)\w{2,}[^\Wsu]s(?<!this)(?!\W*$| to my)"
+    r"(?:(?!th|an? |me |us |it |some |\d)\w+ )?(?!yours"
+    r"|thanks)\w{2,}[^\Wsu]s(?<!this)(?!\W*$| to my)"
     rf"|(?:do not {_HANDLING}|avoid) \w+[^\Wsu]s(?<!this)"
     r"|(?:do not )?(?:contact|reach|call|text|e-?mail) (?:me|us) (?:by|via|only|after|before)"
     r"|no more \w+ ?\w*s",
