@@ -88,11 +88,14 @@ def _path(head: Words) -> Words:
     return tuple([_SPELLINGS.get(word, word) for word in head if word not in _JOINTS])
 
 
+def _is_someone(path: Words) -> bool:
+    return not path or path[-1] in lexicon.PEOPLE or is_chinese_name(path)
+
+
 def _fact(said: Predicate, names: Names) -> _Fact | None:
     path, value, sense = _path(said.head), said.value, grammar.VERBS[said.verb]
     is_noun = bool(path) and path[-1] in lexicon.ATTRIBUTES
-    is_person = not path or path[-1] in lexicon.PEOPLE or is_chinese_name(path)
-    is_person = is_person or (not is_noun and names.issuperset(said.head))
+    is_person = _is_someone(path) or (not is_noun and names.issuperset(said.head))
     for fillers in (grammar.PREPOSITIONS, grammar.ARTICLES | {"the"}):
         value = value[1:] if len(value) > 1 and value[0] in fillers else value
 
@@ -100,7 +103,7 @@ def _fact(said: Predicate, names: Names) -> _Fact | None:
         sense = "is"  # An office that has moved to Leeds is in Leeds.
     elif is_noun and (sense == "名字" or (sense == "have" and value[0][0].isdigit())):
         sense = "is"  # 单位叫华丰, 身高有160.
-    elif sense == "名字" and path[-1:] == ("公司",):
+    elif path[-1:] == ("公司",) and sense == "名字" and _is_someone(path[:-1]):
         path, sense = path[:-1], "单位"
 
     if sense not in grammar.PLAIN_SENSES:
@@ -122,7 +125,9 @@ def _fact(said: Predicate, names: Names) -> _Fact | None:
 def _named_by_verb(
     path: Words, noun: str, said: Predicate, value: Words, names: Names
 ) -> _Fact | None:
-    if said.verb in ("做", "当", "干") and value[-1] not in lexicon.OCCUPATIONS:
+    # 是做外贸的 names a trade, but 做晚饭 does not.
+    is_trade = value[-1] in lexicon.OCCUPATIONS or {"是", "的"} <= set(said.marks)
+    if said.verb in ("做", "当", "干") and not is_trade:
         return None
     if said.verb == "call_me" and not names.issuperset(value):
         return None

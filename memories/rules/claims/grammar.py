@@ -90,7 +90,8 @@ VERBS = _CHANGES | _conjugated(
         car: drive_a drive_an; school: study_at studies_at studying_at;
         deadline: due due_on; weight: weigh; salary: earn; major: major_in majoring_in;
         住址: 住在 住 家住 家住在 居住在 定居在; 老家: 来自; 出生地: 出生在; 生日: 出生于 生于;
-        单位: 就职于 任职于 供职于; 职业: 担任 做 当 干; 名字: 叫 名叫 叫做 叫我"""
+        单位: 就职于 任职于 供职于 工作于; 职业: 担任 从事 做 当 干;
+        名字: 叫 名叫 叫做 叫我"""
     )
 )
 # These also turn up inside names and longer words: 华为, 有限, 费用.
@@ -101,8 +102,11 @@ ADDITIVE_VERBS = words(
     studies play plays want wants allergic support supports accept accepts visit visits
     吃 喝 会 懂 学 学习 想 过敏 支持 擅长 熟悉"""
 )
-WORKING = words("工作 上班 任职 就职")
-STUDIED = words("是 有 只有 读的是 念的是 上的是 读了 读到 念到 学历 学位 毕业")
+WORKING = words("工作 上班 任职 就职 供职 打工 办公")
+STUDIED = words(
+    """是 有 只有 拥有 读的是 念的是 上的是 读了 念了 读到 念到 上到 读完 拿到 学历 学位 文凭
+    文化 水平 毕业 毕业生"""
+)
 # A number after one of these measures something. After any other word it identifies something.
 BEFORE_QUANTITIES = words(
     "is have use at with within every by than under over after before port size version 每月 端口"

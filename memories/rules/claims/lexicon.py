@@ -9,7 +9,8 @@ ATTRIBUTES = synonyms(
     birthday date_of_birth birth_date; employer; manager boss supervisor; deadline due_date;
     timezone time_zone; colour color; wechat wechat_id; postcode zip_code postal_code; workplace;
     名字 姓名 全名; 住址 家 住处 居住地 家庭住址 住的地方; 老家 家乡 故乡 籍贯; 年龄 年纪 岁数; 电话
-    电话号 电话号码 联系电话 手机号 手机号码 联系方式 手机; 生日 出生日期 过生日; 身高 个子 个头;
+    电话号 电话号码 联系电话 手机号 手机号码 联系方式 手机; 生日 出生日期 过生日;
+    身高 个子 个头 个头儿;
     邮箱 邮箱地址 电子邮箱 电子邮件 邮件地址; 职业 职位 职务 岗位 工作; 学历 学位 最高学历;
     单位 工作单位 雇主; 工作地 工作地点 上班地点 工作城市 工作的地方 上班的地方; 微信 微信号;
     工资 薪水 薪资; 截止日期 截止时间 期限; 价格 售价 价钱; 负责人 责任人"""
@@ -41,7 +42,7 @@ COLLECTIONS = words(
 )
 PEOPLE = synonyms(
     """mother mom mum; father dad; 妈妈 母亲 妈 老妈; 爸爸 父亲 爸 老爸; 妻子 老婆 太太; 丈夫 老公;
-    上司 上级; 哥哥 哥; 姐姐 姐; 弟弟 弟; 妹妹 妹; 女朋友 女友; 男朋友 男友"""
+    上司 上级; 下属 手下 部下; 哥哥 哥; 姐姐 姐; 弟弟 弟; 妹妹 妹; 女朋友 女友; 男朋友 男友"""
 ) | {
     person: person
     for person in words(
@@ -50,7 +51,8 @@ PEOPLE = synonyms(
         neighbour roommate manager boss client customer dog cat
         儿子 女儿 孩子 爱人 父母 爷爷 奶奶 外公 外婆 姥姥 姥爷 叔叔 婶婶 伯伯 伯母 舅舅 舅妈 姑姑
         姑妈 姑父 阿姨 姨妈 姨父 表哥 表姐 表弟 表妹 堂哥 堂姐 堂弟 堂妹 侄子 侄女 外甥 外甥女 孙子
-        孙女 嫂子 姐夫 岳父 岳母 公公 婆婆 朋友 同学 同事 室友 邻居 老板 领导 下属 客户 猫 狗"""
+        孙女 嫂子 姐夫 岳父 岳母 公公 婆婆 朋友 同学 同事 室友 邻居 老板 领导 客户 猫 狗
+        表嫂 堂嫂 妹夫 弟媳 儿媳 女婿 小姨 大伯 闺蜜 发小 房东 导师 徒弟"""
     )
 }
 SURNAMES = frozenset("王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭小老阿")
@@ -61,9 +63,14 @@ OCCUPATIONS = words(
     pharmacist therapist chef cook waiter waitress driver pilot mechanic electrician plumber farmer
     carpenter journalist editor officer assistant clerk cashier salesperson banker ceo cto cfo
     师 员 长 官 工 工人 医生 护士 教授 学生 经理 总监 主管 主任 总裁 助理 秘书 顾问 会计 出纳 销售
-    记者 编辑 翻译 导演 导游 司机 警察 军人 农民 保安 专家 作家 画家 学家 教练 运营 客服 前台"""
+    记者 编辑 翻译 导演 导游 司机 警察 军人 农民 保安 专家 作家 画家 学家 教练 运营 客服 前台
+    代表 主播 主编 主厨 主席 主持人 经纪人 合伙人 创始人 技工 学徒 师傅 大夫 中医 保姆 保洁 模特
+    歌手 骑手 学者 工作者 艺术家 音乐家 企业家 商人 干部 民警 交警 店主 老板 研发 开发 测试 行政"""
 )
-DEGREES = synonyms("小学; 初中; 高中; 中专; 大专 专科; 本科 学士; 硕士; 博士; 研究生")
+DEGREES = synonyms(
+    """小学; 初中; 高中; 中专; 大专 专科 大学专科; 本科 学士 大学本科; 硕士 硕士研究生;
+    博士 博士研究生; 研究生"""
+)
 REGIONS = words(
     """河北 山西 辽宁 吉林 黑龙江 江苏 浙江 安徽 福建 江西 山东 河南 湖北 湖南 广东 海南 四川 贵州
     云南 陕西 甘肃 青海 台湾 内蒙古 广西 西藏 宁夏 新疆 中国 美国 英国 日本 韩国 德国 法国"""

@@ -14,7 +14,8 @@ _BEFORE_VERB = _ASIDES | grammar.NAME_LIKE_ADVERBS
 _AFTER_VERB = grammar.words("now currently still actually not no no_longer")
 _AFTER_VALUE = grammar.CLOSERS | grammar.CHANGE_MARKS
 _BEFORE_DEGREE = _BEFORE_VERB - _MARKS | grammar.STUDIED | grammar.ARTICLES
-_PIVOTS = frozenset({*grammar.VERBS, *lexicon.DEGREES, *AGES})
+_BEFORE_FIGURE = _BEFORE_VERB - _MARKS | {"今年", "有", "只有"}
+_PIVOTS = frozenset({*grammar.VERBS, *lexicon.DEGREES, *AGES, "cm"})
 _PIVOTS |= {noun for noun in lexicon.ATTRIBUTES if not noun.isascii()}
 
 
@@ -30,7 +31,7 @@ def split(words: Words) -> Predicate | None:
     if _PIVOTS.isdisjoint(words):
         return None
     core = _trim(words, _AFTER_VALUE)
-    if not core or not (parts := _at_degree(core) or _at_verb(core) or _at_age(core)):
+    if not core or not (parts := _at_degree(core) or _at_measure(core) or _at_verb(core)):
         return None
     before, verb, value = parts
     head = _head(before)
@@ -107,7 +108,14 @@ def _at_degree(words: Words) -> tuple[Words, str, Words] | None:
     return (*head, "学历"), "是", (lexicon.DEGREES[bare[-1]],)
 
 
-def _at_age(words: Words) -> tuple[Words, str, Words] | None:
-    if len(words) > 1 and words[-1] in AGES:
-        return _trim(words[:-2], _BEFORE_VERB - _MARKS | {"今年"}), "是", words[-2:]
-    return None
+def _at_measure(words: Words) -> tuple[Words, str, Words] | None:
+    """Said of a person, a unit names the attribute: 三十岁, 有170厘米高."""
+    words = words[:-1] if words[-2:] == ("cm", "高") else words
+    if len(words) < 2 or words[-1] not in ("岁", "cm") or words[-2].isalpha():
+        return None
+    head = _trim(words[:-2], _BEFORE_FIGURE)
+    if not grammar.VERBS.keys().isdisjoint(head):
+        return None
+    if words[-1] == "岁":
+        return head, "是", words[-2:]
+    return ((*head, "身高"), "是", words[-2:]) if head and head[-1] in lexicon.PEOPLE else None

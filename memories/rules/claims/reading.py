@@ -17,6 +17,7 @@ MAX_CLAUSES = 24
 _OWNER: Words = ("<owner>",)
 _STARTS = grammar.SELF | grammar.GROUP | grammar.OPENERS | grammar.INTERJECTIONS | {"the"}
 _NOT_SPEAKERS = _STARTS | grammar.words("update correction 更 新 正")
+_COMMENTS = lexicon.REMARKS | grammar.ADVERBS | grammar.NAME_LIKE_ADVERBS | {"不", "蛮"}
 _CAPITALISED = re.compile(r"[A-Z][A-Za-z]*")
 # What folding would lose: the case of a code, and powers and fractions.
 _RAISED = "²³¹¼-¾⁰-₉"
@@ -137,7 +138,8 @@ def _sequel(claim: Claim, subject: Words, words: Words) -> Words:
     if words[0] in lexicon.PEOPLE and len(words) > 1:
         subject, words = (*subject, lexicon.PEOPLE[words[0]]), words[1:]
     # A liking, a remark on an attribute or a bare "I moved" brings up nobody new.
-    is_remark = words[0] in lexicon.ATTRIBUTES and not lexicon.REMARKS.isdisjoint(words[1:2])
+    words = words[1:] if len(words) > 1 and words[0] in grammar.PRONOUNS else words
+    is_remark = words[0] in lexicon.ATTRIBUTES and not _COMMENTS.isdisjoint(words[1:2])
     if is_remark or words[0] in ("moved", "搬", "换") or claim.attribute[0] == "like":
         return subject
     return subject + words
