@@ -11,7 +11,7 @@ run: .venv/.run  ## Serve, with the demo organization. ARGS="--port 9000" passes
 	@exec $(BIN)/memoryhub serve --demo $(ARGS)
 
 test: lint .venv/.browser
-	$(BIN)/pytest -ra
+	$(BIN)/pytest -ra --numprocesses auto --maxprocesses 4
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -22,7 +22,9 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory(prefix="memoryhub-bench-") as scratch:
         for name in [
-            n for n in os.environ if n.startswith(("MEMORYHUB_DATA", "MEMORYHUB_EMBEDDING"))
+            n
+            for n in os.environ
+            if n.startswith(("MEMORYHUB_DATA", "MEMORYHUB_EMBEDDING", "MEMORYHUB_LLM"))
         ]:
             del os.environ[name]
         os.environ |= {

@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from django.conf import settings
 
-from benchmarks import lookalikes, situations, speed
+from benchmarks import conversations, lookalikes, situations, speed
 from benchmarks.corpus import Corpus, embed_ahead
 from benchmarks.systems import InProcess, OverHttp, new_tenant, peer, web_server
 from memories import sql
@@ -25,7 +25,7 @@ PEERS = {LANGGRAPH: "langgraph", MEM0: "mem0"}
 
 class Run:
     def __init__(self, data: Path, peer_python: Path) -> None:
-        self.peer_python, self.folder = peer_python, settings.DATA_DIR
+        self.data, self.peer_python, self.folder = data, peer_python, settings.DATA_DIR
         self.sets = read_sets(data)
         self.corpus = Corpus.draw(self.sets)
         self.vectors = embed_ahead(self.sets, self.corpus, self.folder)
@@ -45,6 +45,7 @@ class Run:
             self.beside_peers()
             self.alone()
         self.quality()
+        self.conversations()
         return self.results
 
     def beside_peers(self) -> None:
@@ -106,6 +107,17 @@ class Run:
             for row, each in scores.items()
         }
         self.results["first_among_200_similar_percent"] = exact
+
+    def conversations(self) -> None:
+        _say("Change and extraction")
+        texts = [write["content"] for write in self.corpus.writes]
+        with web_server(None) as (port, _process):
+            api = OverHttp(port, new_tenant("conversations")[1])
+            self.results |= {
+                "change_percent": conversations.pairs(self.data, api),
+                "extraction_percent": conversations.extraction(self.data, api),
+                "session_ms": conversations.session_speed(texts, api),
+            }
 
     def _peer(self, name: str, purpose: str) -> Any:
         return peer(PEERS[name], f"{purpose}_{PEERS[name]}", self.peer_python, self.folder)

@@ -75,11 +75,15 @@ class OverHttp(System):
             path, body = "memories", arguments[0][0]
         else:
             path, body = "memories/batch", {"items": arguments[0]}
+        answer = self.post(path, body)
+        return [(result["id"], result["version"]) for result in answer.get("results", [answer])]
+
+    def post(self, path: str, body: dict[str, Any]) -> Any:
         started = time.perf_counter()
         self._connection.request("POST", f"/api/v1/{path}", orjson.dumps(body), self._headers)
         answer = orjson.loads(self._connection.getresponse().read())
         self.seconds = time.perf_counter() - started
-        return [(result["id"], result["version"]) for result in answer.get("results", [answer])]
+        return answer
 
 
 class Peer(System):

@@ -4,6 +4,7 @@ from enum import Enum
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 from audit.actors import PROGRAMS, Actor, Role
 from memories import sql
@@ -86,8 +87,18 @@ def namespaces(actor: Actor) -> list[Namespace]:
     return [namespace for namespace in every if sees(actor, namespace.id, namespace.shared)]
 
 
+def within_reach(actor: Actor, shelf: str = "shelf") -> Q:
+    """For rows that lie on a shelf, by way of the lookup given."""
+    reach = Q(organization_id=actor.organization_id)
+    if not actor.oversees_all:
+        reach &= Q(**{f"{shelf}__namespace_id__in": [each.id for each in namespaces(actor)]})
+    if actor.role == Role.OWNER:
+        reach &= Q(**{f"{shelf}__owner_id": actor.id})
+    return reach
+
+
 def memories(actor: Actor) -> QuerySet[Memory]:
-    found = Memory.objects.filter(_within_reach(actor))
+    found = Memory.objects.filter(within_reach(actor))
     if actor.role == Role.AGENT:
         # What a person had forgotten is gone for an agent, history and all.
         found = found.filter(
@@ -97,7 +108,7 @@ def memories(actor: Actor) -> QuerySet[Memory]:
 
 
 def versions(actor: Actor) -> QuerySet[Version]:
-    return Version.objects.filter(_within_reach(actor)).select_related(
+    return Version.objects.filter(within_reach(actor)).select_related(
         "shelf__owner", "shelf__namespace"
     )
 
@@ -107,6 +118,10 @@ def find_memory(actor: Actor, memory_id: UUID) -> Memory:
     if memory is None:
         raise no_such_memory()
     return memory
+
+
+def read_only() -> Forbidden:
+    return Forbidden(_("This namespace is read-only."), field="namespace", code="read_only")
 
 
 def no_such_memory() -> NotFound:
@@ -123,12 +138,3 @@ def no_such_owner() -> NotFound:
 
 def no_such_namespace(field: str = "namespace") -> NotFound:
     return NotFound("names a namespace that does not exist or is not granted to you", field=field)
-
-
-def _within_reach(actor: Actor) -> Q:
-    reach = Q(organization_id=actor.organization_id)
-    if not actor.oversees_all:
-        reach &= Q(shelf__namespace_id__in=[namespace.id for namespace in namespaces(actor)])
-    if actor.role == Role.OWNER:
-        reach &= Q(shelf__owner_id=actor.id)
-    return reach

@@ -10,21 +10,22 @@ class MemoriesConfig(AppConfig):
 
     def ready(self) -> None:
         from memories import models
+        from memories.actions.redact import redact_transcripts
 
         of_version: dict[str, Any] = {
             "owner": "version__shelf__owner_id",
-            "memory": "version__memory_id",
+            "memories": ("version__memory_id",),
         }
         register(
             Holding("owners", models.Owner, owner="id"),
             Holding("shelves", models.Shelf, owner="owner_id"),
-            Holding("memories", models.Memory, owner="shelf__owner_id", memory="id"),
+            Holding("memories", models.Memory, owner="shelf__owner_id", memories=("id",)),
             Holding(
                 "versions",
                 models.Version,
                 owner="shelf__owner_id",
-                memory="memory_id",
-                internal=("fingerprint", "revision"),
+                memories=("memory_id",),
+                internal=("fingerprint", "topic", "revision"),
             ),
             Holding("sources", models.Source, **of_version),
             Holding(
@@ -39,6 +40,15 @@ class MemoriesConfig(AppConfig):
                 owner="shelf__owner_id",
                 internal=("fingerprint", "key_digest", "attribute_digests"),
             ),
+            Holding("sessions", models.Session, owner="shelf__owner_id"),
+            Holding(
+                "messages",
+                models.Message,
+                owner="session__shelf__owner_id",
+                redact=redact_transcripts,
+                internal=("tokens", "salience"),
+            ),
+            Holding("extraction_jobs", models.Job, owner="session__shelf__owner_id"),
             Holding("panel_links", models.PanelLink, owner="owner_ref", internal=("digest",)),
         )
         declare_impersonal(
@@ -47,6 +57,7 @@ class MemoriesConfig(AppConfig):
                 "memories.Recall": "ids and times",
                 "memories.Delivery": "ids and times",
                 "memories.IdempotentRequest": "ids, codes and keyed hashes, kept for a day",
+                "memories.ModelUse": "counts",
                 "memories.Organization": "the tenant's own name",
                 "memories.Namespace": "policy",
                 "memories.ApiKey": "credentials",

@@ -12,6 +12,11 @@ def digest(purpose: str, *parts: object) -> str:
     return blake2b(message, key=_key(), digest_size=20).hexdigest()
 
 
+def digest_number(purpose: str, *parts: object) -> int:
+    """A shorter one, for a column in which a rare collision does no harm."""
+    return int(digest(purpose, *parts)[:15], 16)
+
+
 def hash_check() -> str:
     return digest("hash check")
 

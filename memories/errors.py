@@ -58,3 +58,10 @@ class SetupError(Exception):
 
 class Unavailable(Exception):
     """A model server did not answer usefully. The message holds nothing of the request."""
+
+
+class CapReached(Refusal):
+    """A namespace has used the language model as much as it may today."""
+
+    status = 429
+    code = "daily_cap"

@@ -111,6 +111,22 @@ class Write(Statement):
     """Enters the context of every recall in its scope. Left out, a key's pin stays as it is."""
 
 
+class BusinessEvent(Input):
+    """Something that a business system reports, such as an order shipped."""
+
+    owner_id: Name
+    content: Content
+    id: Label = ""
+    """The system's own id for the event. A second delivery is then a duplicate."""
+    system: Label = ""
+    """Who reports it, such as `erp`."""
+    namespace: Slug = DEFAULT_NAMESPACE
+    occurred_at: Moment | None = None
+    attributes: Attributes = Field(default_factory=dict)
+    importance: Fraction = 0.5
+    ttl: Seconds | None = None
+
+
 class Batch(Input):
     items: Annotated[list[Any], Field(max_length=MAX_BATCH)]
     """Writes. Each is checked and answered by itself."""

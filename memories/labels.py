@@ -39,7 +39,9 @@ REASONS = {
 }
 ORIGINS = {
     Origin.STATED: _("Stated"),
+    Origin.CONFIRMED: _("Confirmed"),
     Origin.INFERRED: _("Inferred"),
+    Origin.EVENT: _("Business event"),
     Origin.IMPORTED: _("Imported"),
     Origin.EDITED: _("Edited"),
     Origin.REVERTED: _("Reverted"),

@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
-from memories.errors import Refusal
+from memories.errors import Invalid, Refusal
 from memories.models import Member
 from memories.rules.fields import MAX_CONTENT
 from memories.tenancy import tenant
@@ -74,6 +74,8 @@ def posted_text(request: HttpRequest, name: str) -> str:
 
 def content_error(refusal: Refusal) -> str:
     """A refusal of what was typed, in the reader's language."""
+    if refusal.code == "sensitive":
+        return _("Personal details of this kind cannot be kept here. Please leave them out.")
     if refusal.errors and refusal.errors[0]["field"] in ("content", "note"):
         return _("Write between 1 and %(most)d characters of plain text.") % {"most": MAX_CONTENT}
-    return str(refusal)
+    return str(refusal) if isinstance(refusal, Invalid) else refusal.cause

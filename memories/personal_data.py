@@ -3,7 +3,7 @@
 Each app registers its own tables when it starts, so both reach them without importing them.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -15,9 +15,11 @@ from django.db.models import Model, QuerySet
 class Holding:
     kind: str
     model: type[Model]
-    #: Lookups from a row to the id of its owner, and of its memory if it belongs to one.
+    #: Lookups from a row to the id of its owner, and of each memory that it belongs to.
     owner: str
-    memory: str | None = None
+    memories: tuple[str, ...] = ()
+    #: For rows that quote a memory without belonging to it: takes its words out of them.
+    redact: Callable[[Collection[UUID]], None] | None = None
     #: Columns that would mean nothing to the person who asked for their data.
     internal: tuple[str, ...] = ()
 
@@ -55,5 +57,8 @@ def erase_owner(owner_ref: UUID) -> dict[str, int]:
 
 def erase_memories(memory_ids: Collection[UUID]) -> None:
     for holding in HOLDINGS:
-        if holding.memory:
-            holding.rows(**{f"{holding.memory}__in": memory_ids}).delete()
+        if holding.redact:
+            holding.redact(memory_ids)
+    for holding in HOLDINGS:
+        for lookup in holding.memories:
+            holding.rows(**{f"{lookup}__in": memory_ids}).delete()

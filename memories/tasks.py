@@ -1,13 +1,14 @@
-"""Scheduled work. Tasks take and return nothing: what is due is read from the tables."""
+"""Tasks take ids at most and return nothing: what is due is read from the tables."""
 
 import logging
 from collections.abc import Callable
 from functools import partial
+from uuid import UUID
 
 from django.core.management import call_command
 
 from audit.actors import Actor
-from memories.actions import reembed, usage
+from memories.actions import jobs, reembed, usage
 from memories.actions import sweep as housekeeping
 from memories.models import Organization
 
@@ -16,30 +17,40 @@ logger = logging.getLogger(__name__)
 #: Minutes between runs.
 SCHEDULE = {
     "memories.tasks.sweep": 1,
+    "memories.tasks.run_due_jobs": 1,
     "memories.tasks.embed_pending": 1,
     "memories.tasks.tally_use": 6 * 60,
     "memories.tasks.clear_sessions": 24 * 60,
 }
-EMBEDDING_SECONDS = 50
+#: How long a task that runs every minute works for one organization.
+SECONDS = 50
 
 
 def sweep() -> None:
-    _for_each_organization(housekeeping.sweep)
+    for_each_organization(housekeeping.sweep)
+
+
+def run_job(organization_id: int, job_id: UUID) -> None:
+    jobs.run_if_due(organization_id, job_id)
+
+
+def run_due_jobs() -> None:
+    for_each_organization(partial(jobs.run_due, seconds=SECONDS))
 
 
 def embed_pending() -> None:
-    _for_each_organization(partial(reembed.embed_pending, seconds=EMBEDDING_SECONDS))
+    for_each_organization(partial(reembed.embed_pending, seconds=SECONDS))
 
 
 def tally_use() -> None:
-    _for_each_organization(usage.tally_use)
+    for_each_organization(usage.tally_use)
 
 
 def clear_sessions() -> None:
     call_command("clearsessions")
 
 
-def _for_each_organization(action: Callable[[Actor], None]) -> None:
+def for_each_organization(action: Callable[[Actor], None]) -> None:
     failed = []
     for organization_id in Organization.objects.values_list("id", flat=True):
         try:

@@ -13,7 +13,7 @@ class MemoryhubConfig(AppConfig):
                 "auth.Permission": "unused",
                 "contenttypes.ContentType": "names of models",
                 "sessions.Session": "the id of a member or of a panel visit",
-                "django_q.OrmQ": "tasks take no arguments",
+                "django_q.OrmQ": "tasks take only ids",
                 "django_q.Schedule": "tasks take no arguments",
                 "django_q.Task": "tasks return nothing, and fail without quoting anything",
             }

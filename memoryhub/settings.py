@@ -61,6 +61,14 @@ EMBEDDING_BATCH_SIZE = env.number("EMBEDDING_BATCH_SIZE", 10)
 EMBEDDING_FLOOR = env.fraction("EMBEDDING_FLOOR")
 RECALL_CACHE_MB = env.number("RECALL_CACHE_MB", 256)
 
+# Extraction
+
+LLM_MODEL = env.text("LLM_MODEL", needed_by=env.text("LLM_BASE_URL") and "LLM_BASE_URL")
+LLM_BASE_URL = env.text("LLM_BASE_URL", needed_by=LLM_MODEL and "LLM_MODEL")
+LLM_API_KEY = env.text("LLM_API_KEY")
+LLM_EXTRA_BODY = env.json_object("LLM_EXTRA_BODY")
+LLM_TIMEOUT = env.number("LLM_TIMEOUT", 120)
+
 # Django
 
 INSTALLED_APPS = [
@@ -153,7 +161,10 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
     "POSTPROCESSING_HOOKS": [],
-    "TAGS": [{"name": name} for name in ("memories", "recall", "reviews", "owners", "audit")],
+    "TAGS": [
+        {"name": name}
+        for name in ("memories", "recall", "conversations", "reviews", "owners", "audit")
+    ],
 }
 
 Q_CLUSTER = {

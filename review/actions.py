@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Literal
 from uuid import UUID
 
@@ -10,11 +11,14 @@ from memories.actions.proposals import Result
 from memories.errors import Refusal
 from memories.inputs import Input
 from memories.rules.fields import Content, Text
+from memories.rules.screen import Screen
+from review.contradictions.settle import note_kept_both
 from review.models import Decision
 
 
 class Ruling(Input):
-    decision: Literal["approve", "reject"]
+    decision: Literal["approve", "keep_both", "reject"]
+    """`keep_both` approves it beside the memory that it challenges, instead of in its place."""
     content: Content | None = None
     """Approve it in these words instead."""
     note: Text = ""
@@ -28,24 +32,27 @@ class Ruling(Input):
 
 
 def decide(actor: Actor, review_id: UUID, ruling: Ruling) -> Result:
-    approved = ruling.decision == "approve"
+    approved = ruling.decision != "reject"
     with holds.deciding(actor, review_id) as (changes, hold):
-        result = (
-            holds.release(changes, hold, ruling.content)
-            if approved
-            else holds.reject(changes, hold)
-        )
+        screen = Screen(hold.shelf.namespace.policy)
+        content = ruling.content and screen.text(ruling.content, "content", hold.key)
+        note = screen.text(ruling.note, "note")
+        other = holds.set_apart(changes, hold) if ruling.decision == "keep_both" else None
+        result = holds.release(changes, hold, content) if approved else holds.reject(changes, hold)
         if not isinstance(result, Refusal):
             Decision.objects.create(
                 organization_id=actor.organization_id,
                 version=hold,
                 approved=approved,
-                note=ruling.note,
+                kept_both=other is not None,
+                note=note,
                 actor_kind=actor.kind,
                 actor_id=actor.id,
                 at=changes.now,
             )
-    return accepted(result)
+        if other and (released := changes.active(hold.memory)):
+            note_kept_both(changes, other, released)
+    return replace(accepted(result), masked=screen.masked)
 
 
 def reopen(actor: Actor, review_id: UUID) -> Result:

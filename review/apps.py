@@ -7,13 +7,19 @@ class ReviewConfig(AppConfig):
     name = "review"
 
     def ready(self) -> None:
-        from review.models import Decision
+        from review.models import Contradiction, Decision
 
         register(
             Holding(
                 "review_decisions",
                 Decision,
                 owner="version__shelf__owner_id",
-                memory="version__memory_id",
-            )
+                memories=("version__memory_id",),
+            ),
+            Holding(
+                "contradictions",
+                Contradiction,
+                owner="older__shelf__owner_id",
+                memories=("older__memory_id", "newer__memory_id"),
+            ),
         )

@@ -1,10 +1,14 @@
 from django.urls import path
 
 from review import views
+from review.contradictions import views as pairs
 
 urlpatterns = [
     path("reviews", views.show, name="reviews"),
     path("reviews/<uuid:id>", views.show, name="review"),
     path("reviews/<uuid:id>/decision", views.decide, name="review-decide"),
     path("reviews/<uuid:id>/reopen", views.reopen, name="review-reopen"),
+    path("contradictions", pairs.show, name="contradictions"),
+    path("contradictions/<uuid:id>", pairs.show, name="contradiction"),
+    path("contradictions/<uuid:id>/decision", pairs.decide, name="contradiction-decide"),
 ]

@@ -43,8 +43,7 @@ def decide(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     try:
         actions.decide(actor, id, actions.Ruling.parse(ruling))
     except (Invalid, Conflict, Forbidden) as refusal:
-        error = content_error(refusal) if isinstance(refusal, Invalid) else refusal.cause
-        messages.error(request, error)
+        messages.error(request, content_error(refusal))
         page = _page(request, actor, id, refusal.status, typed=typed, editing=amended)
         return push_url(page, False)
     messages.success(request, _("Rejected.") if choice == "reject" else _("Approved."))

@@ -71,3 +71,12 @@ def model_server():
 
     with scripted_embeddings() as server:
         yield server
+
+
+@pytest.fixture
+def chat():
+    """A language model, configured for the length of the test."""
+    from tests.support.chat_server import scripted_chat
+
+    with scripted_chat() as server:
+        yield server

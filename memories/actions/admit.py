@@ -1,29 +1,31 @@
 """Puts proposals to the gate and carries out its verdicts. Every write ends up here."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
 from audit.actors import PROGRAMS, Role
 from audit.events import Event
+from memories import access
 from memories.actions import tombstones
 from memories.actions.changes import Changes
 from memories.actions.precedents import Precedents
 from memories.actions.proposals import Proposal, Result, carry_over
-from memories.errors import Conflict, Forbidden, Refusal
+from memories.actions.subject import Subject
+from memories.errors import Conflict, Refusal
 from memories.models import Memory, Source, Tombstone, Version
 from memories.recall.log import days_used
 from memories.rules import gate, repeats
+from memories.rules.screening import Kind
 from memories.rules.takeover import reads_as_takeover
 from memories.rules.vocabulary import LIVE, UNDECIDED, Origin, Outcome, Reason, Status
-
-_EDITABLE = ("content", "attributes", "importance", "pinned", "expires_at", "key")
 
 
 def admit(changes: Changes, proposals: Sequence[Proposal]) -> list[Result | Refusal]:
     """A refusal is returned, not raised, so that its audit entry is saved with the rest."""
     precedents = Precedents(changes, proposals)
-    return [_Admission(changes, precedents, proposal).run() for proposal in proposals]
+    return [_noted(_Admission(changes, precedents, p).run(), p) for p in proposals]
 
 
 def accepted(result: Result | Refusal) -> Result:
@@ -33,36 +35,39 @@ def accepted(result: Result | Refusal) -> Result:
     return result
 
 
+def _noted(result: Result | Refusal, proposal: Proposal) -> Result | Refusal:
+    if isinstance(result, Refusal) or not (proposal.masked or proposal.draft.sensitive):
+        return result
+    return replace(
+        result, masked=proposal.masked, sensitive=tuple(map(Kind, proposal.draft.sensitive))
+    )
+
+
 class _Admission:
     def __init__(self, changes: Changes, precedents: Precedents, proposal: Proposal) -> None:
         self.changes, self.precedents, self.proposal = changes, precedents, proposal
-        self.draft = draft = proposal.draft
+        self.draft = proposal.draft
         self.undated_import = not proposal.dated and proposal.sources[0].origin == Origin.IMPORTED
-
-        self.target = precedents.holder(draft) or proposal.edits
-        if proposal.inherits_pin and (replaced := changes.active(self.target)):
-            draft.pinned = replaced.pinned
-        #: The active version that says the same as the draft.
-        self.twin = self._repeated(Status.ACTIVE)
-        self._join(draft if draft.status in UNDECIDED else self._repeated(*UNDECIDED))
+        self.about = Subject(changes, precedents, proposal)
 
     def run(self) -> Result | Refusal:
-        if self.proposal.restores and self.memory is not self.proposal.returns_to:
+        if self.proposal.restores and self.about.memory is not self.proposal.returns_to:
             # Its words would move into the other memory, where erasing this one would miss them.
             return Conflict(_("Something newer is remembered in its place."), code="replaced")
         unwanted = self._unwanted()
         case = self._case(repeats_unwanted=unwanted is not None)
         verdict = gate.decide(case)
         if self._would_alter_review(verdict):
-            self.target = self.memory
-            self._join(None)
+            self.about.leave_hold()
             verdict = gate.decide(self._case(repeats_unwanted=unwanted is not None))
 
         if verdict.outcome is None:
             self.changes.log_on_shelf(Event.MEMORY_REFUSED, self.draft.shelf, reason="read_only")
-            return Forbidden(_("This namespace is read-only."), field="namespace", code="read_only")
-        if self.twin:
-            return self._confirm(self.twin, extend=case.approved or not gate.needs_reviewer(case))
+            return access.read_only()
+        if self.about.twin:
+            return self._confirm(
+                self.about.twin, extend=case.approved or not gate.needs_reviewer(case)
+            )
         if unwanted:
             return self._suppress(unwanted)
         if verdict.reason:
@@ -71,67 +76,56 @@ class _Admission:
             return self._keep_as_history()
         return self._activate()
 
-    def _join(self, hold: Version | None) -> None:
-        """Settles which hold the draft repeats, and so which memory and value it is about."""
-        self.hold = hold
-        self.memory = hold.memory if hold else self.target or self.proposal.returns_to
-        self.current = self.changes.active(self.memory)
-
-    def _repeated(self, *statuses: Status) -> Version | None:
-        found = self.precedents.repeated(self.draft, *statuses, within=self.target)
-        # An edit is meant to the letter: of a capital, say, or of the importance alone.
-        if found and self.proposal.edits:
-            same = all(getattr(found, name) == getattr(self.draft, name) for name in _EDITABLE)
-            return found if same else None
-        return found
-
     def _would_alter_review(self, verdict: gate.Verdict) -> bool:
         """A reviewer must get what they read, and a host must not release more than it said."""
-        hold = self.hold
-        if hold is None or self.twin or repeats.in_every_detail(self.draft, hold):
+        hold = self.about.hold
+        if hold is None or self.about.twin or repeats.in_every_detail(self.draft, hold):
             return False
         return hold.reviewer_only or verdict.outcome == Outcome.HELD
 
     def _unwanted(self) -> Version | Tombstone | None:
         if self.proposal.overrules or self.changes.actor.role not in PROGRAMS:
             return None
-        return self.precedents.unwanted(self.proposal, undated=self.undated_import)
+        # A business event is as old as its id, however late it is delivered again.
+        redelivered = self.proposal.sources[0].origin == Origin.EVENT
+        return self.precedents.unwanted(self.proposal, undated=self.undated_import or redelivered)
 
     def _case(self, *, repeats_unwanted: bool) -> gate.Case:
         draft, proposal, role = self.draft, self.proposal, self.changes.actor.role
         # A repeat acts on the stored version, so that is what is judged.
-        judged = self.twin or self.hold or draft
+        judged = self.about.twin or self.about.hold or draft
         sources = [*self.precedents.sources(judged), *proposal.sources]
-        first = sources[0]
+        first, key = sources[0], judged.key or draft.key
         stated_at = max(judged.last_stated_at, draft.last_stated_at)
-        if self.current and not proposal.dated:
+        if self.about.current and not proposal.dated:
             stated_at = max(
-                stated_at, self.current.last_stated_at
+                stated_at, self.about.current.last_stated_at
             )  # whatever our hosts' clocks say
         return gate.Case(
             policy=draft.shelf.namespace.policy,
             stated_at=stated_at,
             memory_type=judged.memory_type,
-            key=judged.key or draft.key,
+            key=key,
             confidence=max(judged.confidence, draft.confidence),
             permanent=None in (judged.expires_at, draft.expires_at),
             undated_import=self.undated_import,
+            suspected=self.about.suspected,
             independent_sources=repeats.independent_sources(sources),
             reads_as_takeover=reads_as_takeover(
-                judged.content, judged.key or draft.key, judged.attributes, first.session_id
+                judged.content, key, judged.attributes, first.session_id, first.text
             ),
             shared=draft.shelf.namespace.shared,
             by_host=role == Role.HOST and self._may_set(judged),
             by_owner=role == Role.OWNER,
             approved=proposal.approved,
             reopened=proposal.reopened or judged.reason == Reason.REOPENED,
-            repeats_active=self.twin is not None,
+            repeats_active=self.about.twin is not None,
             repeats_unwanted=repeats_unwanted,
             current=self._contender(),
         )
 
     def _contender(self) -> gate.Current | None:
-        if (current := self.current) is None or self.twin:
+        if (current := self.about.current) is None or self.about.twin:
             return None
         window = current.shelf.namespace.policy.heavy_use_window_days
         return gate.Current(
@@ -142,7 +136,7 @@ class _Admission:
         )
 
     def _confirm(self, twin: Version, *, extend: bool) -> Result:
-        if self.hold is self.draft:
+        if self.about.hold is self.draft:
             self.changes.outdate(self.draft)
         if self._merge_into(twin):
             for hold in self.changes.versions_of(twin.memory, *UNDECIDED):
@@ -161,9 +155,10 @@ class _Admission:
         return Result(unwanted.memory_id, Outcome.SUPPRESSED, unwanted.number, status)
 
     def _hold(self, reason: Reason) -> Result:
+        suspected = self.about.suspected
         version = self._file()
-        version.reason = reason
-        version.challenges = self.current.number if self.current else None
+        version.reason, version.suspected = reason, suspected
+        version.challenges = self.about.current.number if self.about.current else None
         if version.status != Status.HELD:
             self.changes.set_status(version, Status.HELD)
         self.precedents.note(version)
@@ -173,7 +168,9 @@ class _Admission:
     def _keep_as_history(self) -> Result:
         past = (Status.SUPERSEDED, Status.HISTORICAL)
         version = (
-            None if self.hold else self.precedents.repeated(self.draft, *past, within=self.memory)
+            None
+            if self.about.hold
+            else self.precedents.repeated(self.draft, *past, within=self.about.memory)
         )
         if version and version.occurred_at == self.draft.occurred_at:
             self._merge_into(version)
@@ -185,7 +182,7 @@ class _Admission:
         return Result.of(version, Outcome.HISTORICAL)
 
     def _activate(self) -> Result:
-        changes, current = self.changes, self.current
+        changes, current = self.changes, self.about.current
         other = self.precedents.repeated(self.draft, Status.ACTIVE) if current else None
         if current and other and other is not current and not (current.key or self.draft.key):
             return self._fold(current, into=other)
@@ -230,7 +227,11 @@ class _Admission:
                 self._refile(hold, against=version)
 
     def _refile(self, hold: Version, *, against: Version) -> None:
-        standing = {"reason": hold.reason, "challenges": against.number}
+        standing = {
+            "reason": hold.reason,
+            "challenges": against.number,
+            "suspected": hold.suspected,
+        }
         again = carry_over(self.changes, hold, key=hold.key or against.key, **standing)
         self.changes.add_version(again.draft, hold.memory)
         self._add_sources(again.draft, again.sources)
@@ -240,11 +241,11 @@ class _Admission:
 
     def _file(self) -> Version:
         """The stored version that stands for the proposal: a hold it repeats, or a new one."""
-        version = self.hold or self.draft
-        if self.hold is None:
-            self.changes.add_version(version, self.memory)
+        version = self.about.hold or self.draft
+        if self.about.hold is None:
+            self.changes.add_version(version, self.about.memory)
             self._add_sources(version, self.proposal.sources)
-        elif self.hold is not self.draft:
+        elif self.about.hold is not self.draft:
             self._merge_into(version)
         if self.proposal.approved:
             actor = self.changes.actor
@@ -256,6 +257,9 @@ class _Admission:
         draft = self.draft
         seen = {_message(source) for source in self.precedents.sources(version)}
         fresh = [s for s in self.proposal.sources if not s.message_id or _message(s) not in seen]
+        if version.fingerprint != draft.fingerprint:
+            for source in fresh:
+                source.text = source.text or draft.content  # the other words are not lost
         self._add_sources(version, fresh)
         # Only whoever could have set a protected value may make it last longer or count as newer.
         protected = version.shelf.namespace.policy.protects(version.key)
@@ -281,7 +285,7 @@ class _Admission:
             self.precedents.note(active)
 
     def _may_set(self, version: Version) -> bool:
-        named = self.draft.key == version.key or not version.key
+        named = self.about.named_key == version.key or not version.key
         return self.proposal.approved or (self.changes.actor.role == Role.HOST and named)
 
     def _add_sources(self, version: Version, sources: Sequence[Source]) -> None:

@@ -17,13 +17,15 @@ from memories import access, sql
 from memories.actions import shelves
 from memories.actions.indexing import new_entries
 from memories.models import Memory, Shelf, Source, Version
-from memories.providers.embeddings import Vectors
+from memories.providers.embeddings import Vectors, embed
 from memories.recall.reach import note_written
 from memories.rules.vocabulary import LIVE, REMOVED, UNDECIDED, Status
 from memories.tenancy import tenant
 
 #: The columns of a version that may change once it is stored.
 STANDING = (
+    "memory_id",
+    "number",
     "status",
     "revision",
     "key",
@@ -39,6 +41,7 @@ STANDING = (
     "reason",
     "supersedes",
     "challenges",
+    "suspected",
 )
 
 
@@ -81,17 +84,22 @@ class Changes:
     def is_new(self, version: Version) -> bool:
         return version.id in self._new_versions
 
+    def vectors(self, versions: Iterable[Version]) -> Vectors:
+        """Callers embed what they can before they take locks; the rest is embedded here."""
+        self._vectors |= embed(v.content for v in versions if v.content not in self._vectors)
+        return self._vectors
+
     def add_version(self, version: Version, memory: Memory | None) -> None:
-        if memory is None:
-            memory = Memory(
-                organization_id=version.organization_id, shelf=version.shelf, created_at=self.now
-            )
-            self.memories[memory.id] = self._new_memories[memory.id] = memory
-        memory.last_number += 1
-        version.memory, version.number = memory, memory.last_number
         version.recorded_at = self.now
         self._new_versions[version.id] = version
-        self._remember(version)
+        self._file_under(version, memory)
+
+    def move(self, version: Version, memory: Memory | None) -> None:
+        """Makes a hold part of another memory, or of a new one."""
+        self._versions_of[version.memory_id].remove(version)
+        self._file_under(version, memory)
+        version.challenges = None
+        self.touch(version)
 
     def add_source(self, version: Version, source: Source) -> None:
         source.version_id = version.id
@@ -154,9 +162,19 @@ class Changes:
             sql.insert(list(self._new_memories.values())),
             sql.insert(new_versions),
             sql.insert(self._sources),
-            sql.insert(new_entries(new_versions, self._sources, self._vectors)),
+            sql.insert(new_entries(new_versions, self._sources, self.vectors(new_versions))),
             sql.insert(self._entries),
         )
+
+    def _file_under(self, version: Version, memory: Memory | None) -> None:
+        if memory is None:
+            memory = Memory(
+                organization_id=version.organization_id, shelf=version.shelf, created_at=self.now
+            )
+            self.memories[memory.id] = self._new_memories[memory.id] = memory
+        memory.last_number += 1
+        version.memory, version.number = memory, memory.last_number
+        self._remember(version)
 
     def _remember(self, version: Version) -> None:
         self.versions[version.id] = version
@@ -182,9 +200,7 @@ def _prominence(version: Version) -> tuple[bool, bool, bool, bool, int]:
 
 
 @contextmanager
-def changing(
-    actor: Actor, memory_id: UUID, vectors: Vectors | None = None
-) -> Iterator[tuple[Changes, Version]]:
+def changing(actor: Actor, memory_id: UUID) -> Iterator[tuple[Changes, Version]]:
     """Opens a transaction on one memory that the actor may see, and gives its current version."""
     with tenant(actor.organization_id):
         shelf = access.find_memory(actor, memory_id).shelf
@@ -192,7 +208,7 @@ def changing(
         current = Memory.objects.filter(id=memory_id).values_list("current_id", flat=True).first()
         if current is None:
             raise access.no_such_memory()
-        changes = Changes(actor, [shelf], vectors)
+        changes = Changes(actor, [shelf])
         changes.load([memory_id], also=[current])
         yield changes, changes.versions[current]
         changes.save()

@@ -10,7 +10,7 @@ from memories import access
 from memories.access import Permission
 from memories.actions import tombstones
 from memories.actions.admit import accepted, admit
-from memories.actions.changes import changing
+from memories.actions.changes import Changes, changing
 from memories.actions.proposals import Result, carry_over
 from memories.errors import Conflict, Forbidden
 from memories.models import Version
@@ -22,9 +22,13 @@ def delete_memory(actor: Actor, memory_id: UUID) -> None:
     with changing(actor, memory_id) as (changes, current):
         check_deletable(actor, current)
         if current.status != Status.DELETED:
-            changes.log(Event.MEMORY_DELETED, current)
-            changes.remove(current, Status.DELETED)
-            tombstones.leave(current.memory, changes.now)
+            retire(changes, current)
+
+
+def retire(changes: Changes, current: Version) -> None:
+    changes.log(Event.MEMORY_DELETED, current)
+    changes.remove(current, Status.DELETED)
+    tombstones.leave(current.memory, changes.now)
 
 
 def restore_memory(actor: Actor, memory_id: UUID) -> Result:
@@ -56,6 +60,6 @@ def check_deletable(actor: Actor, current: Version) -> None:
     if namespace.shared:
         raise Forbidden("Only an admin or compliance may delete a shared memory.")
     if namespace.policy.mode == "read_only":
-        raise Forbidden(_("This namespace is read-only."), field="namespace", code="read_only")
+        raise access.read_only()
     if actor.role == Role.AGENT and current.activated_at and namespace.policy.protects(current.key):
         raise Forbidden("is protected: deleting its value takes a host key", field="key")

@@ -9,12 +9,12 @@ from memories import access
 from memories.access import Permission
 from memories.actions import proposals
 from memories.actions.admit import accepted, admit
-from memories.actions.changes import changing
+from memories.actions.changes import Changes, changing
 from memories.actions.proposals import Proposal, Result
 from memories.errors import Conflict, Invalid
 from memories.inputs import Edit, Revert, SourceInput
 from memories.models import Version
-from memories.providers.embeddings import embed
+from memories.rules.screen import Screen
 from memories.rules.vocabulary import ACCEPTED, MemoryType, Origin, Status
 
 _CHANGEABLE = {"content", "memory_type", "attributes", "importance", "pinned"}
@@ -22,14 +22,15 @@ _CHANGEABLE = {"content", "memory_type", "attributes", "importance", "pinned"}
 
 def edit_memory(actor: Actor, memory_id: UUID, edit: Edit) -> Result:
     access.require(actor, Permission.EDIT)
-    vectors = embed(filter(None, [edit.content]))
-    with changing(actor, memory_id, vectors) as (changes, current):
+    with changing(actor, memory_id) as (changes, current):
         _check_editable(actor, current, edit.version)
         now, memory_type = changes.now, edit.memory_type or current.memory_type
         is_event = memory_type == MemoryType.EVENT
         if is_event != (current.memory_type == MemoryType.EVENT):
             raise Invalid("cannot change to or from event", field="memory_type")
         proposals.check_times(edit, memory_type, now)
+        screen = Screen(current.shelf.namespace.policy)
+        edit = proposals.screened(edit, screen, current.key)
         keeps_date = is_event and not edit.occurred_at
         draft = proposals.redraft(
             actor,
@@ -43,7 +44,8 @@ def edit_memory(actor: Actor, memory_id: UUID, edit: Edit) -> Result:
         )
         source = proposals.source(actor, edit.source, draft, now, Origin.EDITED)
         dated = edit.occurred_at is not None
-        [result] = admit(changes, [Proposal(draft, [source], dated, edits=current.memory)])
+        proposal = Proposal(draft, [source], dated, masked=screen.masked, edits=current.memory)
+        [result] = admit(changes, [proposal])
     return accepted(result)
 
 
@@ -62,6 +64,14 @@ def revert_memory(actor: Actor, memory_id: UUID, revert: Revert) -> Result:
         source = proposals.source(actor, SourceInput(), draft, changes.now, Origin.REVERTED)
         [result] = admit(changes, [Proposal(draft, [source], dated=False, edits=current.memory)])
     return accepted(result)
+
+
+def reword(changes: Changes, current: Version, content: str) -> Result:
+    """A reviewer's own words for a memory, which need no second reviewer."""
+    draft = proposals.redraft(changes.actor, current, changes.now, content=content, confidence=1.0)
+    source = proposals.source(changes.actor, SourceInput(), draft, changes.now, Origin.EDITED)
+    proposal = Proposal(draft, [source], dated=False, edits=current.memory, approved=True)
+    return accepted(admit(changes, [proposal])[0])
 
 
 def _check_editable(actor: Actor, current: Version, seen: int) -> None:

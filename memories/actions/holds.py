@@ -14,10 +14,10 @@ from memories.actions import proposals
 from memories.actions.admit import admit
 from memories.actions.changes import Changes, changing
 from memories.actions.proposals import Proposal, Result
-from memories.errors import Conflict, Forbidden, Refusal
+from memories.errors import Conflict, Forbidden, Invalid, Refusal
 from memories.inputs import SourceInput
 from memories.models import Source, Version
-from memories.rules.vocabulary import Origin, Outcome, Status
+from memories.rules.vocabulary import UNDECIDED, Origin, Outcome, Status
 from memories.tenancy import tenant
 
 
@@ -59,6 +59,26 @@ def release(changes: Changes, hold: Version, content: str | None = None) -> Resu
         if amended:
             changes.set_status(hold, Status.AMENDED)
     return admit(changes, [proposal])[0]
+
+
+def set_apart(changes: Changes, hold: Version) -> Version:
+    """Makes a hold a memory of its own, to be released beside the version that this returns."""
+    _check_open(hold)
+    if (current := changes.active(hold.memory)) is None:
+        raise Invalid("keep_both takes a write that challenges another", field="decision")
+    if hold.shelf.namespace.policy.mode == "read_only":
+        raise access.read_only()
+    # A key has one value and one memory, so it stays behind or takes all its holds along.
+    hold.key = "" if hold.key == current.key else hold.key
+    hold.pinned &= not current.pinned
+    waiting = changes.versions_of(hold.memory, *UNDECIDED)
+    fellows = [other for other in waiting if hold.key and other.key == hold.key and other != hold]
+    number = hold.number
+    changes.move(hold, None)
+    for fellow in fellows:
+        changes.move(fellow, hold.memory)
+    changes.log(Event.REVIEW_KEPT_BOTH, current, moved=number, into=str(hold.memory_id))
+    return current
 
 
 def reject(changes: Changes, hold: Version) -> Result:

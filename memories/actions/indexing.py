@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 
-from memories.digests import digest
+from memories.digests import digest_number
 from memories.models import IndexEntry, Source, Version
-from memories.providers.embeddings import Vectors, embed, model_name
+from memories.providers.embeddings import Vectors, model_name
 from memories.recall.terms import analyze
 from memories.rules.repeats import details
 
 
 def new_entries(
-    versions: Sequence[Version], sources: Sequence[Source], ready: Vectors
+    versions: Sequence[Version], sources: Sequence[Source], vectors: Vectors
 ) -> list[IndexEntry]:
-    """Callers embed what they can before they take locks; the rest is embedded here."""
-    vectors = ready | embed(v.content for v in versions if v.content not in ready)
     first_sessions = {source.version_id: source.session_id for source in reversed(sources)}
     entries = []
     for version in versions:
@@ -34,4 +32,4 @@ def set_vector(entry: IndexEntry, vectors: Vectors, content: str) -> None:
 
 
 def _session_number(version: Version, session_id: str) -> int:
-    return int(digest("session", version.shelf_id, session_id)[:15], 16) if session_id else 0
+    return digest_number("session", version.shelf_id, session_id) if session_id else 0

@@ -1,6 +1,8 @@
 from collections.abc import Collection
 from typing import Any
 
+from django.db.models.functions import Now
+
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
@@ -8,11 +10,13 @@ from memories import access
 from memories.access import Permission
 from memories.errors import Conflict, Invalid
 from memories.inputs import DEFAULT_NAMESPACE, NewNamespace
-from memories.models import Namespace
+from memories.models import Job, Namespace
+from memories.models.job import JobStatus
 from memories.rules.policy import Policy
 from memories.tenancy import tenant
 
 MAX_NAMESPACES = 1_000
+_TYPED = ("protected_keys", "guidance")
 
 
 def create_namespace(actor: Actor, new: NewNamespace) -> Namespace:
@@ -37,8 +41,11 @@ def change_policy(actor: Actor, name: str, policy: Policy) -> Namespace:
         namespace.settings |= chosen | {"weights": weights}
         namespace.revision += 1
         namespace.save(update_fields=["settings", "revision"])
-        # Key names are typed text, so the log has their number.
-        logged = {k: len(v) if k == "protected_keys" else v for k, v in chosen.items()}
+        # The log has only the length of what is typed text.
+        logged = {k: len(v) if k in _TYPED else v for k, v in chosen.items()}
+        # A cap may have been raised.
+        delayed = Job.objects.filter(session__shelf__namespace=namespace, status=JobStatus.DELAYED)
+        delayed.update(run_at=Now())
         log.record(actor, Event.NAMESPACE_CHANGED, namespace_id=namespace.id, **logged)
     return namespace
 

@@ -1,7 +1,7 @@
 """What the shelves already hold that bears on some proposals, read in a few queries."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from uuid import UUID
 
 from django.db.models import Q
@@ -10,9 +10,10 @@ from memories import sql
 from memories.actions import tombstones
 from memories.actions.changes import Changes
 from memories.actions.proposals import Proposal
+from memories.actions.resemblances import Resemblances
 from memories.models import Memory, Source, Tombstone, Version
 from memories.rules import repeats
-from memories.rules.vocabulary import LIVE, UNDECIDED, Status
+from memories.rules.vocabulary import LIVE, UNDECIDED, MemoryType, Status
 
 # Each row is a version with its memory, or the fingerprint of a tombstone.
 _MATCHES = """
@@ -51,11 +52,14 @@ class Precedents:
 
         columns = ("shelf_id", "fingerprint", "attribute", "occurred_at")
         drafts = [{name: getattr(p.draft, name) for name in columns} for p in proposals]
+        for row, proposal in zip(drafts, proposals, strict=True):
+            row["attribute"] = row["attribute"] or proposal.guessed_key
         rows = sql.run(_MATCHES, [sql.as_json(drafts)])
         if found := {version: memory for memory, version, _ in rows if version}:
             changes.load(set(found.values()), also=found)
-        for version in changes.versions.values():
-            self.note(version)
+        self._note_loaded()
+        self.resemblances = Resemblances(changes, list(self._in_need_of_comparing(proposals)))
+        self._note_loaded()
         if buried := {fingerprint for *_, fingerprint in rows if fingerprint}:
             for stone in Tombstone.objects.filter(
                 shelf__in=changes.shelves, fingerprint__in=buried
@@ -84,11 +88,8 @@ class Precedents:
         """The version that the draft repeats: if there are several, one alike in every detail."""
         found = [
             version
-            for version in self._by_fingerprint[draft.fingerprint]
-            if version.status in statuses
-            and (within is None or version.memory is within)
-            and repeats.keys_agree(draft.key, version.key)
-            and repeats.adds_nothing(draft.attributes, version.attributes)
+            for version in (*self._in_the_same_words(draft), *self.resemblances.paraphrased(draft))
+            if version.status in statuses and (within is None or version.memory is within)
         ]
         return max(found, key=lambda known: repeats.in_every_detail(draft, known), default=None)
 
@@ -102,9 +103,32 @@ class Precedents:
                 return tombstone
         return self.repeated(draft, Status.REJECTED)
 
+    def _note_loaded(self) -> None:
+        for version in self._changes.versions.values():
+            self.note(version)
+
+    def _in_the_same_words(self, draft: Version) -> list[Version]:
+        return [
+            version
+            for version in self._by_fingerprint[draft.fingerprint]
+            if repeats.keys_agree(draft.key, version.key)
+            and repeats.adds_nothing(draft.attributes, version.attributes)
+        ]
+
+    def _in_need_of_comparing(self, proposals: Sequence[Proposal]) -> Iterator[Proposal]:
+        """New statements, unless the caller's key settles what they are about."""
+        keys: set[tuple[int, str]] = set()
+        for proposal in proposals:
+            draft = proposal.draft
+            keyed = draft.key and (self.holder(draft) or (draft.shelf_id, draft.key) in keys)
+            keys.add((draft.shelf_id, draft.key))
+            if proposal.is_new and draft.memory_type != MemoryType.EVENT and not keyed:
+                yield proposal
+
     def _read_sources(self, proposals: Sequence[Proposal]) -> None:
         drafted = {proposal.draft.fingerprint for proposal in proposals}
         repeated = [v for fingerprint in drafted for v in self._by_fingerprint[fingerprint]]
+        repeated += [v for p in proposals for v in self.resemblances.paraphrased(p.draft)]
         holds = [version.id for version in repeated if version.status in UNDECIDED]
         messages = {source.message_id for p in proposals for source in p.sources} - {""}
         if holds or (repeated and messages):

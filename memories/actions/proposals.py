@@ -3,21 +3,25 @@
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from audit.actors import Actor
 from memories.actions.changes import Changes
-from memories.digests import digest
+from memories.digests import digest, digest_number
 from memories.errors import Invalid
-from memories.inputs import SourceInput, Statement
+from memories.inputs import Edit, SourceInput, Statement, Write
 from memories.models import Memory, Shelf, Source, Version
 from memories.models.base import new_id
 from memories.rules import repeats
+from memories.rules.screen import Screen, sensitive_kinds
+from memories.rules.screening import Kind
 from memories.rules.vocabulary import MemoryType, Outcome, Reason, Status
 
 #: A caller's clock may run this far ahead of ours.
 CLOCK_SKEW = timedelta(minutes=5)
+
+Stated = TypeVar("Stated", Write, Edit)
 
 _STATED = ("content", "memory_type", "key", "attributes", "importance", "confidence", "pinned")
 
@@ -29,6 +33,13 @@ class Proposal:
     sources: list[Source] = field(default_factory=list)
     #: False when the caller gave no date, and the time of receipt stands in.
     dated: bool = True
+    #: A write, which has to find out what it is about. An edit or an approval knows.
+    is_new: bool = False
+    #: If an extractor made it: the speaker's own words, and the key that it suggests.
+    spoken: str = ""
+    guessed_key: str = ""
+    #: What screening took out of it.
+    masked: tuple[Kind, ...] = ()
     #: The memory whose current value this is meant to replace.
     edits: Memory | None = None
     #: A memory out of use that this goes back into, unless another has taken its key.
@@ -41,6 +52,10 @@ class Proposal:
     #: Lets a program bring back what was rejected or deleted, as a person always may.
     overrules: bool = False
 
+    @property
+    def extracted(self) -> bool:
+        return bool(self.spoken)
+
 
 @dataclass(frozen=True, slots=True)
 class Result:
@@ -50,6 +65,10 @@ class Result:
     status: Status
     review_id: UUID | None = None
     reason: Reason | None = None
+    #: The kinds of value that were masked before anything was stored.
+    masked: tuple[Kind, ...] = ()
+    #: The kinds of personal value that were kept.
+    sensitive: tuple[Kind, ...] = ()
 
     @classmethod
     def of(cls, version: Version, outcome: Outcome) -> "Result":
@@ -79,21 +98,41 @@ def expiry(statement: Statement, now: datetime, default_ttl: int | None = None) 
     return statement.expires_at or (now + timedelta(seconds=ttl) if ttl else None)
 
 
-def draft(actor: Actor, shelf: Shelf, occurred_at: datetime, **stated: Any) -> Version:
-    identity = repeats.identity(stated["content"], stated["memory_type"], occurred_at)
+def screened(statement: Stated, screen: Screen, key: str) -> Stated:
+    source, changed = statement.source, {}
+    if statement.content:
+        changed["content"] = screen.text(statement.content, "content", key)
+    if statement.attributes:
+        changed["attributes"] = screen.json(statement.attributes, "attributes")
+    quote = source.text and screen.text(source.text, "source.text", key)
+    if not screen.masked:
+        return statement
+    source = source.model_copy(update={"text": quote})
+    return statement.model_copy(update={**changed, "source": source})
+
+
+def draft(
+    actor: Actor, shelf: Shelf, occurred_at: datetime, identity: str = "", **stated: Any
+) -> Version:
+    identity = identity or repeats.identity(stated["content"], stated["memory_type"], occurred_at)
     defaults = {
         "last_stated_at": occurred_at,
         "proposed_by_kind": actor.kind,
         "proposed_by_id": actor.id,
     }
-    return Version(
+    version = Version(
         organization_id=actor.organization_id,
         shelf=shelf,
         fingerprint=digest("statement", shelf.id, identity),
+        sensitive=sensitive_kinds(stated["content"], stated["key"], stated["attributes"]),
         occurred_at=occurred_at,
         utc_offset=int((occurred_at.utcoffset() or timedelta()).total_seconds()),
         **(defaults | stated),
     )
+    if version.memory_type != MemoryType.EVENT and (topic := version.reading.topic):
+        # By owner, not by shelf: contradictions are looked for across namespaces.
+        version.topic = digest_number("topic", shelf.owner_id or shelf.id, topic)
+    return version
 
 
 def redraft(actor: Actor, old: Version, occurred_at: datetime, **changed: Any) -> Version:

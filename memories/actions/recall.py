@@ -90,7 +90,7 @@ def _attempt(
 
 def _recalled(row: list[Any], ranked: Ranked, shelf: Reached, question: Question) -> Recalled:
     memory_id, number, content, memory_type, key, attributes, occurred_at, utc_offset, *rest = row
-    pinned, contested, *source = rest
+    pinned, sensitive, contested, *source = rest
     owner_id = _owner_id(shelf, question)
     return Recalled(
         id=UUID(memory_id),
@@ -101,6 +101,7 @@ def _recalled(row: list[Any], ranked: Ranked, shelf: Reached, question: Question
         attributes=attributes,
         occurred_at=local_time(datetime.fromisoformat(occurred_at), utc_offset),
         pinned=pinned,
+        sensitive=sensitive,
         contested=contested,
         source=FirstSource(*source),
         owner_id=owner_id,

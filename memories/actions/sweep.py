@@ -10,6 +10,7 @@ from audit.events import Event
 from memories import access, personal_data
 from memories.actions.batches import in_batches
 from memories.actions.changes import Changes
+from memories.actions.sessions import clear_expired_states
 from memories.models import IdempotentRequest, Memory, Namespace, PanelLink, Shelf, Version
 from memories.rules.vocabulary import LIVE, Status
 from memories.tenancy import tenant
@@ -24,6 +25,7 @@ def sweep(actor: Actor) -> None:
         stale = timezone.now() - BOOKKEEPING
         IdempotentRequest.objects.filter(created_at__lt=stale).delete()
         PanelLink.objects.filter(organization=actor.organization_id, expires_at__lt=stale).delete()
+    clear_expired_states(actor)
     now = timezone.now()
     # Loading a version that has run out is what marks it.
     in_batches(actor, Version.objects.filter(status__in=LIVE, expires_at__lte=now))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from django.utils import timezone
 
@@ -13,56 +14,83 @@ from memories.access import Permission
 from memories.actions import proposals
 from memories.actions.admit import accepted, admit
 from memories.actions.changes import Changes
-from memories.actions.namespaces import add_like_default
+from memories.actions.places import find_place, namespaces_for
 from memories.actions.proposals import Proposal, Result
 from memories.actions.shelves import Place, ensure_owners, open_shelves
 from memories.errors import Invalid, Refusal
-from memories.inputs import Write
+from memories.inputs import BusinessEvent, Write
 from memories.models import Namespace, Owner, Shelf
-from memories.providers.embeddings import embed
+from memories.providers.embeddings import Vectors, embed
+from memories.rules.screen import Screen
+from memories.rules.screening import Kind, find
+from memories.rules.vocabulary import MemoryType, Origin
 from memories.tenancy import tenant
+
+
+class DerivedWrite(Write):
+    """One that memoryhub made of a message or an event. No caller can set these fields."""
+
+    origin: Origin
+    said_at: datetime | None = None
+    extractor: str = ""
+    #: The speaker's own words, and the key that the extractor suggests.
+    spoken: str = ""
+    guessed_key: str = ""
+    #: What its repeats have in common, if that is not the words.
+    identity: str = ""
+
+
+class _Checked(NamedTuple):
+    write: Write
+    place: Place
+    masked: tuple[Kind, ...]
 
 
 def write_memory(actor: Actor, write: Write) -> Result:
     return accepted(write_memories(actor, [write])[0])
 
 
-def write_memories(actor: Actor, writes: Sequence[Write]) -> list[Result | Refusal]:
+def report_event(actor: Actor, event: BusinessEvent) -> Result:
+    """An event with an id is the same event however often, and whenever, it is delivered."""
+    write = DerivedWrite(
+        **event.model_dump(exclude={"id", "system"}),
+        memory_type=MemoryType.EVENT,
+        source={"message_id": event.id, "speaker": event.system},
+        origin=Origin.EVENT,
+        identity=event.id and repr((Origin.EVENT.value, event.system, event.id)),
+    )
+    return write_memory(actor, write)
+
+
+def write_memories(
+    actor: Actor, writes: Sequence[Write], vectors: Vectors | None = None
+) -> list[Result | Refusal]:
     """Writes in order, in one transaction. One refusal does not stop the rest."""
     access.require(actor, Permission.WRITE)
-    vectors = embed(write.content for write in writes)
+    # What only its key shows to be secret must wait until it has been screened.
+    vectors = vectors or embed(w.content for w in writes if not (w.key and find(w.content, w.key)))
     results: dict[int, Result | Refusal] = {}
     with tenant(actor.organization_id, by_index=True):
-        namespaces = _namespaces(actor, writes)
-        places: dict[int, Place] = {}
+        namespaces = namespaces_for(actor, {w.namespace for w in writes if _sound(w)})
+        checked: dict[int, _Checked] = {}
         for n, write in enumerate(writes):
             try:
-                places[n] = _place(actor, write, namespaces)
+                checked[n] = _check(actor, write, namespaces.get(write.namespace))
             except Refusal as refusal:
                 results[n] = refusal
 
         # The gate will refuse a write to a read-only namespace, so it must not create an owner.
-        writable = {n: place for n, place in places.items() if place[0].policy.mode != "read_only"}
-        _name_owners(actor, [writes[n] for n in writable])
-        shelves = open_shelves(actor.organization_id, set(writable.values()))
+        writable = [each for each in checked.values() if each.place[0].policy.mode != "read_only"]
+        _name_owners(actor, [each.write for each in writable])
+        shelves = open_shelves(actor.organization_id, {each.place for each in writable})
         changes = Changes(actor, shelves.values(), vectors)
         proposed = [
-            _propose(actor, writes[n], shelves.get(place) or Shelf(namespace=place[0]), changes.now)
-            for n, place in places.items()
+            _propose(changes, each, shelves.get(each.place) or Shelf(namespace=each.place[0]))
+            for each in checked.values()
         ]
-        results.update(zip(places, admit(changes, proposed), strict=True))
+        results.update(zip(checked, admit(changes, proposed), strict=True))
         changes.save()
     return [results[n] for n in range(len(writes))]
-
-
-def _namespaces(actor: Actor, writes: Sequence[Write]) -> dict[str, Namespace]:
-    """Those the actor sees. One with access to all of them makes another by writing to it."""
-    known = {namespace.name: namespace for namespace in access.namespaces(actor)}
-    unknown = {w.namespace for w in writes if w.namespace not in known and _sound(w)}
-    if unknown and actor.all_namespaces:
-        add_like_default(actor, unknown)
-        return {namespace.name: namespace for namespace in access.namespaces(actor)}
-    return known
 
 
 def _sound(write: Write) -> bool:
@@ -73,16 +101,11 @@ def _sound(write: Write) -> bool:
     return write.owner_id is not None
 
 
-def _place(actor: Actor, write: Write, namespaces: dict[str, Namespace]) -> Place:
+def _check(actor: Actor, write: Write, namespace: Namespace | None) -> _Checked:
     proposals.check_times(write, write.memory_type, timezone.now())
-    if (namespace := namespaces.get(write.namespace)) is None:
-        raise access.no_such_namespace()
-    access.require_proposing(actor, namespace)
-    if namespace.shared and write.owner_id:
-        raise Invalid("must be absent: a shared namespace has no owners", field="owner_id")
-    if not namespace.shared and not write.owner_id:
-        raise Invalid("is required", field="owner_id")
-    return namespace, write.owner_id
+    place = find_place(actor, namespace, write.owner_id)
+    screen = Screen(place[0].policy)
+    return _Checked(proposals.screened(write, screen, write.key or ""), place, screen.masked)
 
 
 def _name_owners(actor: Actor, writes: Sequence[Write]) -> None:
@@ -96,11 +119,14 @@ def _name_owners(actor: Actor, writes: Sequence[Write]) -> None:
             log.record(actor, Event.OWNER_NAMED, owner_ref=owners[external_id])
 
 
-def _propose(actor: Actor, write: Write, shelf: Shelf, now: datetime) -> Proposal:
+def _propose(changes: Changes, checked: _Checked, shelf: Shelf) -> Proposal:
+    write, now, policy = checked.write, changes.now, shelf.namespace.policy
+    derived = write if isinstance(write, DerivedWrite) else None
     draft = proposals.draft(
-        actor,
+        changes.actor,
         shelf,
         proposals.occurrence(write, write.memory_type, now),
+        derived.identity if derived else "",
         content=write.content,
         memory_type=write.memory_type,
         key=write.key or "",
@@ -108,9 +134,19 @@ def _propose(actor: Actor, write: Write, shelf: Shelf, now: datetime) -> Proposa
         importance=write.importance,
         confidence=write.confidence,
         pinned=bool(write.pinned),
-        expires_at=proposals.expiry(write, now, shelf.namespace.policy.ttls.get(write.memory_type)),
+        expires_at=proposals.expiry(write, now, policy.ttls.get(write.memory_type)),
     )
-    source = proposals.source(actor, write.source, draft, now)
-    return Proposal(
-        draft, [source], dated=write.occurred_at is not None, inherits_pin=write.pinned is None
+    source = proposals.source(changes.actor, write.source, draft, now)
+    proposal = Proposal(
+        draft,
+        [source],
+        dated=write.occurred_at is not None,
+        is_new=True,
+        masked=checked.masked,
+        inherits_pin=write.pinned is None,
     )
+    if derived:
+        source.origin, source.extractor = derived.origin, derived.extractor
+        source.occurred_at = derived.said_at or source.occurred_at
+        proposal.spoken, proposal.guessed_key = derived.spoken, derived.guessed_key
+    return proposal

@@ -38,9 +38,9 @@ class Actions:
 
 
 @contextmanager
-def scratch_organization(policy: Policy) -> Iterator[Actions]:
+def scratch_organization(policy: Policy) -> Iterator[Actor]:
     with transaction.atomic():
         operator = Actor.operator(create_organization(NewOrganization(name=uuid4().hex)).id)
         change_policy(operator, DEFAULT_NAMESPACE, policy)
-        yield Actions(replace(operator, role=Role.HOST))
+        yield replace(operator, role=Role.HOST)
         transaction.set_rollback(True)

@@ -1,4 +1,4 @@
-"""Reads sets: NAME.memories.jsonl, NAME.questions.jsonl and, beside them, off-topic.txt."""
+"""Reads recall sets: NAME.memories.jsonl, NAME.questions.jsonl and off-topic.txt beside them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from memories.rules.vocabulary import MemoryType
 
 SAMPLE = Path(__file__).parent / "sample"
 MEMORIES, QUESTIONS, OFF_TOPIC = ".memories.jsonl", ".questions.jsonl", "off-topic.txt"
+CONVERSATIONS = ".conversations.jsonl"
 
 
 class Row(Input):
@@ -64,8 +65,10 @@ def read_sets(path: Path) -> list[EvaluationSet]:
     """All the sets in a folder, or the one named by either of its files or their common stem."""
     if path.is_dir():
         stems = [str(file).removesuffix(MEMORIES) for file in sorted(path.glob(f"*{MEMORIES}"))]
-        if not stems:
-            raise Invalid(f"{path} holds no file named NAME{MEMORIES}")
+        if not (stems or any(path.glob(f"*{CONVERSATIONS}"))):
+            raise Invalid(f"{path} holds no file named NAME{MEMORIES} or NAME{CONVERSATIONS}")
+    elif path.name.endswith(CONVERSATIONS):
+        stems = []
     else:
         stems = [str(path).removesuffix(MEMORIES).removesuffix(QUESTIONS)]
     return [_read_set(stem) for stem in stems]
@@ -74,14 +77,14 @@ def read_sets(path: Path) -> list[EvaluationSet]:
 def _read_set(stem: str) -> EvaluationSet:
     owners: dict[str, str] = {}
     statements = []
-    for place, statement in _rows(Path(stem + MEMORIES), Statement):
+    for place, statement in rows(Path(stem + MEMORIES), Statement):
         if statement.id in owners:
             raise Invalid(f"{place}: the id {statement.id} is used twice")
         owners[statement.id] = statement.owner
         statements.append(statement)
 
     probes = []
-    for place, probe in _rows(Path(stem + QUESTIONS), Probe):
+    for place, probe in rows(Path(stem + QUESTIONS), Probe):
         for named in (*probe.expected, *probe.wrong):
             if named not in owners:
                 raise Invalid(f"{place}: no memory has the id {named}")
@@ -96,7 +99,7 @@ def _read_set(stem: str) -> EvaluationSet:
     return EvaluationSet(Path(stem).name, statements, probes, off_topic)
 
 
-def _rows(file: Path, model: type[R]) -> Iterator[tuple[str, R]]:
+def rows(file: Path, model: type[R]) -> Iterator[tuple[str, R]]:
     for place, line in _lines(file):
         try:
             yield place, model.parse(orjson.loads(line))

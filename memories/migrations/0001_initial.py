@@ -1,6 +1,7 @@
 import django.contrib.postgres.fields
 import django.db.models.deletion
 import django.db.models.functions.text
+import django.utils.timezone
 import pgvector.django.vector
 from django.conf import settings
 from django.db import migrations, models
@@ -88,6 +89,7 @@ class Migration(migrations.Migration):
                 ("organization_id", models.BigIntegerField()),
                 ("revision", models.BigIntegerField(default=0)),
                 ("erased_at_revision", models.BigIntegerField(default=0)),
+                ("checked_revision", models.BigIntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
@@ -136,6 +138,13 @@ class Migration(migrations.Migration):
                 ("key", models.TextField(default="")),
                 ("attributes", models.JSONField(default=dict)),
                 ("fingerprint", models.TextField()),
+                ("topic", models.BigIntegerField(default=0)),
+                (
+                    "sensitive",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
                 ("importance", models.FloatField()),
                 ("confidence", models.FloatField()),
                 ("pinned", models.BooleanField(default=False)),
@@ -206,6 +215,7 @@ class Migration(migrations.Migration):
                 ),
                 ("supersedes", models.IntegerField(null=True)),
                 ("challenges", models.IntegerField(null=True)),
+                ("suspected", models.BooleanField(default=False)),
                 (
                     "memory",
                     models.ForeignKey(
@@ -499,6 +509,35 @@ class Migration(migrations.Migration):
                 to="memories.owner",
             ),
         ),
+        migrations.CreateModel(
+            name="Session",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("external_id", models.TextField()),
+                ("last_number", models.IntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("summary", models.TextField(default="")),
+                ("summarized_through", models.IntegerField(default=0)),
+                ("redactions", models.IntegerField(default=0)),
+                ("state", models.JSONField(null=True)),
+                ("state_version", models.IntegerField(default=0)),
+                ("state_expires_at", models.DateTimeField(null=True)),
+                (
+                    "shelf",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        to="memories.shelf",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="memory",
             name="shelf",
@@ -546,7 +585,9 @@ class Migration(migrations.Migration):
                     models.TextField(
                         choices=[
                             ("stated", "stated"),
+                            ("confirmed", "confirmed"),
                             ("inferred", "inferred"),
+                            ("event", "event"),
                             ("imported", "imported"),
                             ("edited", "edited"),
                             ("reverted", "reverted"),
@@ -557,6 +598,7 @@ class Migration(migrations.Migration):
                 ("message_id", models.TextField(default="")),
                 ("speaker", models.TextField(default="")),
                 ("text", models.TextField(default="")),
+                ("extractor", models.TextField(default="")),
                 (
                     "actor_kind",
                     models.TextField(
@@ -640,6 +682,172 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.CreateModel(
+            name="ModelUse",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                ("day", models.DateField()),
+                ("calls", models.BigIntegerField(default=0)),
+                ("prompt_tokens", models.BigIntegerField(default=0)),
+                ("completion_tokens", models.BigIntegerField(default=0)),
+                (
+                    "namespace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        to="memories.namespace",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("namespace", "day"), name="model_use_day")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Message",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("number", models.IntegerField()),
+                ("external_id", models.TextField()),
+                (
+                    "role",
+                    models.TextField(
+                        choices=[
+                            ("user", "user"),
+                            ("assistant", "assistant"),
+                            ("system", "system"),
+                            ("developer", "developer"),
+                            ("tool", "tool"),
+                            ("function", "function"),
+                        ]
+                    ),
+                ),
+                ("speaker", models.TextField(default="")),
+                ("content", models.TextField()),
+                ("redacted", models.BooleanField(default=False)),
+                ("at", models.DateTimeField()),
+                ("utc_offset", models.IntegerField(default=0)),
+                ("tokens", models.IntegerField(default=0)),
+                ("salience", models.SmallIntegerField(default=0)),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="messages",
+                        to="memories.session",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("salience__gt", 0)),
+                        fields=["session", "-salience", "-number"],
+                        name="message_salient",
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("session", "number"), name="message_number"),
+                    models.UniqueConstraint(
+                        fields=("session", "external_id"), name="message_external_id"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("done_through", models.IntegerField()),
+                ("last", models.IntegerField()),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[
+                            ("waiting", "waiting"),
+                            ("running", "running"),
+                            ("done", "done"),
+                            ("failed", "failed"),
+                            ("delayed", "delayed"),
+                        ],
+                        default="waiting",
+                    ),
+                ),
+                (
+                    "trigger",
+                    models.TextField(
+                        choices=[
+                            ("idle", "idle"),
+                            ("signal", "signal"),
+                            ("length", "length"),
+                            ("end", "end"),
+                            ("wait", "wait"),
+                        ],
+                        default="idle",
+                    ),
+                ),
+                ("run_at", models.DateTimeField(null=True)),
+                ("attempts", models.IntegerField(default=0)),
+                ("failures", models.IntegerField(default=0)),
+                ("error", models.TextField(default="")),
+                ("results", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="jobs",
+                        to="memories.session",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["session", "last"], name="job_by_session"),
+                    models.Index(fields=["organization_id", "status", "id"], name="job_by_status"),
+                    models.Index(
+                        condition=models.Q(("run_at__isnull", False)),
+                        fields=["organization_id", "run_at"],
+                        name="job_due",
+                    ),
+                ],
+            },
+        ),
         migrations.AddIndex(
             model_name="version",
             index=models.Index(fields=["shelf", "revision"], name="version_changes"),
@@ -647,6 +855,16 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="version",
             index=models.Index(fields=["fingerprint"], name="version_repeats"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(
+                    ("status__in", ["active", "held", "lapsed", "rejected"]), ("topic__gt", 0)
+                ),
+                fields=["topic", "id"],
+                name="version_topics",
+            ),
         ),
         migrations.AddIndex(
             model_name="version",
@@ -702,6 +920,20 @@ class Migration(migrations.Migration):
             model_name="shelf",
             constraint=models.UniqueConstraint(
                 fields=("owner", "namespace"), name="one_shelf", nulls_distinct=False
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("state_expires_at__isnull", False)),
+                fields=["organization_id", "state_expires_at"],
+                name="session_state_expiry",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="session",
+            constraint=models.UniqueConstraint(
+                fields=("shelf", "external_id"), name="session_external_id"
             ),
         ),
         migrations.AddIndex(

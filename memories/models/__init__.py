@@ -1,12 +1,15 @@
 from memories.models.idempotency import IdempotentRequest
 from memories.models.index_entry import IndexEntry
+from memories.models.job import Job
 from memories.models.links import PanelLink, SignInLink
 from memories.models.memory import Memory, Version
+from memories.models.model_use import ModelUse
 from memories.models.namespace import Namespace
 from memories.models.organization import Organization
 from memories.models.owner import Owner
 from memories.models.principals import ApiKey, Member
 from memories.models.recall_log import Delivery, Recall
+from memories.models.session import Message, Session
 from memories.models.shelf import Shelf
 from memories.models.source import Source
 from memories.models.tombstone import Tombstone
@@ -16,13 +19,17 @@ __all__ = [
     "Delivery",
     "IdempotentRequest",
     "IndexEntry",
+    "Job",
     "Member",
     "Memory",
+    "Message",
+    "ModelUse",
     "Namespace",
     "Organization",
     "Owner",
     "PanelLink",
     "Recall",
+    "Session",
     "Shelf",
     "SignInLink",
     "Source",

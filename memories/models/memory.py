@@ -1,5 +1,7 @@
 from datetime import datetime, timedelta, timezone
+from functools import cached_property
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
@@ -8,6 +10,7 @@ from django.utils.timezone import now
 from audit.actors import ActorKind, Role
 from memories.models.base import TenantModel, choices, new_id
 from memories.models.shelf import Shelf
+from memories.rules import claims
 from memories.rules.gate import REVIEWER_ONLY
 from memories.rules.vocabulary import LIVE, UNDECIDED, MemoryType, Reason, Status
 
@@ -63,6 +66,10 @@ class Version(TenantModel):
     attributes = models.JSONField(default=dict)
     #: A keyed hash of what repeats have in common.
     fingerprint = models.TextField()
+    #: A keyed hash of the subject and attribute that its words seem to be about, or 0.
+    topic = models.BigIntegerField(default=0)
+    #: The kinds of personal value that it holds, such as `phone`.
+    sensitive = ArrayField(models.TextField(), default=list)
     importance = models.FloatField()
     confidence = models.FloatField()
     pinned = models.BooleanField(default=False)
@@ -87,6 +94,8 @@ class Version(TenantModel):
     #: Numbers of other versions of the same memory.
     supersedes = models.IntegerField(null=True)
     challenges = models.IntegerField(null=True)
+    #: That it is about the same attribute as the version it challenges is only a guess.
+    suspected = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
@@ -103,6 +112,11 @@ class Version(TenantModel):
         indexes = [
             models.Index(fields=["shelf", "revision"], name="version_changes"),
             models.Index(fields=["fingerprint"], name="version_repeats"),
+            models.Index(
+                fields=["topic", "id"],
+                name="version_topics",
+                condition=Q(topic__gt=0, status__in=[s.value for s in (*LIVE, Status.REJECTED)]),
+            ),
             models.Index(
                 fields=["shelf", "key"],
                 name="version_undecided",
@@ -129,6 +143,10 @@ class Version(TenantModel):
     def attribute(self) -> str:
         """The key it competes for. Events never conflict, so theirs is only a label."""
         return "" if self.memory_type == MemoryType.EVENT else self.key
+
+    @cached_property
+    def reading(self) -> claims.Reading:
+        return claims.read(self.content)
 
     @property
     def reviewer_only(self) -> bool:

@@ -18,6 +18,8 @@ class Shelf(TenantModel):
     revision = models.BigIntegerField(default=0)
     #: The last revision that removed rows outright; an index older than this starts afresh.
     erased_at_revision = models.BigIntegerField(default=0)
+    #: The revision up to which its memories have been checked for contradictions.
+    checked_revision = models.BigIntegerField(default=0)
 
     class Meta:
         constraints = [

@@ -16,6 +16,8 @@ class Source(TenantModel):
     message_id = models.TextField(default="")
     speaker = models.TextField(default="")
     text = models.TextField(default="")
+    #: What made a memory of the words: `local`, a language model's name, or nothing.
+    extractor = models.TextField(default="")
     actor_kind = models.TextField(choices=ActorKind)
     actor_id = models.UUIDField(null=True)
     occurred_at = models.DateTimeField()

@@ -40,6 +40,8 @@ def provenance(source: Source) -> str:
         return _("We worked this out on %(date)s") % words
     if source.origin == Origin.IMPORTED:
         return _("Brought in from a record of %(date)s") % words
+    if source.origin == Origin.EVENT:
+        return _("From our records of %(date)s") % words
     if source.speaker:
         return _("%(speaker)s told us this on %(date)s") % words
     if source.session_id or source.text:

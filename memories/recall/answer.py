@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
+from memories.rules.screening import Kind
 from memories.rules.vocabulary import MemoryType, Origin, Status
 
 
@@ -27,6 +28,8 @@ class Recalled:
     attributes: dict[str, Any]
     occurred_at: datetime
     pinned: bool
+    #: The kinds of personal value that it holds.
+    sensitive: list[Kind]
     #: A different value is waiting for review, or lapsed there.
     contested: bool
     source: FirstSource

@@ -7,15 +7,16 @@ request's own transaction has shown it to be up to date.
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from threading import Lock
 from typing import Any
 
 from cachetools import LRUCache
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 
 from memories import sql
+from memories.models import Shelf
 from memories.recall.index import Index
 from memories.recall.reach import Reached
 from memories.tenancy import tenant
@@ -75,18 +76,20 @@ def current_index(shelf: Reached, model: str) -> Index:
     # A guess about the shelves is ranked outside any transaction.
     inside = nullcontext() if connection.in_atomic_block else tenant(shelf.organization_id)
     with _loading[shelf.shelf_id % len(_loading)], inside:
-        cached = _get(key)
-        if cached is None or cached.revision < shelf.erased_at_revision:
-            cached = _Cached(shelf.revision, _read(_ACTIVE, shelf, model=model))
-        elif cached.revision < shelf.revision:
-            cached = _Cached(shelf.revision, _read(_CHANGED, shelf, cached, model=model))
-        with _guard:
-            _indexes()[key] = cached
+        _keep(key, cached := _caught_up(key, shelf.revision, shelf.erased_at_revision))
+    return cached.index
+
+
+def writers_index(shelf: Shelf, model: str) -> Index:
+    """A writer may see rows that are then rolled back, so what it read is kept only on commit."""
+    key = (shelf.id, model)
+    cached = _caught_up(key, shelf.revision, shelf.erased_at_revision)
+    transaction.on_commit(partial(_keep, key, cached))
     return cached.index
 
 
 def past_index(shelf: Reached, model: str, moment: datetime) -> Index:
-    return _read(_AS_OF, shelf, model=model, moment=moment)
+    return _read(_AS_OF, shelf.shelf_id, model=model, moment=moment)
 
 
 def clear() -> None:
@@ -94,10 +97,19 @@ def clear() -> None:
         _indexes().clear()
 
 
-def _read(query: str, shelf: Reached, base: _Cached | None = None, **params: Any) -> Index:
-    """What changes meanwhile has a later revision than `shelf`, and is read again next time."""
+def _caught_up(key: tuple[int, str], revision: int, erased_at_revision: int) -> _Cached:
+    """What changes meanwhile has a later revision, and is read again next time."""
+    (shelf_id, model), cached = key, _get(key)
+    if cached is None or cached.revision < erased_at_revision:
+        return _Cached(revision, _read(_ACTIVE, shelf_id, model=model))
+    if cached.revision < revision:
+        return _Cached(revision, _read(_CHANGED, shelf_id, cached, model=model))
+    return cached
+
+
+def _read(query: str, shelf_id: int, base: _Cached | None = None, **params: Any) -> Index:
     index, after = (base.index, base.revision) if base else (None, -1)
-    params |= {"shelf": shelf.shelf_id, "chunk": CHUNK}
+    params |= {"shelf": shelf_id, "chunk": CHUNK}
     while True:
         rows = sql.run(query, params | {"after": after})
         gone = [row[0] for row in rows if not row[-1]]
@@ -111,6 +123,12 @@ def _read(query: str, shelf: Reached, base: _Cached | None = None, **params: Any
 def _get(key: tuple[int, str]) -> _Cached | None:
     with _guard:
         return _indexes().get(key)
+
+
+def _keep(key: tuple[int, str], cached: _Cached) -> None:
+    with _guard:
+        if (known := _indexes().get(key)) is None or known.revision < cached.revision:
+            _indexes()[key] = cached
 
 
 @cache

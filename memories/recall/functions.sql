@@ -55,6 +55,7 @@ BEGIN
         json_agg(json_build_array(
             place - 1, version.memory_id, version.number, version.content, version.memory_type,
             version.key, version.attributes, version.occurred_at, version.utc_offset, version.pinned,
+            version.sensitive,
             EXISTS (
                 SELECT FROM memories_version hold
                 WHERE hold.memory_id = version.memory_id AND hold.number > version.number

@@ -43,7 +43,7 @@ def _folded_key(key: str) -> str:
     return folded
 
 
-def _parsed_moment(value: Any) -> datetime:
+def _parsed_time(value: Any) -> datetime:
     try:
         moment = value if isinstance(value, datetime) else datetime.fromisoformat(value)
     except (TypeError, ValueError):
@@ -53,6 +53,11 @@ def _parsed_moment(value: Any) -> datetime:
     offset = moment.utcoffset() or timedelta()
     if abs(offset) > timedelta(hours=15) or offset % timedelta(minutes=1):
         raise ValueError("must have an offset of whole minutes, within 15 hours of UTC")
+    return moment
+
+
+def _parsed_moment(value: Any) -> datetime:
+    moment = _parsed_time(value)
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
@@ -106,4 +111,6 @@ FlagOrId = Annotated[bool | UUID, BeforeValidator(_flag_or_id)]
 Seconds = Annotated[int, Field(strict=True, ge=1, le=MAX_SECONDS)]
 Number = Annotated[int, Field(strict=True, ge=1, lt=2**31)]
 Moment = Annotated[datetime, BeforeValidator(_parsed_moment)]
+#: Stays without a zone if it came without one.
+LocalTime = Annotated[datetime, BeforeValidator(_parsed_time)]
 Zone = Annotated[Label, AfterValidator(_known_zone)]

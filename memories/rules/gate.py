@@ -40,6 +40,8 @@ class Case:
     confidence: float = 1.0
     permanent: bool = True
     undated_import: bool = False
+    #: That it is about the same attribute as `current` is only a guess.
+    suspected: bool = False
     independent_sources: int = 1
     reads_as_takeover: bool = False
     shared: bool = False
@@ -76,8 +78,8 @@ def decide(case: Case) -> Verdict:
     if case.current is None:
         return Verdict(Outcome.CREATED)
 
-    suspected = case.undated_import or (case.current.permanent and not case.permanent)
-    if suspected and not case.approved:
+    temporary = case.current.permanent and not case.permanent
+    if (case.suspected or case.undated_import or temporary) and not case.approved:
         return Verdict(Outcome.HELD, Reason.SUSPECTED_CONFLICT)
     # An event meets a current value only when it is edited, and its date is not a matter of order.
     if case.memory_type != MemoryType.EVENT and case.stated_at < case.current.last_stated_at:

@@ -1,14 +1,18 @@
 """A namespace's policy. Only what an admin changed is stored; the rest are these defaults."""
 
 from fnmatch import fnmatchcase
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from memories.rules.fields import Fraction, Key, Seconds
+from memories.rules.fields import Fraction, Key, Seconds, Text
+from memories.rules.screening import SECRETS, Kind
 from memories.rules.vocabulary import MemoryType, Weights
 
 Days = Annotated[int, Field(strict=True, ge=0, le=3650)]
+Cap = Annotated[int, Field(strict=True, ge=0, lt=2**53)]
+Handling = Literal["keep", "mask", "refuse"]
+PersonalKind = Literal["phone", "email", "bank_account", "national_id", "tax_id"]
 
 
 class Policy(BaseModel):
@@ -31,6 +35,24 @@ class Policy(BaseModel):
     ttls: dict[MemoryType, Seconds] = {}
     """Seconds that a memory of each type lives when its write names no expiry."""
     weights: Weights = Weights()
+    sensitive: Handling = "keep"
+    """What becomes of phone numbers, emails, bank accounts, and national and tax ids."""
+    sensitive_kinds: dict[PersonalKind, Handling] = {}
+    """Exceptions to `sensitive`."""
+    extractor: Literal["auto", "local", "off"] = "auto"
+    """`auto` is the language model, if there is one. `local` sends it nothing from here."""
+    guidance: Text = ""
+    """Tells the language model what is worth remembering here."""
+    idle_minutes: Annotated[int, Field(strict=True, ge=1, le=1440)] = 10
+    """A session that has been quiet for this long is extracted."""
+    daily_tokens: Cap = 5_000_000
+    """Once the language model has used this many in a day (UTC), extraction waits for the next."""
+    daily_calls: Cap = 10_000
+    """The same, in calls."""
 
     def protects(self, key: str) -> bool:
         return bool(key) and any(fnmatchcase(key, pattern) for pattern in self.protected_keys)
+
+    def handling(self, kind: Kind) -> Handling:
+        exceptions: dict[Any, Handling] = self.sensitive_kinds
+        return "mask" if kind in SECRETS else exceptions.get(kind, self.sensitive)

@@ -79,7 +79,11 @@ class Origin(StrEnum):
     """How a source came about."""
 
     STATED = "stated"
+    #: The assistant said it, and the user agreed.
+    CONFIRMED = "confirmed"
     INFERRED = "inferred"
+    #: A business system reported it.
+    EVENT = "event"
     IMPORTED = "imported"
     EDITED = "edited"
     REVERTED = "reverted"

@@ -79,7 +79,10 @@ class Endpoint(APIView):
         return {k: v for k, v in defaults.items() if v} | self.request.query_params.dict()
 
     def page(
-        self, found: QuerySet[Any] | FilterSet, present: Callable[[list[Any]], list[Any]]
+        self,
+        found: QuerySet[Any] | FilterSet,
+        present: Callable[[list[Any]], list[Any]],
+        other_parameters: Collection[str] = (),
     ) -> Response:
         """One page of rows in their query's order, which is by one unique column."""
         if isinstance(found, FilterSet):
@@ -87,7 +90,7 @@ class Endpoint(APIView):
                 raise Invalid(errors[0], field=field)
             found = found.qs
         else:
-            self.allow_parameters({"limit", "after"})
+            self.allow_parameters({"limit", "after", *other_parameters})
         parameters = self.request.query_params
         [order] = map(str, found.query.order_by)
         column = order.lstrip("-")

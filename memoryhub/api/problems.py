@@ -10,7 +10,7 @@ from django.db import OperationalError
 from django.http import HttpResponse
 from rest_framework.exceptions import APIException, UnsupportedMediaType
 
-from memories.errors import Refusal
+from memories.errors import Refusal, Unavailable
 
 logger = logging.getLogger(__name__)
 
@@ -55,6 +55,8 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
         refusal = Refusal(str(error.detail), code=error.default_code, status=error.status_code)
         challenge = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
         return problem_response(refusal, challenge)
+    if isinstance(error, Unavailable):
+        return problem_response(Refusal(str(error), code="model_failed", status=502))
     if isinstance(error, OperationalError):
         logger.error("The database failed a request", exc_info=error)
         refusal = Refusal("The database is unavailable; try again.", code="unavailable", status=503)

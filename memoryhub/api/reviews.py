@@ -18,7 +18,7 @@ from review import actions, queue
 
 @dataclass
 class Decision:
-    decision: Literal["approve", "reject"]
+    decision: Literal["approve", "keep_both", "reject"]
     note: str
     by: shapes.Who
     at: datetime
@@ -54,7 +54,7 @@ class Review:
             proposed=shapes.Version.of(proposed),
             current=shapes.Version.of(review.challenged) if review.challenged else None,
             decision=Decision(
-                "approve" if decided.approved else "reject",
+                "keep_both" if decided.kept_both else "approve" if decided.approved else "reject",
                 decided.note,
                 shapes.who(decided.actor_kind, decided.actor_id),
                 decided.at,
@@ -100,7 +100,7 @@ class ReviewDecision(Endpoint):
         parameters=[RETRY_KEY],
     )
     def post(self, request: Request, id: UUID) -> Response:
-        """Approve, approve in other words, or reject. 409 when already decided or out of date."""
+        """Approve, in other words too, keep both, or reject. 409 when decided or out of date."""
         ruling = self.body(actions.Ruling)
         result, headers = self.retriable(
             lambda: shapes.result_json(actions.decide(self.actor, id, ruling))

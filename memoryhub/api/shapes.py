@@ -9,6 +9,7 @@ from audit.actors import ActorKind
 from memories import models
 from memories.actions.proposals import Result
 from memories.recall.answer import FirstSource
+from memories.rules.screening import Kind
 from memories.rules.vocabulary import MemoryType, Origin, Reason, Status
 
 
@@ -20,7 +21,7 @@ def filled(shape: Any, row: Any, **given: Any) -> Any:
 
 def result_json(result: Result) -> dict[str, Any]:
     values = ((name, getattr(result, name)) for name in result.__slots__)
-    return {k: v if k == "version" else str(v) for k, v in values if v is not None}
+    return {k: str(v) if isinstance(v, UUID) else v for k, v in values if v}
 
 
 @dataclass
@@ -40,6 +41,8 @@ class Source:
     message_id: str
     speaker: str
     text: str
+    #: `local` or a language model's name; empty for a direct write.
+    extractor: str
     occurred_at: datetime
     recorded_at: datetime
     recorded_by: Who
@@ -60,6 +63,7 @@ class Statement:
     importance: float
     confidence: float
     pinned: bool
+    sensitive: list[Kind]
     occurred_at: datetime
     recorded_at: datetime
     expires_at: datetime | None

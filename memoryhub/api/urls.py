@@ -1,7 +1,19 @@
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from memoryhub.api import audit, keys, memories, namespaces, owners, recall, reviews, writes
+from memoryhub.api import (
+    audit,
+    contradictions,
+    jobs,
+    keys,
+    memories,
+    namespaces,
+    owners,
+    recall,
+    reviews,
+    sessions,
+    writes,
+)
 
 urlpatterns = [
     path("recall", recall.Recall.as_view(), name="recall"),
@@ -13,6 +25,16 @@ urlpatterns = [
     path("memories/<uuid:id>/recalls", memories.MemoryRecalls.as_view()),
     path("memories/<uuid:id>/revert", writes.MemoryRevert.as_view()),
     path("memories/<uuid:id>/restore", writes.MemoryRestore.as_view()),
+    path("events", writes.Events.as_view()),
+    path("messages", sessions.Transcript.as_view()),
+    path("context", sessions.Context.as_view()),
+    path("state", sessions.State.as_view()),
+    path("jobs", jobs.Jobs.as_view()),
+    path("jobs/<uuid:id>", jobs.OneJob.as_view()),
+    path("jobs/<uuid:id>/retry", jobs.JobRetry.as_view()),
+    path("usage", jobs.Usage.as_view()),
+    path("contradictions", contradictions.Contradictions.as_view()),
+    path("contradictions/<uuid:id>/decision", contradictions.ContradictionDecision.as_view()),
     path("reviews", reviews.Reviews.as_view()),
     path("reviews/<uuid:id>", reviews.OneReview.as_view()),
     path("reviews/<uuid:id>/decision", reviews.ReviewDecision.as_view()),

@@ -14,9 +14,9 @@ from memories.access import Permission
 from memories.actions.delete import restore_memory
 from memories.actions.edit import revert_memory
 from memories.actions.proposals import Result
-from memories.actions.write import write_memories
+from memories.actions.write import report_event, write_memories
 from memories.errors import Refusal
-from memories.inputs import MAX_BATCH, Batch, Revert, Write
+from memories.inputs import MAX_BATCH, Batch, BusinessEvent, Revert, Write
 from memories.rules.vocabulary import Outcome
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.problems import Problem
@@ -68,6 +68,16 @@ class MemoryBatch(Endpoint):
         decided = iter(results)
         answers = [next(decided) if isinstance(i, Write) else _item_json(i) for i in items]
         return Response({"results": answers}, headers=headers)
+
+
+class Events(GatedEndpoint):
+    needs = {"post": Permission.WRITE}
+
+    @extend_schema(operation_id="report_event", request=BusinessEvent, tags=["memories"], **GATED)
+    def post(self, request: Request) -> Response:
+        """Remember a business event, such as an order shipped or a ticket closed."""
+        event = self.body(BusinessEvent)
+        return self.gated(lambda: report_event(self.actor, event))
 
 
 class MemoryRevert(GatedEndpoint):

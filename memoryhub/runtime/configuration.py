@@ -1,5 +1,6 @@
 """Reads the environment for settings.py, and generates the secrets that it does not give."""
 
+import json
 import os
 import secrets
 from contextlib import suppress
@@ -48,6 +49,12 @@ class Environment:
             if 0 <= float(value) < 1:
                 return float(value)
         raise _wrong(name, "a number from 0 to 1")
+
+    def json_object(self, name: str) -> dict[str, Any]:
+        with suppress(ValueError):
+            if isinstance(value := json.loads(self.text(name, "{}")), dict):
+                return value
+        raise _wrong(name, 'a JSON object, such as {"enable_thinking": false}')
 
     def url(self, name: str) -> str:
         value = self.text(name).rstrip("/")

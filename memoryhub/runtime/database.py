@@ -10,12 +10,13 @@ from django.db import DatabaseError, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django_q.models import Schedule
 
+from memories import tasks as memory_tasks
 from memories.digests import hash_check
 from memories.errors import SetupError
 from memories.models import Organization
-from memories.tasks import SCHEDULE
 from memoryhub.runtime import privileges
 from memoryhub.runtime.cluster import Cluster
+from review import tasks as review_tasks
 
 #: The advisory lock that lets one process at a time migrate.
 MIGRATION_LOCK = 0x6D656D6F
@@ -78,7 +79,7 @@ def _behind(alias: str) -> bool:
 
 
 def _schedule_tasks() -> None:
-    for task, minutes in SCHEDULE.items():
+    for task, minutes in (memory_tasks.SCHEDULE | review_tasks.SCHEDULE).items():
         Schedule.objects.using("admin").update_or_create(
             name=task,
             defaults={"func": task, "schedule_type": Schedule.MINUTES, "minutes": minutes},

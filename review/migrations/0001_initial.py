@@ -23,6 +23,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("approved", models.BooleanField()),
+                ("kept_both", models.BooleanField(default=False)),
                 ("note", models.TextField(default="")),
                 (
                     "actor_kind",
@@ -49,6 +50,73 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Contradiction",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("found_at", models.DateTimeField()),
+                (
+                    "decision",
+                    models.TextField(
+                        choices=[
+                            ("keep_one", "Kept one"),
+                            ("keep_both", "Kept both"),
+                            ("merge", "Merged"),
+                        ],
+                        default="",
+                    ),
+                ),
+                ("note", models.TextField(default="")),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ],
+                        default="",
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("decided_at", models.DateTimeField(null=True)),
+                (
+                    "newer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memories.version",
+                    ),
+                ),
+                (
+                    "older",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memories.version",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["organization_id", "decision", "id"], name="contradiction_queue"
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("older", "newer"), name="queued_once")
+                ],
             },
         ),
     ]

@@ -1,12 +1,15 @@
 """Every route, as every role, as an outsider, and with no login. An unlisted route fails."""
 
 import re
+from urllib.parse import urlencode
 
 import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from tests.support.cast import OWNER, Api, Org
+from memories.models import Job, Version
+from review.models import Contradiction
+from tests.support.cast import OWNER, SESSION, Api, Org, user
 
 WRITERS = {"agent", "host", "admin"}
 REVIEWERS = {"reviewer", "admin"}
@@ -31,6 +34,19 @@ API = {
     "GET memories/{id}/recalls": (AUDITORS, None, "memory"),
     "POST memories/{id}/revert": (WRITERS, {"to_version": 1}, "memory"),
     "POST memories/{id}/restore": (WRITERS | REVIEWERS, None, "deleted"),
+    "POST events": (WRITERS, WRITE, None),
+    "POST messages": (WRITERS, SESSION | {"messages": [user("hi")], "wait": True}, None),
+    "GET messages": (ROLES, None, "session"),
+    "DELETE messages": (WRITERS | AUDITORS, None, "session"),
+    "POST context": (WRITERS, SESSION | {"namespace": "support"}, None),
+    "GET state": (WRITERS, None, None),
+    "PUT state": (WRITERS, SESSION | {"value": {}}, None),
+    "GET jobs": (WRITERS, None, None),
+    "GET jobs/{id}": (WRITERS, None, "job"),
+    "POST jobs/{id}/retry": (WRITERS, None, "job"),
+    "GET usage": (ADMIN, None, None),
+    "GET contradictions": (REVIEWERS, None, None),
+    "POST contradictions/{id}/decision": (REVIEWERS, {"decision": "keep_both"}, "pair"),
     "GET reviews": (REVIEWERS, None, None),
     "GET reviews/{id}": (REVIEWERS, None, "review"),
     "POST reviews/{id}/decision": (REVIEWERS, {"decision": "approve"}, "review"),
@@ -53,6 +69,9 @@ PAGES = {
     "GET reviews/{id}": (REVIEWERS, None, "review"),
     "POST reviews/{id}/decision": (REVIEWERS, {"decision": "approve"}, "review"),
     "POST reviews/{id}/reopen": (REVIEWERS, {}, "rejected"),
+    "GET contradictions": (REVIEWERS, None, None),
+    "GET contradictions/{id}": (REVIEWERS, None, "pair"),
+    "POST contradictions/{id}/decision": (REVIEWERS, {"decision": "keep_both"}, "pair"),
     "GET audit": (AUDITORS, None, None),
     "GET memories/{id}": (AUDITORS, None, "memory"),
     "GET panel": ({"owner"}, None, None),
@@ -64,6 +83,11 @@ PAGES = {
     "POST panel/memories/{id}/undo": ({"owner"}, {}, "deleted"),
     "POST panel/memories/{id}/erase": ({"owner"}, {}, "memory"),
 }
+IN_SUPPORT = SESSION | {"namespace": "support"}
+QUERIES = dict.fromkeys(("GET memories", "GET jobs"), f"?owner_id={OWNER}")
+QUERIES |= dict.fromkeys(
+    ("GET messages", "DELETE messages", "GET state"), f"?{urlencode(IN_SUPPORT)}"
+)
 PUBLIC = {"api/v1/schema", "api/docs", "healthz", "language", "login", "logout", "panel/leave"}
 BY_TOKEN = {"setup/{id}", "password/{id}", "panel/enter/{id}"}
 
@@ -91,17 +115,28 @@ def test_no_route_is_unknown():
     assert offered == set(API)
 
 
-def scene():
+def scene(call):
+    """An organization with the secret in each kind of thing that the route might show."""
     org = Org()
     agent = org.key()
-    contents = [(SECRET, 1), (f"{SECRET} 2", 1), (f"{SECRET} 3", 0.5), (f"{SECRET} 4", 0.5)]
-    memory, deleted, held, rejected = agent.write_all(
-        [{"content": text, "confidence": sure, "namespace": "support"} for text, sure in contents]
+    memory, _, deleted, held, rejected = agent.write_all(
+        {"content": SECRET, "key": f"pet{n}", "confidence": sure, "namespace": "support"}
+        for n, sure in enumerate([1, 1, 1, 0.5, 0.5])
     )
     agent.delete(deleted)
     org.reviewer.decide(rejected, "reject")
     things = {"memory": memory["id"], "deleted": deleted["id"], "key": agent.id}
     things |= {"review": held["review_id"], "rejected": rejected["review_id"]}
+    if re.search("messages|context|state|jobs", call):
+        things["job"] = agent.post(SECRET, namespace="support")["job"]["id"]
+        agent.ok("PUT", "state", IN_SUPPORT | {"value": {"note": SECRET}})
+        with org.rows():
+            Job.objects.update(status="failed")
+    if "contradictions" in call:
+        with org.rows():
+            older, newer = Version.objects.filter(status="active")
+            pair = {"older": older, "newer": newer, "found_at": newer.recorded_at}
+            things["pair"] = Contradiction.objects.create(organization_id=org.id, **pair).id
     return org, things | {"namespace": "support", "recall": agent.recall("cat")["recall_id"]}
 
 
@@ -110,8 +145,7 @@ def call_api(api, call, things):
     _, body, thing = API[call]
     if body and "memory_id" in body:
         body = body | {"memory_id": things["memory"]}
-    query = f"?owner_id={OWNER}" if call == "GET memories" else ""
-    return api.call(method, route.format(id=things.get(thing)) + query, body)
+    return api.call(method, route.format(id=things.get(thing)) + QUERIES.get(call, ""), body)
 
 
 def call_page(browser, call, things):
@@ -123,13 +157,13 @@ def call_page(browser, call, things):
 def reveals_nothing(response, things):
     # A page may repeat its own address, and with it the id that was asked for.
     text = response.text.replace(response.request["PATH_INFO"], "")
-    return "Quill" not in text and things["memory"] not in text
+    return not any(mark in text for mark in ("Quill", things["memory"], things.get("job", "Quill")))
 
 
 @pytest.mark.parametrize("call", API)
 def test_api_route(call, outsider):
     allowed, _, thing = API[call]
-    org, things = scene()
+    org, things = scene(call)
 
     for stranger in (Api(None), Api("mh_unknown")):
         assert call_api(stranger, call, things).status_code == 401
@@ -144,7 +178,7 @@ def test_api_route(call, outsider):
         assert call_api(outsider.admin, call, things).status_code == 404
 
     for role in allowed:
-        org, things = scene()
+        org, things = scene(call)
         caller = org.key(role)
         if thing == "recall":
             things["recall"] = caller.recall("cat")["recall_id"]
@@ -154,7 +188,7 @@ def test_api_route(call, outsider):
 @pytest.mark.parametrize("call", PAGES)
 def test_page(call, outsider):
     allowed, _, thing = PAGES[call]
-    org, things = scene()
+    org, things = scene(call)
 
     def visitor(where, role, **grants):
         return where.host.panel(**grants) if role == "owner" else where.signed_in(role, **grants)
@@ -178,7 +212,7 @@ def test_page(call, outsider):
             assert not thing or response.status_code == 404
 
     for role in allowed:
-        org, things = scene()
+        org, things = scene(call)
         response = call_page(visitor(org, role), call, things)
         assert response.status_code < 400
         assert not response.get("Location", "").startswith("/login")
@@ -192,7 +226,7 @@ def test_a_made_up_token_opens_nothing(database, route):
 
 @pytest.mark.parametrize("route", sorted(PUBLIC))
 def test_a_public_route_reveals_nothing(database, route):
-    _, things = scene()
+    _, things = scene(route)
     for response in (Client().get(f"/{route}"), Client().post(f"/{route}")):
         assert response.status_code < 500
         assert reveals_nothing(response, things)

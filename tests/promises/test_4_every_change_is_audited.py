@@ -1,4 +1,5 @@
 from contextlib import contextmanager
+from urllib.parse import urlencode
 
 import pytest
 from django.db import DatabaseError, connection
@@ -8,7 +9,8 @@ from audit.models import Entry
 from memories.actions.members import issue_password_link, remove_member, set_password
 from memories.actions.sweep import sweep
 from memories.models import Memory, Version
-from tests.support.cast import OWNER, as_admin_role
+from review.contradictions.find import find_contradictions
+from tests.support.cast import OWNER, SESSION, as_admin_role
 
 CHANGES = {
     "write": lambda s: s.agent.write("New."),
@@ -24,6 +26,11 @@ CHANGES = {
     "erase an owner": lambda s: s.admin.ok("POST", "erasures", {"owner_id": OWNER}),
     "approve": lambda s: s.admin.approve(s.held),
     "reject": lambda s: s.admin.decide(s.held, "reject"),
+    "messages": lambda s: s.agent.post("again"),
+    "state": lambda s: s.agent.ok("PUT", "state", SESSION | {"value": {}}),
+    "delete a session": lambda s: s.agent.ok("DELETE", f"messages?{urlencode(SESSION)}"),
+    "event": lambda s: s.agent.ok("POST", "events", {"owner_id": OWNER, "content": "Shipped."}),
+    "contradiction": lambda s: find_contradictions(Actor.system(s.id), 60),
     "panel link": lambda s: s.admin.ok("POST", "panel-links", {"owner_id": OWNER}),
     "policy": lambda s: s.policy(mode="review_all"),
     "namespace": lambda s: s.admin.ok("POST", "namespaces", {"name": "new"}),
@@ -47,6 +54,8 @@ def stocked(org):
     org.agent.write("Brief.", ttl=60)
     org.backdate(Version, "expires_at", 1)
     org.backdate(Memory, "removed_at", 31)
+    org.agent.post("hello")
+    org.agent.write("Seven.", key="n", namespace="crm")
     org.staff = org.member("reviewer")
     assert org.admin
     return org

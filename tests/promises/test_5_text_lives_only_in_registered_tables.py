@@ -13,7 +13,8 @@ from django.test import Client
 from memories import personal_data, tasks
 from memories.actions import sweep
 from memoryhub.logs import DiscreetFormatter
-from tests.support.cast import as_admin_role, tables_holding
+from review.contradictions.find import find_contradictions
+from tests.support.cast import as_admin_role, tables_holding, user
 
 
 @pytest.fixture
@@ -34,6 +35,15 @@ def plant(org, marker):
     org.agent.recall(marker, owner_id=marker, attributes={marker: marker})
     browser = org.host.panel(owner_id=marker)
     browser.post(f"/panel/memories/{held['id']}/correct", {"version": 2, "content": f"{marker} 3"})
+    session = {"owner_id": marker, "session_id": marker}
+    org.agent.post(user(f"I own a {marker}.", id=marker, speaker=marker), **session)
+    org.work()
+    org.agent.ok("PUT", "state", session | {"value": {marker: marker}})
+    org.agent.write(f"{marker} 4", owner_id=marker, key=marker, namespace="crm")
+    find_contradictions(org.operator, 60)
+    [pair] = org.reviewer.listed("contradictions")
+    ruling = {"decision": "keep_both", "note": marker}
+    org.reviewer.ok("POST", f"contradictions/{pair['id']}/decision", ruling)
     org.agent.delete(org.agent.write(f"{marker} gone", owner_id=marker, key=f"{marker}2"))
 
 

@@ -5,7 +5,7 @@ import uuid
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cached_property
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from django.db import connections
 from django.db.models import F
@@ -13,14 +13,24 @@ from django.test import Client
 from django.utils import timezone
 
 from audit.actors import Actor
+from memories.actions.jobs import run_due
 from memories.actions.keys import create_key
 from memories.actions.members import add_member
 from memories.actions.organizations import create_organization
 from memories.inputs import NewKey, NewMember, NewOrganization
-from memories.models import Delivery
+from memories.models import Delivery, Job
 from memories.tenancy import tenant
 
 OWNER = "u1"
+SESSION = {"owner_id": OWNER, "session_id": "chat-1"}
+
+
+def user(content, **fields):
+    return {"role": "user", "content": content, **fields}
+
+
+def assistant(content, **fields):
+    return {"role": "assistant", "content": content, **fields}
 
 
 def days_ago(days):
@@ -55,6 +65,25 @@ class Api:
         items = [{"content": item} if isinstance(item, str) else item for item in items]
         body = {"items": [{"owner_id": OWNER, **item} for item in items]}
         return self.ok("POST", "memories/batch", body)["results"]
+
+    def post(self, *messages, **fields):
+        """A plain string is the user's turn."""
+        turns = [user(message) if isinstance(message, str) else message for message in messages]
+        return self.ok("POST", "messages", SESSION | {"messages": turns, **fields})
+
+    def say(self, *messages, **fields):
+        """What comes of some turns, each as its content and outcome."""
+        results = self.post(*messages, wait=True, **fields)["results"]
+        return [(result["content"], result["outcome"]) for result in results]
+
+    def transcript(self):
+        return [m["content"] for m in self.listed(f"messages?{urlencode(SESSION)}&limit=1000")]
+
+    def job(self, posted):
+        return self.ok("GET", f"jobs/{posted['job']['id']}")
+
+    def context(self, **fields):
+        return self.ok("POST", "context", SESSION | fields)
 
     def recall(self, query=None, **fields):
         return self.ok("POST", "recall", {"owner_id": OWNER, "query": query, **fields})
@@ -132,6 +161,12 @@ class Org:
         author = self.key(propose=[name])
         written = [author.write(text, owner_id=None, namespace=name, **fields) for text in contents]
         return [self.admin.approve(held) for held in written]
+
+    def work(self, days_later=0):
+        """Does what the workers would do about jobs."""
+        if days_later:
+            self.backdate(Job, "run_at", days_later)
+        run_due(Actor.system(self.id), seconds=60)
 
     def events(self, filters=""):
         return [entry["event"] for entry in self.admin.listed(f"audit?{filters}")][::-1]

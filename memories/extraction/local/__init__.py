@@ -2,7 +2,8 @@
 
 from memories.extraction.local.clauses import asserts
 from memories.extraction.local.extractor import extract
+from memories.extraction.local.quoted import own_sentences
 from memories.extraction.local.replies import agreed
 from memories.extraction.local.signals import has_signal, salience
 
-__all__ = ["agreed", "asserts", "extract", "has_signal", "salience"]
+__all__ = ["agreed", "asserts", "extract", "has_signal", "own_sentences", "salience"]

@@ -4,7 +4,7 @@ import re
 
 from memories.extraction.local.clauses import after_lead_in, is_request
 from memories.extraction.local.wording import either
-from memories.language.sentences import fold_in_place
+from memories.language.sentences import fold_in_place, sentence_spans
 
 _BLOCK = re.compile(
     r"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)"
@@ -28,6 +28,10 @@ _REPORTS = either(
 )
 _ANY_MARK = re.compile(r"[\n:：`\"“「]|^\W|\s['‘]")
 _ASKS_FOR = re.compile(r"^(?:can|could|would) you ")
+
+
+def own_sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(own_words(text))]
 
 
 def own_words(text: str) -> str:

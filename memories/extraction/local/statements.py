@@ -62,7 +62,7 @@ _OF_LIFE = either(
 )
 # a state, which is as often that of the task in hand,
 _A_STATE = either(
-    r"(?:am|are)(?! \w+ing\b)|have|use|play|run|manage|chose|agreed",
+    r"(?:am|are|be)(?! \w+ing\b)|have|use|play|run|manage|chose|agreed",
     "是|有|用|会|选",
     before=_ADVERBS,
 )

@@ -1,7 +1,6 @@
 """Runs every detector over one folded copy of the text, and settles their overlaps."""
 
 import re
-from functools import lru_cache
 
 from memories.rules.screening import credentials, numbers, shapes
 from memories.rules.screening.kinds import MASKS, SECRETS, Finding
@@ -22,7 +21,7 @@ def find(text: str, label: str = "") -> list[Finding]:
     """The sensitive values in order. `label` is a key or field name the text is filed under."""
     plain = _fold(text)
     lower = plain.lower()
-    name = _as_words(label[-100:])
+    name = label and _as_words(label[-100:])
     found = [
         *shapes.find(plain, lower),
         *credentials.find(plain, lower, name),
@@ -38,7 +37,6 @@ def _fold(text: str) -> str:
     return text if text.isascii() else _UNUSUAL.sub(lambda wide: _PLAIN[wide[0]], text)
 
 
-@lru_cache(maxsize=1024)
 def _as_words(label: str) -> str:
     """Reads "homePhone" as "home phone", and "phone.work" as "phone"."""
     return _QUALIFIER.sub("", _WORD_BREAK.sub(" ", _fold(label)).lower().strip())

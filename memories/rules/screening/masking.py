@@ -28,9 +28,9 @@ class Placeholders:
         self._values: dict[str, str] = {}
         self._issued: Counter[str] = Counter()
 
-    def hide(self, text: str) -> str:
+    def hide(self, text: str, label: str = "") -> str:
         pieces, done = [], 0
-        for kind, start, end in find(text):
+        for kind, start, end in find(text, label):
             stand_in = MASKS[kind] if kind in SECRETS else self._token(kind, text[start:end])
             pieces += [self._escape(text[done:start]), stand_in]
             done = end

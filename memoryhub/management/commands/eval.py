@@ -6,10 +6,15 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from memories import access
+from memories.actions.organizations import operator_of
+from memories.evaluation.replay import Replayed, read_scripts, replay
 from memories.evaluation.scoring import Scores, evaluate
-from memories.evaluation.scratch import scratch_organization
+from memories.evaluation.scratch import Actions, scratch_organization
 from memories.evaluation.sets import SAMPLE, read_sets
-from memories.inputs import NamespaceChange
+from memories.inputs import DEFAULT_NAMESPACE, NamespaceChange
+from memories.rules.policy import Policy
+from memories.tenancy import tenant
 from memoryhub.management.base import DatabaseCommand
 
 #: Each threshold's option, and the score that it bounds.
@@ -19,10 +24,14 @@ THRESHOLDS = {
     "max_pollution": "pollution",
     "min_off_topic": "off_topic_empty",
 }
+OPERATIONAL = ("mode", "daily_tokens", "daily_calls")
 
 
 class Command(DatabaseCommand):
-    help = "Score recall on labelled sets, and fail under a threshold. Stores nothing."
+    help = (
+        "Score recall on labelled sets, and fail under a threshold. Replay conversations, and fail "
+        "unless each row's stored, held, ignored, nothing and recalled hold. Stores nothing."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -31,7 +40,8 @@ class Command(DatabaseCommand):
             type=Path,
             default=[SAMPLE],
             metavar="PATH",
-            help="a folder of sets, or one set's file or stem. Default: the built-in sample",
+            help="a folder, a set's file or stem, or NAME.conversations.jsonl. "
+            "Default: the built-in sample",
         )
         parser.add_argument("-k", "--top-k", type=int, default=5, help="default: %(default)s")
         for option in THRESHOLDS:
@@ -39,21 +49,59 @@ class Command(DatabaseCommand):
         parser.add_argument(
             "--policy", type=json.loads, default={}, help="settings to try, as JSON"
         )
+        parser.add_argument(
+            "--org", metavar="NAME", help="start from a policy of this organization"
+        )
+        parser.add_argument("--namespace", metavar="N", help="with --org; default: default")
         parser.add_argument("--json", action="store_true", dest="as_json", help="print JSON")
 
     def handle(self, *args: Any, paths: list[Path], top_k: int, **options: Any) -> None:
-        policy = NamespaceChange.parse({"policy": options["policy"]}).policy
-        scored = []
-        for labelled in [found for path in paths for found in read_sets(path)]:
-            with scratch_organization(policy) as service:
-                scored.append((labelled.name, evaluate(labelled, service, top_k)))
+        policy = _policy(**options)
+        sets = [found for path in paths for found in read_sets(path)]
+        scripts = [found for path in paths for found in read_scripts(path)]
+        if not sets and any(options[option] is not None for option in THRESHOLDS):
+            raise CommandError("Thresholds bound the scores of recall sets, and there is none.")
+        scored, replayed = [], []
+        for labelled in sets:
+            with scratch_organization(policy) as actor:
+                scored.append((labelled.name, evaluate(labelled, Actions(actor), top_k)))
+        for script in scripts:
+            with scratch_organization(policy) as actor:
+                replayed.append((script.name, replay(script, actor)))
 
         if options["as_json"]:
-            self.stdout.write(json.dumps([{"set": name, **asdict(s)} for name, s in scored]))
+            rows = [{"set": name, **asdict(scores)} for name, scores in scored]
+            rows += [{"replay": name, **asdict(outcome)} for name, outcome in replayed]
+            self.stdout.write(json.dumps(rows, ensure_ascii=False))
         else:
-            self.stdout.write(_table(scored, top_k))
-        if misses := [f"{name}: {m}" for name, scores in scored for m in _misses(scores, options)]:
+            lines = [_table(scored, top_k)] if scored else []
+            self.stdout.write("\n".join(lines + [_report(*each) for each in replayed]))
+        misses = [f"{name}: {miss}" for name, scores in scored for miss in _misses(scores, options)]
+        misses += [f"{name}: {len(r.failures)} checks failed" for name, r in replayed if r.failures]
+        if misses:
             raise CommandError("; ".join(misses))
+
+
+def _policy(policy: Any, org: str | None, namespace: str | None, **_options: Any) -> Policy:
+    tried = NamespaceChange.parse({"policy": policy}).policy
+    if org is None:
+        if namespace:
+            raise CommandError("--namespace goes with --org.")
+        return tried
+    operator = operator_of(org)
+    with tenant(operator.organization_id):
+        spaces = {each.name: each.settings for each in access.namespaces(operator)}
+    if (settings := spaces.get(namespace or DEFAULT_NAMESPACE)) is None:
+        raise access.no_such_namespace()
+    # Its mode and caps are about its own traffic, and would only stop the replay.
+    kept = {name: value for name, value in settings.items() if name not in OPERATIONAL}
+    return Policy.model_validate(kept | tried.model_dump(mode="json", exclude_unset=True))
+
+
+def _report(name: str, outcome: Replayed) -> str:
+    passed = f"{outcome.checks - len(outcome.failures)} of {outcome.checks} checks passed"
+    summary = f"{name}: {outcome.conversations} conversations replayed, {passed}"
+    return "\n  ".join([summary, *outcome.failures])
 
 
 def _table(scored: list[tuple[str, Scores]], top_k: int) -> str:

@@ -40,12 +40,12 @@ def test_an_edited_event_keeps_its_date(org):
 
 
 def test_correcting_to_what_another_memory_says_leaves_one(org):
-    wrong, right = org.agent.write_all(["Lives in York.", "Lives in Leeds."])
+    wrong, right = org.agent.write_all(["Likes York.", "Lives in Leeds."])
     result = org.agent.edit(wrong, content="Lives in Leeds.")
 
     assert (result["outcome"], result["id"]) == ("duplicate", right["id"])
     assert org.agent.contents() == ["Lives in Leeds."]
-    assert org.agent.contents("&status=deleted") == ["Lives in York."]
+    assert org.agent.contents("&status=deleted") == ["Likes York."]
 
 
 def test_a_revert_is_a_new_version(org):

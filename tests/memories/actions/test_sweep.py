@@ -1,3 +1,4 @@
+from django.utils.module_loading import import_string
 from django_q.models import Schedule
 
 from audit.actors import Actor
@@ -5,6 +6,7 @@ from memories import tasks
 from memories.actions import batches
 from memories.actions.sweep import sweep
 from memories.models import Memory, Version
+from review import tasks as review_tasks
 from tests.support.cast import days_ago
 
 
@@ -81,5 +83,6 @@ def test_an_undecided_hold_lapses_leaves_its_mark_and_can_be_reopened(org):
 
 
 def test_every_task_is_scheduled(database):
-    assert set(Schedule.objects.values_list("func", flat=True)) == set(tasks.SCHEDULE)
-    assert all(callable(getattr(tasks, name.split(".")[-1])) for name in tasks.SCHEDULE)
+    scheduled = set(Schedule.objects.values_list("func", flat=True))
+    assert scheduled == {*tasks.SCHEDULE, *review_tasks.SCHEDULE}
+    assert all(callable(import_string(name)) for name in scheduled)

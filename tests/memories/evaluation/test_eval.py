@@ -52,8 +52,10 @@ def save(folder, questions, memories=MEMORIES):
 
 
 def test_the_sample_set_has_not_regressed(run):
-    [scores] = run("--min-hit", 90, "--min-recall", 90, "--max-pollution", 0, "--min-off-topic", 70)
+    bounds = ["--min-hit", 90, "--min-recall", 90, "--max-pollution", 0, "--min-off-topic", 70]
+    scores, replayed = run(*bounds)
     assert scores["questions"] > 40
+    assert replayed["checks"] > 15
 
 
 def test_a_miss_fails_the_command_and_nothing_is_left_behind(run, tmp_path):
@@ -108,3 +110,48 @@ def test_a_faulty_set_is_named_by_line(run, tmp_path, question, complaint):
 def test_a_fraction_is_not_taken_for_a_percentage(run):
     with pytest.raises(CommandError, match="is a percentage"):
         run("--min-hit", "0.8")
+
+
+def script(folder, *rows):
+    file = folder / "chat.conversations.jsonl"
+    file.write_text("\n".join(json.dumps({"owner": "a", **row}) for row in rows))
+    return file
+
+
+SAID = {"messages": [{"role": "user", "content": "I live in Quimper."}]}
+
+
+@pytest.mark.parametrize(
+    "assertion",
+    [
+        {"stored": "Brest"},
+        {"held": "Quimper"},
+        {"ignored": ["quimper"]},
+        {"nothing": True},
+        {"recalled": [{"query": "Where do I live?", "expected": "Brest"}]},
+        {"recalled": [{"query": "Where do I live?", "wrong": "Quimper"}]},
+    ],
+)
+def test_each_kind_of_assertion_on_a_conversation_can_fail(run, tmp_path, assertion):
+    with pytest.raises(CommandError, match="chat: 1 checks failed"):
+        run(script(tmp_path, SAID | {"stored": "Quimper"} | assertion))
+    assert not tables_holding("Quimper")
+
+
+def test_a_misspelt_or_missing_assertion_is_an_error(run, tmp_path):
+    with pytest.raises(CommandError, match="line 1: stord: is not a known field"):
+        run(script(tmp_path, SAID | {"stord": "Quimper"}))
+    with pytest.raises(CommandError, match="asserts nothing"):
+        run(script(tmp_path, SAID))
+
+
+def test_a_replay_uses_the_configured_model_and_a_namespaces_guidance(run, tmp_path, org, chat):
+    org.policy(guidance="Keep places only.", mode="read_only")
+    file = script(tmp_path, SAID | {"stored": "Quimper"})
+    chat.propose("I live in Quimper.")
+    assert run(file, "--org", org.name)[0]["failures"] == []
+    assert "Keep places only." in chat.sent
+
+    chat.propose()
+    with pytest.raises(CommandError, match="1 checks failed"):
+        run(file)

@@ -49,7 +49,7 @@ FOUND = {
         "my PIN is ⟦4821⟧",
         "CVV ⟦123⟧",
         "Your verification code is ⟦482 913⟧.",
-        "the door code is ⟦4821#⟧",
+        "the access code is ⟦4821#⟧",
         "password=⟦" + NOISE * 9 + "⟧",
         "password: ⟦13812345678⟧",
         "密码是⟦abc123⟧，别告诉别人",

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from memories import inputs
 from memories.models import Namespace, Owner, Version
-from tests.support.cast import Org, days_ago
+from tests.support.cast import Org
 
 WRITE = {"owner_id": "u1", "content": "Likes tea.", "namespace": "fresh"}
 DEEP = {"a": [[[[[[[[[["too deep"]]]]]]]]]]}
@@ -35,13 +35,13 @@ def assert_names(response, field, status=400):
         *[("attributes", bad) for bad in ([], "a", DEEP, {"a": "x" * 16_001}, {"\x00": 1})],
         ("attributes", {"account": 10**25}),
         *[("confidence", bad) for bad in (-0.1, 1.1, "0.9", True)],
-        *[("occurred_at", bad) for bad in ("yesterday", 1700000000, "0001-01-01", days_ago(-1))],
+        *[("occurred_at", bad) for bad in ("yesterday", 1700000000, "0001-01-01", "2999-01-01")],
         *[("ttl", bad) for bad in (0, -5, 1.5, "60", 10**15)],
         ("occurred_at", "2020-01-01T00:00+16:00"),
-        ("expires_at", days_ago(1)),
+        ("expires_at", "2020-01-01"),
         ("pinned", "yes"),
         ("source", "chat"),
-        ("expire_at", days_ago(-1)),
+        ("expire_at", "2999-01-01"),
     ],
 )
 def test_a_bad_write(org, field, value):
@@ -59,7 +59,7 @@ def test_a_bad_write(org, field, value):
     [
         ("POST", "memories", {"content": "No owner."}, "owner_id"),
         ("POST", "memories", WRITE | {"source": {"text": 5}}, "source.text"),
-        ("POST", "memories", WRITE | {"ttl": 5, "expires_at": days_ago(-1)}, "ttl"),
+        ("POST", "memories", WRITE | {"ttl": 5, "expires_at": "2999-01-01"}, "ttl"),
         ("POST", "memories", [WRITE], "body"),
         ("POST", "memories", b'{"content": ', "body"),
         ("POST", "memories", b'{"content": "\\ud800"}', "body"),

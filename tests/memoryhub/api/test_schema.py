@@ -5,6 +5,9 @@ import pytest
 from django.core.management import call_command
 from django.test import Client
 
+from review.contradictions.find import find_contradictions
+from tests.support.cast import SESSION, user
+
 
 @pytest.fixture(scope="module")
 def schema():
@@ -21,7 +24,18 @@ def test_real_responses_match_it(org, schema):
     first = org.agent.write("One.", key="n", pinned=True, ttl=60)
     held = org.agent.write("Two?", key="n", confidence=0.5)
     owner, memory = {"owner_id": "u1"}, first["id"]
+    org.agent.write("Three.", key="n", namespace="crm")
+    find_contradictions(org.operator, 60)
+    said = SESSION | {"messages": [user("My phone is 13912345678, my password is x7y8z9w0.")]}
     calls = [
+        ("get", "contradictions", None, None),
+        ("post", "messages", None, said | {"dry_run": True}),
+        ("post", "messages", None, said | {"wait": True}),
+        ("post", "messages", None, said),
+        ("post", "events", None, owner | {"content": "Shipped."}),
+        ("put", "state", None, SESSION | {"value": {"step": 1}}),
+        ("post", "context", None, SESSION),
+        ("get", "jobs", None, None),
         ("post", "memories", None, owner | {"content": "Tea."}),
         ("post", "memories/batch", None, {"items": [owner | {"content": "Gin."}, {}]}),
         ("post", "recall", None, owner | {"query": "one", "explain": memory}),

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.support.cast import as_admin_role
+from tests.support.cast import OWNER, SESSION, as_admin_role, user
 from tests.support.processes import Installation, free_port, is_alive, wait_for
 
 
@@ -46,6 +46,16 @@ def test_a_first_start_leads_to_a_first_recall_and_stops_cleanly(here):
     assert served.stop(signal.SIGINT) == 0
     assert not any(is_alive(process) for process in family)
     assert "/setup/" not in here.serve().output
+
+
+def test_the_workers_extract_what_an_agent_posts(here):
+    here.ok("org", "create", "acme")
+    key = here.ok("key", "create", "--org", "acme", "--role", "agent").strip()
+    served = here.serve()
+    said = SESSION | {"messages": [user("记住，我平时喜欢简短回复")]}
+    assert served.post(key, "messages", said).status_code == 202
+    asked = {"owner_id": OWNER, "query": "我喜欢什么风格的回复"}
+    wait_for(lambda: "简短" in served.post(key, "recall", asked).json()["context"])
 
 
 def test_killing_serve_alone_takes_its_children_and_the_next_start_goes_on(here):

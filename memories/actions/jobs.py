@@ -1,0 +1,190 @@
+"""The slow path. A job is a row, so it survives a crash, and its task can safely run twice."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import F, Q
+from django.utils import timezone
+from django_q.tasks import async_task
+
+from audit.actors import Actor, Role
+from audit.events import Event
+from memories.actions import extract, sessions, shelves
+from memories.actions.extract import Extracted
+from memories.actions.summarize import catch_up_summary
+from memories.errors import CapReached, Conflict, Unavailable
+from memories.extraction import capture
+from memories.models import Job, Session
+from memories.models.job import JobStatus
+from memories.providers.embeddings import embed
+from memories.sessions import browse
+from memories.sessions.inputs import SessionName
+from memories.tenancy import tenant
+
+logger = logging.getLogger(__name__)
+
+#: Minutes before each new try. After the last, a job waits for a person.
+BACKOFF = (0.25, 1, 5, 15, 60, 180, 360, 720)
+MESSAGES_AT_ONCE = 200
+#: How long a caller who waits does so for a job that a worker has.
+PATIENCE_SECONDS = 30
+
+
+class _Gone(Exception):
+    """The job was erased, or another worker has taken it over."""
+
+
+def lease() -> datetime:
+    """Until when a worker that claims a job now is taken to be alive."""
+    return timezone.now() + timedelta(seconds=60 + settings.LLM_TIMEOUT * bool(settings.LLM_MODEL))
+
+
+def enqueue(job: Job) -> None:
+    """Commits with the job. It only saves time: the schedule would find the job too."""
+    async_task("memories.tasks.run_job", job.organization_id, job.id)
+
+
+def run_if_due(organization_id: int, job_id: UUID) -> None:
+    if job := _claim(organization_id, Q(id=job_id, run_at__lte=timezone.now())):
+        _run(job)
+
+
+def run_due(actor: Actor, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        if (job := _claim(actor.organization_id, Q(run_at__lte=timezone.now()))) is None:
+            return
+        _run(job)
+
+
+def finish(actor: Actor, job_id: UUID) -> list[Extracted]:
+    """Runs a job for a caller who waits. Gives what this run found, so nothing if it was done."""
+    taken = Q(status=JobStatus.RUNNING, attempts__gt=0)
+    if job := _claim(actor.organization_id, Q(id=job_id) & ~taken & ~Q(status=JobStatus.DONE)):
+        return _run(job)
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with tenant(actor.organization_id):
+            if not Job.objects.filter(taken, id=job_id).exists():
+                break
+        time.sleep(0.05)
+    return []
+
+
+def retry(actor: Actor, job_id: UUID) -> Job:
+    with tenant(actor.organization_id):
+        job = browse.find_job(actor, job_id)
+        stalled = Job.objects.filter(id=job_id, status__in=[JobStatus.FAILED, JobStatus.DELAYED])
+        if not stalled.update(run_at=timezone.now(), failures=0):
+            raise Conflict("Only a failed or delayed job can be retried.", code="not_retriable")
+        sessions.entry(actor, Event.JOB_RETRIED, job.session, job=str(job.id)).save()
+        enqueue(job)
+        return browse.find_job(actor, job_id)
+
+
+def _claim(organization_id: int, wanted: Q) -> Job | None:
+    with tenant(organization_id):
+        # A job that a request is adding to is waited for, or its task would be spent for nothing.
+        free = Job.objects.filter(wanted).select_for_update().order_by("run_at")
+        if (job_id := free.values_list("id", flat=True).first()) is None:
+            return None
+        claimed = Job.objects.filter(id=job_id)
+        claimed.update(status=JobStatus.RUNNING, run_at=lease(), attempts=F("attempts") + 1)
+        return claimed.select_related("session__shelf__owner", "session__shelf__namespace").get()
+
+
+def _run(job: Job) -> list[Extracted]:
+    found: list[Extracted] = []
+    try:
+        while job.done_through < job.last:
+            found += _extract_some(job)
+        _save(job, status=JobStatus.DONE, run_at=None, error="")
+    except _Gone:
+        return found
+    except CapReached as cap:
+        midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+        _save(job, status=JobStatus.DELAYED, run_at=midnight + timedelta(1), error=str(cap))
+    except Unavailable as error:
+        _fail(job, str(error))
+    except Exception:
+        # django-q2 would store the exception, and a database error can quote a row.
+        logger.exception("Extraction failed for job %s", job.id)
+        _fail(job, "An internal error: see the server's log.")
+    else:
+        catch_up_summary(job.session)
+    return found
+
+
+def _extract_some(job: Job) -> Iterator[Extracted]:
+    """Each portion's memories commit together with the progress, so a retry repeats none."""
+    session, shelf = job.session, job.session.shelf
+    end = min(job.last, job.done_through + MESSAGES_AT_ONCE)
+    with tenant(job.organization_id):
+        earlier = extract.earlier_turns(session, job.done_through)
+        waiting = session.messages.filter(number__gt=job.done_through, number__lte=end)
+        messages = list(waiting.order_by("number"))
+    numbers = {message.external_id: message.number for message in messages}
+
+    for portion in extract.portions(capture.turns(messages), earlier):
+        writes = extract.proposed_writes(_name(session), shelf.namespace, shelf, portion)
+        vectors = embed(write.content for write in writes)
+        with _still_ours(job):
+            found = extract.put_to_gate(_sender(job), writes, vectors)
+            job.results += [_in_codes(each) for each in found]
+            done = numbers[portion[-1].message_id]
+            _save(job, done_through=done, results=job.results, run_at=lease())
+        yield from found
+    job.done_through = end
+
+
+@contextmanager
+def _still_ours(job: Job) -> Iterator[None]:
+    """An erasure takes the shelf's lock too, so it comes wholly before or after."""
+    with tenant(job.organization_id):
+        shelves.lock([job.session.shelf])
+        if not Job.objects.filter(id=job.id, attempts=job.attempts).select_for_update().exists():
+            raise _Gone
+        yield
+
+
+def _save(job: Job, **changed: Any) -> int:
+    with tenant(job.organization_id):
+        return Job.objects.filter(id=job.id, attempts=job.attempts).update(**changed)
+
+
+def _fail(job: Job, error: str) -> None:
+    waits = BACKOFF[job.failures :]
+    again = timezone.now() + timedelta(minutes=waits[0]) if waits else None
+    with tenant(job.organization_id):
+        if _save(
+            job, status=JobStatus.FAILED, error=error, failures=job.failures + 1, run_at=again
+        ):
+            system = Actor.system(job.organization_id)
+            sessions.entry(system, Event.JOB_FAILED, job.session, job=str(job.id)).save()
+    logger.warning("Job %s failed: %s", job.id, error)
+
+
+def _name(session: Session) -> SessionName:
+    return SessionName(
+        owner_id=session.shelf.owner_external_id or "",
+        session_id=session.external_id,
+        namespace=session.shelf.namespace.name,
+    )
+
+
+def _sender(job: Job) -> Actor:
+    namespace_ids = frozenset([job.session.shelf.namespace_id])
+    return Actor(
+        job.organization_id, job.actor_kind, Role.AGENT, job.actor_id, False, namespace_ids
+    )
+
+
+def _in_codes(found: Extracted) -> dict[str, Any]:
+    ids = {"id": found.id and str(found.id), "review_id": found.review_id and str(found.review_id)}
+    return ids | {"outcome": found.outcome, "version": found.version}

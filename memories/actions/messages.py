@@ -1,0 +1,106 @@
+"""The fast path: storing turns. It takes the same time however long the session is."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from audit.actors import Actor
+from audit.events import Event
+from memories import access, sql
+from memories.access import Permission
+from memories.actions import jobs, sessions
+from memories.extraction import capture
+from memories.extraction.local import has_signal
+from memories.models import Job, Message, Session
+from memories.models.job import JobStatus, Trigger
+from memories.models.session import Speaking
+from memories.rules.screen import Screen
+from memories.rules.screening import Kind
+from memories.sessions.inputs import Messages
+from memories.tenancy import tenant
+
+#: A job is due once it has this many messages.
+ENOUGH = 20
+
+
+@dataclass(frozen=True)
+class Stored:
+    #: The job that the session's latest messages belong to; None if it has none.
+    job_id: UUID | None
+    #: How many of the messages were new.
+    count: int
+    masked: tuple[Kind, ...]
+
+
+def add_messages(actor: Actor, posted: Messages) -> Stored:
+    access.require(actor, Permission.WRITE)
+    with tenant(actor.organization_id, by_index=True):
+        session = sessions.open_session(actor, posted)
+        screen = Screen(session.shelf.namespace.policy, refusing=False)
+        new = _unseen(session, capture.captured(posted, screen, session))
+        for message in new:
+            session.last_number += 1
+            message.organization_id, message.session = session.organization_id, session
+            message.number = session.last_number
+            message.external_id = message.external_id or str(message.id)
+        if new:
+            entry = sessions.entry(actor, Event.MESSAGES_STORED, session, count=len(new))
+            sql.save(sql.insert(new), sql.update([session], "last_number"), sql.insert([entry]))
+        job = _job_for(actor, session, new)
+        if job and job.status == JobStatus.WAITING:
+            _schedule(job, posted, new)
+    return Stored(job.id if job else None, len(new), screen.masked)
+
+
+def _unseen(session: Session, messages: list[Message]) -> list[Message]:
+    if not (ids := {message.external_id for message in messages} - {""}):
+        if len(messages) < 2:
+            return messages
+        latest = session.messages.filter(number__gt=session.last_number - len(messages))
+        return messages[capture.resent(messages, list(latest.order_by("number"))) :]
+    seen = set(session.messages.filter(external_id__in=ids).values_list("external_id", flat=True))
+    unseen = []
+    for message in messages:
+        if not message.external_id or message.external_id not in seen:
+            unseen.append(message)
+            seen.add(message.external_id)
+    return unseen
+
+
+def _job_for(actor: Actor, session: Session, new: list[Message]) -> Job | None:
+    """New messages join the latest job, unless it has started or is another sender's."""
+    job = session.jobs.select_for_update().order_by("-last").first()
+    if not new or (job and job.status == JobStatus.WAITING and job.actor_id == actor.id):
+        return job
+    return Job(
+        organization_id=actor.organization_id,
+        session=session,
+        done_through=session.last_number - len(new),
+        actor_kind=actor.kind,
+        actor_id=actor.id,
+    )
+
+
+def _schedule(job: Job, posted: Messages, new: list[Message]) -> None:
+    job.last = job.session.last_number
+    if posted.wait:
+        # The caller runs it. Should they die first, a worker takes over.
+        job.status, job.trigger, job.run_at = JobStatus.RUNNING, Trigger.WAIT, jobs.lease()
+    elif job.trigger == Trigger.IDLE:
+        job.trigger, job.run_at = _trigger(job, posted, new), timezone.now()
+        if job.trigger == Trigger.IDLE:
+            job.run_at += timedelta(minutes=job.session.shelf.namespace.policy.idle_minutes)
+        else:
+            jobs.enqueue(job)
+    changed = ("last", "status", "trigger", "run_at")
+    sql.save(sql.insert([job]) if job._state.adding else sql.update([job], *changed))
+
+
+def _trigger(job: Job, posted: Messages, new: list[Message]) -> Trigger:
+    if posted.end:
+        return Trigger.END
+    if any(message.role == Speaking.USER and has_signal(message.content) for message in new):
+        return Trigger.SIGNAL
+    return Trigger.LENGTH if job.last - job.done_through >= ENOUGH else Trigger.IDLE

@@ -1,0 +1,30 @@
+"""Where a caller may put things."""
+
+from collections.abc import Collection
+
+from audit.actors import Actor
+from memories import access
+from memories.actions.namespaces import add_like_default
+from memories.actions.shelves import Place
+from memories.errors import Invalid
+from memories.models import Namespace
+
+
+def namespaces_for(actor: Actor, named: Collection[str]) -> dict[str, Namespace]:
+    """Those the actor sees. One with access to all of them makes another by writing to it."""
+    known = {namespace.name: namespace for namespace in access.namespaces(actor)}
+    if (unknown := set(named) - known.keys()) and actor.all_namespaces:
+        add_like_default(actor, unknown)
+        return {namespace.name: namespace for namespace in access.namespaces(actor)}
+    return known
+
+
+def find_place(actor: Actor, namespace: Namespace | None, owner_id: str | None) -> Place:
+    if namespace is None:
+        raise access.no_such_namespace()
+    access.require_proposing(actor, namespace)
+    if namespace.shared and owner_id:
+        raise Invalid("must be absent: a shared namespace has no owners", field="owner_id")
+    if not namespace.shared and not owner_id:
+        raise Invalid("is required", field="owner_id")
+    return namespace, owner_id

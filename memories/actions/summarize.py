@@ -1,0 +1,58 @@
+"""A language model's running summary of a session. Without one, `context` picks sentences."""
+
+import logging
+
+from audit.actors import Actor
+from audit.events import Event
+from memories.actions import extract, sessions
+from memories.actions.metering import model_for
+from memories.errors import CapReached, Unavailable
+from memories.extraction import capture, model
+from memories.models import Session
+from memories.models.session import DIALOGUE
+from memories.rules.screen import Screen
+from memories.tenancy import tenant
+
+logger = logging.getLogger(__name__)
+
+#: The latest turns are left out, since an agent gets them whole.
+RECENT = 10
+#: Fewer older turns than this are not worth a call.
+ENOUGH = 20
+MOST = 200
+
+
+def catch_up_summary(session: Session) -> None:
+    """A failure loses nothing: the next job goes on from the same place."""
+    namespace = session.shelf.namespace
+    if (ask := model_for(namespace)) is None:
+        return
+    with tenant(session.organization_id):
+        later = session.messages.filter(DIALOGUE, number__gt=session.summarized_through)
+        messages = list(later.order_by("number")[:MOST])[:-RECENT]
+    if len(messages) < ENOUGH:
+        return
+
+    numbers = {message.external_id: message.number for message in messages}
+    for portion in extract.portions(capture.turns(messages)):
+        try:
+            written = model.summarize(ask, session.summary, [turn for turn in portion if turn.new])
+        except (CapReached, Unavailable) as error:
+            logger.warning("Session %s was not summarized: %s", session.id, str(error))
+            return
+        summary = Screen(namespace.policy, refusing=False).text(written, "summary")
+        if not _store(session, summary, numbers[portion[-1].message_id]):
+            return
+
+
+def _store(session: Session, summary: str, through: int) -> bool:
+    unchanged = Session.objects.filter(
+        id=session.id, summarized_through=session.summarized_through, redactions=session.redactions
+    )
+    with tenant(session.organization_id):
+        if not unchanged.update(summary=summary, summarized_through=through):
+            return False
+        system = Actor.system(session.organization_id)
+        sessions.entry(system, Event.SESSION_SUMMARIZED, session, through=through).save()
+    session.summary, session.summarized_through = summary, through
+    return True

@@ -1,0 +1,144 @@
+"""Replays conversations through the configured extractor, and checks what comes of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from audit.actors import Actor
+from memories import browse
+from memories.actions import jobs
+from memories.actions.extract import Extracted
+from memories.actions.messages import add_messages
+from memories.actions.recall import recall
+from memories.errors import Invalid, SetupError
+from memories.evaluation.sets import CONVERSATIONS, Row, rows
+from memories.inputs import MAX_BATCH, Input, Question
+from memories.language.spelling import fold
+from memories.models.job import JobStatus
+from memories.rules.fields import Content, Flag, Name, Zone
+from memories.rules.vocabulary import Outcome, Status
+from memories.sessions.browse import find_job
+from memories.sessions.inputs import MessageInput, Messages
+from memories.tenancy import tenant
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+#: Each is looked for within the memories, whatever its case or width.
+Phrases = Annotated[list[Content], BeforeValidator(_listed), Field(default_factory=list)]
+
+
+class Asked(Input):
+    query: Content
+    expected: Phrases
+    wrong: Phrases
+
+
+class Conversation(Row):
+    # A misspelt assertion must not pass by being ignored.
+    model_config = ConfigDict(extra="forbid")
+
+    owner: Name
+    name: str = ""
+    messages: Annotated[list[MessageInput], Field(min_length=1, max_length=MAX_BATCH)]
+    time_zone: Zone | None = None
+    stored: Phrases
+    held: Phrases
+    ignored: Phrases
+    nothing: Flag = False
+    recalled: list[Asked] = Field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Script:
+    name: str
+    #: Each with its place in the file.
+    conversations: list[tuple[str, Conversation]]
+
+    @classmethod
+    def read(cls, file: Path) -> Self:
+        conversations = list(rows(file, Conversation))
+        if not any(_asserts_something(conversation) for _place, conversation in conversations):
+            raise Invalid(f"{file} asserts nothing: see `memoryhub eval --help`")
+        return cls(file.name.removesuffix(CONVERSATIONS), conversations)
+
+
+@dataclass(frozen=True)
+class Replayed:
+    conversations: int
+    checks: int
+    failures: list[str]
+
+
+def read_scripts(path: Path) -> list[Script]:
+    files = sorted(path.glob(f"*{CONVERSATIONS}")) if path.is_dir() else [path]
+    return [Script.read(file) for file in files if file.name.endswith(CONVERSATIONS)]
+
+
+def replay(script: Script, actor: Actor) -> Replayed:
+    """Each conversation is a new session, and meets what its owner's earlier ones left."""
+    checks, failures = 0, []
+    for number, (place, conversation) in enumerate(script.conversations):
+        try:
+            found = _extract(actor, conversation, session_id=f"replay-{number}")
+        except Invalid as error:
+            raise Invalid(f"{place}: {error}") from None
+        for passed, complaint in _checks(actor, conversation, found):
+            checks += 1
+            failures += [] if passed else [f"{place}: {complaint}"]
+    return Replayed(len(script.conversations), checks, failures)
+
+
+def _asserts_something(said: Conversation) -> bool:
+    asked = any(each.expected or each.wrong for each in said.recalled)
+    return bool(said.stored or said.held or said.ignored or said.nothing or asked)
+
+
+def _extract(actor: Actor, conversation: Conversation, session_id: str) -> list[Extracted]:
+    posted = Messages(
+        owner_id=conversation.owner,
+        session_id=session_id,
+        messages=conversation.messages,
+        time_zone=conversation.time_zone,
+        wait=True,
+    )
+    job_id = add_messages(actor, posted).job_id
+    assert job_id
+    found = jobs.finish(actor, job_id)
+    with tenant(actor.organization_id):
+        if (job := find_job(actor, job_id)).status != JobStatus.DONE:
+            raise SetupError(f"Extraction failed, so the checks would mean nothing. {job.error}")
+    return found
+
+
+def _checks(actor: Actor, said: Conversation, found: list[Extracted]) -> Iterator[tuple[bool, str]]:
+    with tenant(actor.organization_id):
+        theirs = browse.memories(actor).filter(shelf__owner__external_id=said.owner)
+        active = [memory.current.content for memory in browse.with_status(theirs, Status.ACTIVE)]
+    held = [each.content for each in found if each.outcome == Outcome.HELD]
+    yielded = [each.content for each in found]
+
+    for phrase in said.stored:
+        yield _within(phrase, active), f"{phrase!r} was not stored; it yielded {yielded}"
+    for phrase in said.held:
+        yield _within(phrase, held), f"{phrase!r} was not held; it yielded {yielded}"
+    for phrase in said.ignored:
+        yield not _within(phrase, yielded), f"{phrase!r} was not ignored; it yielded {yielded}"
+    if said.nothing:
+        yield not yielded, f"it should yield nothing, but yielded {yielded}"
+    for asked in said.recalled:
+        answer = recall(actor, Question(owner_id=said.owner, query=asked.query))
+        results = [result.content for result in answer.results]
+        for phrase in asked.expected:
+            yield _within(phrase, results), f"{asked.query!r} did not recall {phrase!r}"
+        for phrase in asked.wrong:
+            yield not _within(phrase, results), f"{asked.query!r} recalled {phrase!r}"
+
+
+def _within(phrase: str, texts: list[str]) -> bool:
+    return any(fold(phrase) in fold(text) for text in texts)

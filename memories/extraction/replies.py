@@ -1,0 +1,35 @@
+"""Finds the JSON in a model's reply, which may wrap it in thinking, prose or a fence."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from memories.errors import Unavailable
+
+T = TypeVar("T")
+
+MAX_REPLY = 200_000
+
+_MARK = re.compile(r'</?think>|\{\s*"')
+_decoder = json.JSONDecoder(strict=False)
+
+
+def answer_in(reply: str, field: str, kind: type[T]) -> T:
+    """The field of the last object that has it. An echo of the schema has not, and so fails."""
+    found: Any = None
+    thinking, position = False, 0
+    while mark := _MARK.search(reply, position, MAX_REPLY):
+        position = mark.end()
+        # A tag counts only outside an object, so a fact that holds one stays whole.
+        if mark[0].startswith("<"):
+            thinking = mark[0] == "<think>" and found is None
+            found = None if mark[0] == "</think>" else found
+            continue
+        with suppress(ValueError, RecursionError):
+            value, position = _decoder.raw_decode(reply, mark.start())
+            if isinstance(value.get(field), kind) and not thinking:
+                found = value[field]
+    if found is None:
+        raise Unavailable("The model's reply is not the JSON that was asked for.")
+    return found

@@ -1,0 +1,89 @@
+from datetime import datetime
+from enum import StrEnum
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from memories.models.base import TenantModel, choices, new_id
+from memories.models.memory import local_time
+from memories.models.shelf import Shelf
+
+
+class Speaking(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+    SYSTEM = "system"
+    DEVELOPER = "developer"
+    TOOL = "tool"
+    FUNCTION = "function"
+
+
+#: The conversation proper. Prompts and tool output are kept, but never read back to a model.
+DIALOGUE = Q(role__in=[Speaking.USER.value, Speaking.ASSISTANT.value]) & ~Q(content="")
+
+
+class Session(TenantModel):
+    """One conversation with an owner. Its writers lock its shelf."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    shelf = models.ForeignKey(Shelf, models.DO_NOTHING, db_index=False)
+    external_id = models.TextField()
+    last_number = models.IntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    #: A language model's account of the messages up to a number.
+    summary = models.TextField(default="")
+    summarized_through = models.IntegerField(default=0)
+    #: Grows when an erasure blanks a message, so that a summary in the making is thrown away.
+    redactions = models.IntegerField(default=0)
+
+    state = models.JSONField(null=True)
+    state_version = models.IntegerField(default=0)
+    state_expires_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["shelf", "external_id"], name="session_external_id")
+        ]
+        indexes = [
+            models.Index(
+                fields=["organization_id", "state_expires_at"],
+                name="session_state_expiry",
+                condition=Q(state_expires_at__isnull=False),
+            )
+        ]
+
+
+class Message(TenantModel):
+    id = models.UUIDField(primary_key=True, default=new_id)
+    session = models.ForeignKey(Session, models.DO_NOTHING, related_name="messages", db_index=False)
+    number = models.IntegerField()
+    external_id = models.TextField()
+    role = models.TextField(choices=choices(Speaking))
+    speaker = models.TextField(default="")
+    content = models.TextField()
+    #: Blanked, because a memory that came from it was erased.
+    redacted = models.BooleanField(default=False)
+    at = models.DateTimeField()
+    utc_offset = models.IntegerField(default=0)
+    tokens = models.IntegerField(default=0)
+    #: How much it deserves a place in a summary.
+    salience = models.SmallIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["session", "number"], name="message_number"),
+            models.UniqueConstraint(fields=["session", "external_id"], name="message_external_id"),
+        ]
+        indexes = [
+            models.Index(
+                fields=["session", "-salience", "-number"],
+                name="message_salient",
+                condition=Q(salience__gt=0),
+            )
+        ]
+
+    @property
+    def said_locally(self) -> datetime:
+        return local_time(self.at, self.utc_offset)

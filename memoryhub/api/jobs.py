@@ -1,0 +1,121 @@
+"""Extraction jobs, and what they cost."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit.actors import PROGRAMS
+from memories import models
+from memories.access import Permission
+from memories.actions import jobs
+from memories.actions.metering import daily_use
+from memories.errors import Invalid
+from memories.models.job import JobStatus, Trigger
+from memories.rules.vocabulary import Outcome
+from memories.sessions import browse
+from memoryhub.api.endpoint import Endpoint
+from memoryhub.api.schema import PAGING, filtered_by, page_of
+from memoryhub.api.shapes import filled
+
+TAGS = ["conversations"]
+
+
+@dataclass
+class JobResult:
+    outcome: Outcome | Literal["refused"]
+    id: UUID | None
+    version: int | None
+    review_id: UUID | None
+
+
+@dataclass
+class Job:
+    id: UUID
+    status: JobStatus
+    trigger: Trigger
+    owner_id: str
+    session_id: str
+    namespace: str
+    attempts: int
+    error: str | None
+    #: When it is next tried. Null for a failed job that waits to be retried by hand.
+    run_at: datetime | None
+    created_at: datetime
+    results: list[JobResult]
+
+    @classmethod
+    def of(cls, job: models.Job) -> "Job":
+        return filled(
+            cls,
+            job,
+            owner_id=job.session.shelf.owner_external_id,
+            session_id=job.session.external_id,
+            namespace=job.session.shelf.namespace.name,
+            error=job.error or None,
+        )
+
+
+class Jobs(Endpoint):
+    needs = {"get": Permission.WRITE}
+
+    @extend_schema(
+        operation_id="list_jobs",
+        parameters=filtered_by(browse.JobFilter),
+        responses=page_of(Job),
+        tags=TAGS,
+    )
+    def get(self, request: Request) -> Response:
+        """Extraction jobs, newest first. An agent or host names an owner."""
+        filters = self.filters(browse.JobFilter)
+        if "owner_id" not in filters and self.actor.role in PROGRAMS:
+            raise Invalid("is required", field="owner_id")
+        with self.reading():
+            found = browse.JobFilter(filters, browse.jobs(self.actor))
+            return self.page(found, lambda rows: list(map(Job.of, rows)))
+
+
+class OneJob(Endpoint):
+    needs = {"get": Permission.WRITE}
+
+    @extend_schema(operation_id="get_job", responses=Job, tags=TAGS)
+    def get(self, request: Request, id: UUID) -> Response:
+        with self.reading():
+            return Response(Job.of(browse.find_job(self.actor, id)))
+
+
+class JobRetry(Endpoint):
+    needs = {"post": Permission.WRITE}
+
+    @extend_schema(operation_id="retry_job", request=None, responses={202: Job}, tags=TAGS)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Try a failed or delayed job again now."""
+        return Response(Job.of(jobs.retry(self.actor, id)), 202)
+
+
+@dataclass
+class ModelUse:
+    namespace: str
+    day: date
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+
+
+class Usage(Endpoint):
+    needs = {"get": Permission.MANAGE}
+
+    @extend_schema(
+        operation_id="list_model_use", parameters=PAGING, responses=page_of(ModelUse), tags=TAGS
+    )
+    def get(self, request: Request) -> Response:
+        """Calls to the language model and their tokens, by namespace and day (UTC)."""
+        with self.reading():
+            return self.page(
+                daily_use(self.actor),
+                lambda rows: [filled(ModelUse, row, namespace=row.namespace.name) for row in rows],
+            )

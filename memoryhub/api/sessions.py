@@ -1,0 +1,125 @@
+"""Conversations: turns in, context out, and working state."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memories.access import Permission
+from memories.actions import jobs
+from memories.actions.extract import Extracted, dry_run
+from memories.actions.messages import add_messages
+from memories.actions.sessions import WorkingState, delete_session, set_state
+from memories.models.job import JobStatus
+from memories.rules.screening import Kind
+from memories.sessions import browse
+from memories.sessions.context import Said, SessionContext, session_context
+from memories.sessions.inputs import ContextRequest, Messages, NewState, SessionName
+from memoryhub.api.endpoint import Endpoint
+from memoryhub.api.jobs import Job
+from memoryhub.api.schema import PAGING, RETRY_KEY, page_of
+
+TAGS = ["conversations"]
+NAMING = [
+    OpenApiParameter(name, required=field.is_required())
+    for name, field in SessionName.model_fields.items()
+]
+
+
+@dataclass
+class Received:
+    #: How many of the messages were new.
+    stored: int
+    #: The kinds of value that were masked before anything was stored.
+    masked: list[Kind]
+    job: Job | None
+    #: With `wait` or `dry_run`. Null while the job is not done.
+    results: list[Extracted] | None = None
+
+
+class SessionEndpoint(Endpoint):
+    def named_session(self, *others: str) -> SessionName:
+        self.allow_parameters({*SessionName.model_fields, *others})
+        given = self.request.query_params.dict()
+        return SessionName.parse({k: v for k, v in given.items() if k not in others})
+
+
+class Transcript(SessionEndpoint):
+    needs = {"post": Permission.WRITE, "get": Permission.READ, "delete": Permission.DELETE}
+
+    @extend_schema(
+        operation_id="add_messages",
+        request=Messages,
+        responses=dict.fromkeys((200, 202), Received),
+        parameters=[RETRY_KEY],
+        tags=TAGS,
+    )
+    def post(self, request: Request) -> Response:
+        """Store turns, for extraction in the background. 200 when `results` is there."""
+        posted = self.body(Messages)
+        if posted.dry_run:
+            found, masked = dry_run(self.actor, posted)
+            return Response(Received(0, list(masked), None, found))
+
+        def store() -> list[Any]:
+            stored = add_messages(self.actor, posted)
+            return [stored.count, stored.masked, stored.job_id and str(stored.job_id)]
+
+        (count, masked, job_id), headers = self.retriable(store)
+        found = jobs.finish(self.actor, UUID(job_id)) if posted.wait and job_id else []
+        with self.reading():
+            job = browse.jobs(self.actor).filter(id=job_id).first()
+        received = Received(count, list(masked), Job.of(job) if job else None)
+        if posted.wait and (job is None or job.status == JobStatus.DONE):
+            received.results = found
+        return Response(received, 202 if received.results is None else 200, headers=headers)
+
+    @extend_schema(
+        operation_id="list_messages", parameters=NAMING + PAGING, responses=page_of(Said), tags=TAGS
+    )
+    def get(self, request: Request) -> Response:
+        """A session's transcript, oldest first."""
+        name = self.named_session("limit", "after")
+        with self.reading():
+            messages = browse.find_session(self.actor, name).messages.order_by("number")
+            return self.page(
+                messages, lambda rows: list(map(Said.of, rows)), SessionName.model_fields
+            )
+
+    @extend_schema(
+        operation_id="delete_session", parameters=NAMING, responses={204: None}, tags=TAGS
+    )
+    def delete(self, request: Request) -> Response:
+        """Remove a session's transcript, summary, state and jobs for good. Memories stay."""
+        delete_session(self.actor, self.named_session())
+        return Response(status=204)
+
+
+class Context(Endpoint):
+    needs = {"post": Permission.RECALL}
+
+    @extend_schema(
+        operation_id="get_context", request=ContextRequest, responses=SessionContext, tags=TAGS
+    )
+    def post(self, request: Request) -> Response:
+        """The recent turns that fit a budget, a summary of older ones, and recalled memories."""
+        return Response(session_context(self.actor, self.body(ContextRequest)))
+
+
+class State(SessionEndpoint):
+    needs = {"get": Permission.RECALL, "put": Permission.WRITE}
+
+    @extend_schema(operation_id="get_state", parameters=NAMING, responses=WorkingState, tags=TAGS)
+    def get(self, request: Request) -> Response:
+        """A session's working state."""
+        name = self.named_session()
+        with self.reading():
+            return Response(WorkingState.of(browse.session(self.actor, name)))
+
+    @extend_schema(operation_id="set_state", request=NewState, responses=WorkingState, tags=TAGS)
+    def put(self, request: Request) -> Response:
+        """Keep a small JSON value for a while. It is never embedded or extracted."""
+        return Response(set_state(self.actor, self.body(NewState)))

@@ -1,0 +1,49 @@
+from uuid import UUID
+
+import django_filters
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from audit.actors import Actor
+from memories import access
+from memories.access import Permission
+from memories.models.memory import has_status
+from memories.rules.vocabulary import Status
+from review.models import Contradiction
+
+_STATES = {
+    "pending": Q(decision="")
+    & has_status(Status.ACTIVE, "older__")
+    & has_status(Status.ACTIVE, "newer__"),
+    "decided": ~Q(decision=""),
+}
+
+
+class ContradictionFilter(django_filters.FilterSet):
+    status = django_filters.ChoiceFilter(
+        label=_("Status"),
+        choices=[("pending", _("Waiting")), ("decided", _("Decided"))],
+        empty_label=None,
+        initial="pending",
+        method=lambda pairs, _name, state: pairs.filter(_STATES[state]),
+    )
+    owner_id = django_filters.CharFilter("older__shelf__owner__external_id")
+
+
+def contradictions(actor: Actor) -> QuerySet[Contradiction]:
+    """Those of which the actor sees both sides, oldest first."""
+    access.require(actor, Permission.REVIEW)
+    found = Contradiction.objects.all()
+    for side in ("older", "newer"):
+        found = (
+            found.filter(access.within_reach(actor, f"{side}__shelf"))
+            .select_related(f"{side}__shelf__owner", f"{side}__shelf__namespace")
+            .prefetch_related(f"{side}__sources")
+        )
+    return found.order_by("id")
+
+
+def find_contradiction(actor: Actor, pair_id: UUID) -> Contradiction:
+    if (pair := contradictions(actor).filter(id=pair_id).first()) is None:
+        raise access.no_such_review()
+    return pair

@@ -1,0 +1,95 @@
+from functools import partial
+from typing import Self
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+from pydantic import model_validator
+
+from audit.actors import Actor
+from audit.events import Event
+from memories import access
+from memories.actions.batches import change_versions
+from memories.actions.changes import Changes
+from memories.actions.delete import retire
+from memories.actions.edit import reword
+from memories.errors import Conflict, Invalid
+from memories.inputs import Input
+from memories.models import Version
+from memories.rules.fields import Content, Text
+from memories.rules.screen import Screen
+from memories.rules.vocabulary import Status
+from memories.tenancy import tenant
+from review.contradictions.queue import find_contradiction
+from review.models import Contradiction, Settlement
+
+
+class PairRuling(Input):
+    decision: Settlement
+    keep: UUID | None = None
+    """With `keep_one`, the id of the memory that stays. The other is deleted."""
+    content: Content | None = None
+    """With `merge`, the words that replace both."""
+    note: Text = ""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        for field, decision in (("keep", Settlement.KEEP_ONE), ("content", Settlement.MERGE)):
+            if (getattr(self, field) is None) == (self.decision == decision):
+                raise Invalid(f"goes with {decision}, and only with that", field=field)
+        return self
+
+
+def settle(actor: Actor, pair_id: UUID, ruling: PairRuling) -> Contradiction:
+    with tenant(actor.organization_id):
+        pair = find_contradiction(actor, pair_id)
+        if ruling.keep not in (None, pair.older.memory_id, pair.newer.memory_id):
+            raise Invalid("is not the id of either memory", field="keep")
+        change_versions(actor, [pair.older_id, pair.newer_id], partial(_apply, pair_id, ruling))
+        return find_contradiction(actor, pair_id)
+
+
+def note_kept_both(changes: Changes, *versions: Version) -> None:
+    """So that the schedule does not ask what a reviewer has answered."""
+    older_id, newer_id = sorted(version.id for version in versions)
+    Contradiction.objects.create(
+        organization_id=changes.actor.organization_id,
+        older_id=older_id,
+        newer_id=newer_id,
+        found_at=changes.now,
+        **_decided(changes, Settlement.KEEP_BOTH),
+    )
+
+
+def _apply(pair_id: UUID, ruling: PairRuling, changes: Changes, versions: list[Version]) -> None:
+    if len(versions) < 2:
+        raise access.no_such_review()
+    screens = [Screen(version.shelf.namespace.policy) for version in versions]
+    note = screens[1].text(screens[0].text(ruling.note, "note"), "note")
+    undecided = Contradiction.objects.filter(id=pair_id, decision="")
+    if not undecided.update(note=note, **_decided(changes, ruling.decision)):
+        raise Conflict(_("This has already been decided."), code="already_decided")
+    if any(version.status != Status.ACTIVE for version in versions):
+        raise Conflict(_("The memory changed while this was waiting."), code="outdated")
+
+    for version in versions:
+        changes.log(Event.CONTRADICTION_SETTLED, version, pair=str(pair_id), how=ruling.decision)
+    if ruling.keep:
+        retire(changes, next(v for v in versions if v.memory_id != ruling.keep))
+    elif ruling.content:
+        _merge(changes, versions, ruling.content)
+
+
+def _merge(changes: Changes, versions: list[Version], content: str) -> None:
+    """One namespace needs one memory. Two each keep theirs, so that neither's agents lose it."""
+    spare, kept = sorted(versions, key=lambda version: (bool(version.key), version.id))
+    if spare.shelf_id == kept.shelf_id:
+        retire(changes, spare)
+        versions = [kept]
+    for version in versions:
+        screened = Screen(version.shelf.namespace.policy).text(content, "content", version.key)
+        reword(changes, version, screened)
+
+
+def _decided(changes: Changes, decision: Settlement) -> dict[str, object]:
+    by = {"actor_kind": changes.actor.kind, "actor_id": changes.actor.id}
+    return {"decision": decision, "decided_at": changes.now, **by}

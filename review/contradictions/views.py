@@ -1,0 +1,72 @@
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import push_url
+
+from audit.actors import Actor
+from memories.access import Permission
+from memories.directory import Directory
+from memories.errors import Conflict, Forbidden, Invalid
+from memories.pages import content_error, posted_text, staff_page
+from review.contradictions import queue
+from review.contradictions.settle import PairRuling, settle
+from review.diff import diff
+from review.models import Contradiction, Settlement
+from review.views import PAGE_SIZE
+
+
+@require_safe
+@staff_page(Permission.REVIEW)
+def show(request: HttpRequest, actor: Actor, id: UUID | None = None) -> HttpResponse:
+    return _page(request, actor, id)
+
+
+@require_POST
+@staff_page(Permission.REVIEW)
+def decide(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    typed = {"note": posted_text(request, "note"), "content": posted_text(request, "content")}
+    keep = request.POST.get("keep")
+    decision = Settlement.KEEP_ONE if keep else request.POST.get("decision")
+    merging = decision == Settlement.MERGE
+    ruling = {"decision": decision, "keep": keep, "content": typed["content"] if merging else None}
+    try:
+        settle(actor, id, PairRuling.parse(ruling | {"note": typed["note"]}))
+    except (Invalid, Conflict, Forbidden) as refusal:
+        messages.error(request, content_error(refusal))
+        page = _page(request, actor, id, refusal.status, typed=typed, editing=merging)
+        return push_url(page, False)
+    messages.success(request, _("Settled."))
+    return redirect("contradictions")
+
+
+def _page(
+    request: HttpRequest, actor: Actor, pair_id: UUID | None, status: int = 200, **extra: Any
+) -> HttpResponse:
+    filters = {"status": request.GET.get("status") or "pending"}
+    found = queue.ContradictionFilter(filters, queue.contradictions(actor))
+    page = Paginator(found.qs, PAGE_SIZE).get_page(request.GET.get("page"))
+    pair = queue.find_contradiction(actor, pair_id) if pair_id else next(iter(page), None)
+    context = {
+        "filters": found.form,
+        "page": page,
+        **extra,
+        **(_details(actor, pair) if pair else {}),
+    }
+    return render(request, "review/contradictions.html", context, status=status)
+
+
+def _details(actor: Actor, pair: Contradiction) -> dict[str, Any]:
+    people = [source.actor_id for version in pair.versions for source in version.sources.all()]
+    return {
+        "pair": pair,
+        "sides": list(
+            zip(pair.versions, diff(pair.older.content, pair.newer.content), strict=True)
+        ),
+        "names": Directory(actor).names([*people, pair.actor_id]),
+    }
