@@ -25,7 +25,7 @@ class MemoriesConfig(AppConfig):
                 models.Version,
                 owner="shelf__owner_id",
                 memories=("memory_id",),
-                internal=("fingerprint", "topic", "revision"),
+                internal=("fingerprint", "revision"),
             ),
             Holding("sources", models.Source, **of_version),
             Holding(
@@ -34,6 +34,7 @@ class MemoriesConfig(AppConfig):
                 internal=("analysis", "vector", "session"),
                 **of_version,
             ),
+            Holding("topics", models.Topic, internal=("digest",), **of_version),
             Holding(
                 "tombstones",
                 models.Tombstone,

@@ -40,6 +40,11 @@ def insert(rows: Sequence[models.Model]) -> Change:
     return Change(statement, _values(rows, names))
 
 
+def insert_values(model: type[models.Model], rows: list[dict[str, Any]]) -> Change:
+    """For rows so small and many that making instances would be most of the work."""
+    return Change(_insertion(model)[0], rows)
+
+
 def update(rows: Sequence[models.Model], *changed: str) -> Change:
     """The named columns of existing rows of one model."""
     if not rows:

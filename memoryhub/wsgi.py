@@ -1,5 +1,6 @@
 """The web application. Importing it loads the model, so that no request waits for that."""
 
+import gc
 import os
 import re
 import select
@@ -20,6 +21,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
 _django = get_wsgi_application()
 reverse("health")  # imports every view
 embedder()
+gc.freeze()  # or a large batch would have the collector walk every module, again and again
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

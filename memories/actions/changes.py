@@ -15,7 +15,7 @@ from audit.events import Event
 from audit.models import Entry
 from memories import access, sql
 from memories.actions import shelves
-from memories.actions.indexing import new_entries
+from memories.actions.indexing import new_entries, new_topics
 from memories.models import Memory, Shelf, Source, Version
 from memories.providers.embeddings import Vectors, embed
 from memories.recall.reach import note_written
@@ -163,6 +163,7 @@ class Changes:
             sql.insert(new_versions),
             sql.insert(self._sources),
             sql.insert(new_entries(new_versions, self._sources, self.vectors(new_versions))),
+            new_topics(new_versions),
             sql.insert(self._entries),
         )
 

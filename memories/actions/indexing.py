@@ -1,12 +1,14 @@
-"""Makes the index entries that recall ranks by."""
+"""Makes the index entries that recall ranks by, and the topics that the gate looks up."""
 
 from collections.abc import Sequence
 
+from memories import sql
 from memories.digests import digest_number
-from memories.models import IndexEntry, Source, Version
+from memories.models import IndexEntry, Source, Topic, Version
 from memories.providers.embeddings import Vectors, model_name
 from memories.recall.terms import analyze
 from memories.rules.repeats import details
+from memories.sql import Change
 
 
 def new_entries(
@@ -24,6 +26,15 @@ def new_entries(
         set_vector(entry, vectors, version.content)
         entries.append(entry)
     return entries
+
+
+def new_topics(versions: Sequence[Version]) -> Change:
+    rows = [
+        {"organization_id": version.organization_id, "digest": digest, "version_id": version.id}
+        for version in versions
+        for digest in version.topics
+    ]
+    return sql.insert_values(Topic, rows)
 
 
 def set_vector(entry: IndexEntry, vectors: Vectors, content: str) -> None:

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from audit.actors import Actor
 from memories.actions.changes import Changes
-from memories.digests import digest, digest_number
+from memories.digests import digest
 from memories.errors import Invalid
 from memories.inputs import Edit, SourceInput, Statement, Write
 from memories.models import Memory, Shelf, Source, Version
@@ -120,7 +120,7 @@ def draft(
         "proposed_by_kind": actor.kind,
         "proposed_by_id": actor.id,
     }
-    version = Version(
+    return Version(
         organization_id=actor.organization_id,
         shelf=shelf,
         fingerprint=digest("statement", shelf.id, identity),
@@ -129,10 +129,6 @@ def draft(
         utc_offset=int((occurred_at.utcoffset() or timedelta()).total_seconds()),
         **(defaults | stated),
     )
-    if version.memory_type != MemoryType.EVENT and (topic := version.reading.topic):
-        # By owner, not by shelf: contradictions are looked for across namespaces.
-        version.topic = digest_number("topic", shelf.owner_id or shelf.id, topic)
-    return version
 
 
 def redraft(actor: Actor, old: Version, occurred_at: datetime, **changed: Any) -> Version:

@@ -4,13 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from uuid import UUID
 
-import numpy as np
-
 from memories.actions.changes import Changes
 from memories.actions.proposals import Proposal
 from memories.models import Version
-from memories.providers.embeddings import Vectors
-from memories.recall.nominees import MOST_BY_TOPIC, Nominee, Wanted, closest, nominate
+from memories.recall.nominees import MOST_BY_TOPIC, Nominee, Wanted, nominate
 from memories.rules import claims
 from memories.rules.claims import Relation
 from memories.rules.matches import OPPOSED, match
@@ -25,13 +22,19 @@ class Resemblances:
         self._found: dict[UUID, dict[UUID, Relation]] = defaultdict(dict)
         drafts = [proposal.draft for proposal in proposals]
         vectors = changes.vectors(drafts)
-        stored = nominate([Wanted(d.shelf, vectors[d.content], d.topic) for d in drafts])
-        earlier = _earlier_in_batch(drafts, vectors)
+        stored = nominate(
+            [
+                Wanted(draft.shelf, draft.topics, vectors[draft.content])
+                if draft.reading.retracts
+                else Wanted(draft.shelf, draft.topics)
+                for draft in drafts
+            ]
+        )
 
         related: dict[UUID, UUID] = {}
-        for proposal, nominees in zip(proposals, stored, strict=True):
+        for proposal, nominees, earlier in zip(proposals, stored, _earlier(drafts), strict=True):
             draft = proposal.draft
-            others: list[Nominee | Version] = [*nominees, *earlier[draft.id]]
+            others: list[Nominee | Version] = [*nominees, *earlier]
             for other in others:
                 relation = match(draft, other, guessed=proposal.extracted)
                 if relation != Relation.UNRELATED:
@@ -65,20 +68,15 @@ class Resemblances:
                 yield version, relation
 
 
-def _earlier_in_batch(drafts: list[Version], vectors: Vectors) -> dict[UUID, list[Version]]:
-    """Nominates as the shelves would, had each draft been written alone."""
-    earlier: dict[UUID, list[Version]] = {}
+def _earlier(drafts: list[Version]) -> Iterator[list[Version]]:
+    """For each draft, those before it that the shelves would nominate had they been stored."""
     by_topic: dict[tuple[int, int], list[Version]] = defaultdict(list)
-    embedded: dict[int, list[Version]] = defaultdict(list)
+    by_shelf: dict[int, list[Version]] = defaultdict(list)
     for draft in drafts:
-        same_topic = by_topic[draft.shelf_id, draft.topic] if draft.topic else []
-        earlier[draft.id] = same_topic[-MOST_BY_TOPIC:]
-        same_topic.append(draft)
-        if vectors[draft.content] is not None:
-            embedded[draft.shelf_id].append(draft)
-    for group in embedded.values():
-        if len(group) > 1:
-            matrix = np.array([vectors[draft.content] for draft in group])
-            for n, cosines in enumerate(matrix @ matrix.T):
-                earlier[group[n].id] += [group[other] for other in closest(cosines[:n])]
-    return earlier
+        lists = [by_topic[draft.shelf_id, topic] for topic in draft.topics]
+        if draft.reading.retracts:
+            yield list(by_shelf[draft.shelf_id])
+        else:
+            yield [other for same_topic in lists for other in same_topic[-MOST_BY_TOPIC:]]
+        for seen in (*lists, by_shelf[draft.shelf_id]):
+            seen.append(draft)

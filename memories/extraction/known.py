@@ -27,6 +27,6 @@ def keys(shelf: Shelf) -> list[str]:
 def related(shelf: Shelf, turns: Sequence[Turn]) -> list[tuple[str, str]]:
     vectors = embed(gist(turn.text, LENGTH) for turn in turns if turn.new and turn.by_user)
     with tenant(shelf.organization_id, by_index=True):
-        nominees = nominate([Wanted(shelf, vector) for vector in vectors.values()])
+        nominees = nominate([Wanted(shelf, vector=vector) for vector in vectors.values()])
     found = {n.id: n for each in nominees for n in each if n.status == Status.ACTIVE}
     return [(n.key, n.content[:LENGTH]) for n in found.values()][:MOST_RELATED]

@@ -138,7 +138,6 @@ class Migration(migrations.Migration):
                 ("key", models.TextField(default="")),
                 ("attributes", models.JSONField(default=dict)),
                 ("fingerprint", models.TextField()),
-                ("topic", models.BigIntegerField(default=0)),
                 (
                     "sensitive",
                     django.contrib.postgres.fields.ArrayField(
@@ -656,6 +655,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Topic",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "digest",
+                        "version_id",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("digest", models.BigIntegerField()),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memories.version",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="IndexEntry",
             fields=[
                 ("organization_id", models.BigIntegerField()),
@@ -855,16 +883,6 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="version",
             index=models.Index(fields=["fingerprint"], name="version_repeats"),
-        ),
-        migrations.AddIndex(
-            model_name="version",
-            index=models.Index(
-                condition=models.Q(
-                    ("status__in", ["active", "held", "lapsed", "rejected"]), ("topic__gt", 0)
-                ),
-                fields=["topic", "id"],
-                name="version_topics",
-            ),
         ),
         migrations.AddIndex(
             model_name="version",

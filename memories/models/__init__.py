@@ -13,6 +13,7 @@ from memories.models.session import Message, Session
 from memories.models.shelf import Shelf
 from memories.models.source import Source
 from memories.models.tombstone import Tombstone
+from memories.models.topic import Topic
 
 __all__ = [
     "ApiKey",
@@ -34,5 +35,6 @@ __all__ = [
     "SignInLink",
     "Source",
     "Tombstone",
+    "Topic",
     "Version",
 ]

@@ -8,6 +8,7 @@ from django.db.models.functions import Now
 from django.utils.timezone import now
 
 from audit.actors import ActorKind, Role
+from memories.digests import digest_number
 from memories.models.base import TenantModel, choices, new_id
 from memories.models.shelf import Shelf
 from memories.rules import claims
@@ -66,8 +67,6 @@ class Version(TenantModel):
     attributes = models.JSONField(default=dict)
     #: A keyed hash of what repeats have in common.
     fingerprint = models.TextField()
-    #: A keyed hash of the subject and attribute that its words seem to be about, or 0.
-    topic = models.BigIntegerField(default=0)
     #: The kinds of personal value that it holds, such as `phone`.
     sensitive = ArrayField(models.TextField(), default=list)
     importance = models.FloatField()
@@ -113,11 +112,6 @@ class Version(TenantModel):
             models.Index(fields=["shelf", "revision"], name="version_changes"),
             models.Index(fields=["fingerprint"], name="version_repeats"),
             models.Index(
-                fields=["topic", "id"],
-                name="version_topics",
-                condition=Q(topic__gt=0, status__in=[s.value for s in (*LIVE, Status.REJECTED)]),
-            ),
-            models.Index(
                 fields=["shelf", "key"],
                 name="version_undecided",
                 condition=Q(status__in=[status.value for status in UNDECIDED]),
@@ -147,6 +141,14 @@ class Version(TenantModel):
     @cached_property
     def reading(self) -> claims.Reading:
         return claims.read(self.content)
+
+    @cached_property
+    def topics(self) -> list[int]:
+        """The digests of its `Topic`s. They are by owner, so they match across namespaces."""
+        if self.memory_type == MemoryType.EVENT:
+            return []
+        whose = self.shelf.owner_id or self.shelf_id
+        return [digest_number("topic", str(whose), path) for path in self.reading.paths]
 
     @property
     def reviewer_only(self) -> bool:

@@ -12,7 +12,7 @@ from audit.actors import Actor
 from audit.events import Event
 from memories.actions.batches import change_versions
 from memories.actions.changes import Changes
-from memories.models import Shelf, Version
+from memories.models import IndexEntry, Shelf, Version
 from memories.models.memory import has_status
 from memories.providers.embeddings import model_name
 from memories.recall.nominees import Nominee, Wanted, nominate
@@ -57,10 +57,10 @@ def _standing() -> QuerySet[Version]:
 
 
 def _pairs(shelf: Shelf, ids: list[UUID]) -> Iterator[Pair]:
-    versions = list(_standing().filter(id__in=ids).select_related("index_entry"))
+    versions = list(_standing().filter(id__in=ids).select_related("shelf"))
     shelves = list(Shelf.objects.filter(owner__shelf=shelf))
     asked = list(product(versions, shelves))
-    wanted = [Wanted(where, _vector(version), version.topic) for version, where in asked]
+    wanted = [Wanted(where, version.topics, _vector(version)) for version, where in asked]
     for (version, _where), nominees in zip(asked, nominate(wanted), strict=True):
         for other in nominees:
             if (
@@ -78,7 +78,9 @@ def _pairs(shelf: Shelf, ids: list[UUID]) -> Iterator[Pair]:
 
 
 def _vector(version: Version) -> np.ndarray | None:
-    entry = version.index_entry
+    if not version.reading.retracts:
+        return None
+    entry = IndexEntry.objects.get(version=version)
     return np.array(entry.vector, np.float32) if entry.model == model_name() else None
 
 

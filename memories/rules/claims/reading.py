@@ -29,18 +29,12 @@ _RUNS = re.compile(rf"[A-Za-z0-9/\\_={_RAISED}]+").findall
 @dataclass(frozen=True, slots=True)
 class Reading:
     claims: tuple[Claim, ...]
+    # Whose attribute each claim gives, and which. Unless it retracts, a statement is unrelated
+    # to any that shares none.
     paths: frozenset[Words]
     codes: frozenset[str] = frozenset()
     # Whether it says that something has stopped, which can touch a claim on another path.
     retracts: bool = False
-
-    @property
-    def topic(self) -> str:
-        """Whose attribute the main claim gives, and which: "<owner>|sister home"."""
-        if not self.claims:
-            return ""
-        main = next((claim for claim in self.claims if claim.kind != FRAME), self.claims[0])
-        return f"{main.path[0]}|{' '.join(main.path[1:])}"
 
 
 def read(text: str) -> Reading:

@@ -187,4 +187,4 @@ def test_another_value_or_a_denial_is_a_conflict(old: str, new: str) -> None:
 @pytest.mark.parametrize(("old", "new"), CHANGES)
 def test_an_announced_change_is_a_change(old: str, new: str) -> None:
     assert relation(old, new) == Relation.CHANGE
-    assert read(old).topic == read(new).topic
+    assert read(old).paths & read(new).paths
