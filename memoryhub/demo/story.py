@@ -13,12 +13,13 @@ from memories.actions.proposals import Result
 from memories.actions.recall import recall
 from memories.actions.write import write_memory
 from memories.inputs import Edit, PanelRequest, Question, Write
+from memoryhub.demo import conversations
 from review.actions import Ruling, decide
 
 SHARED = "company_policy"
 NAMESPACES: list[dict[str, Any]] = [
-    {"name": "support"},
-    {"name": "crm"},
+    {"name": "support", "policy": {"extractor": "local"}},
+    {"name": "crm", "policy": {"extractor": "local"}},
     {"name": SHARED, "shared": True},
 ]
 PANEL_OWNERS = {"maya": "Maya Okafor", "lin": "林晓雯"}
@@ -52,6 +53,7 @@ def play(agent: Actor, host: Actor, reviewer: Actor) -> None:
     _company_rules(agent, reviewer)
     _maya(agent, host, reviewer)
     _lin(agent, host, reviewer)
+    conversations.play(agent)
     for owner_id, query in [
         ("maya", FIRST_RECALL["query"]),
         ("maya", "When can the warehouse take deliveries?"),
