@@ -18,6 +18,7 @@ class Role(TextChoices):
 
 #: The roles that act with no person looking.
 PROGRAMS = (Role.AGENT, Role.HOST)
+STAFF = (Role.REVIEWER, Role.COMPLIANCE, Role.ADMIN)
 
 
 class ActorKind(TextChoices):

@@ -30,6 +30,8 @@ class Permission(Enum):
     REVIEW = "review held writes"
     AUDIT = "read the audit log"
     ANSWER_OWNERS = "export or erase an owner"
+    CHANGE_IN_BULK = "retire or roll back memories in bulk"
+    SEE_FIGURES = "see the organization's figures"
     MANAGE = "manage the organization"
 
 
@@ -45,10 +47,17 @@ _GRANTED: dict[str, set[Permission]] = {
         Permission.DELETE,
         Permission.AUDIT,
         Permission.ANSWER_OWNERS,
+        Permission.CHANGE_IN_BULK,
+        Permission.SEE_FIGURES,
     },
     Role.ADMIN: set(Permission),
 }
-_ACROSS_NAMESPACES = {Permission.ANSWER_OWNERS, Permission.MANAGE}
+_ACROSS_NAMESPACES = {
+    Permission.ANSWER_OWNERS,
+    Permission.CHANGE_IN_BULK,
+    Permission.SEE_FIGURES,
+    Permission.MANAGE,
+}
 
 
 def may(actor: Actor, permission: Permission) -> bool:

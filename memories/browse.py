@@ -3,7 +3,7 @@
 from uuid import UUID
 
 import django_filters
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from audit.actors import Actor
 from audit.time_filter import TimeFilter
@@ -42,7 +42,9 @@ def memories(actor: Actor) -> QuerySet[Memory]:
         challenges=OuterRef("current__number"),
     )
     first = Prefetch("current__sources", Source.objects.all()[:1], to_attr="first_sources")
-    found = access.memories(actor).annotate(contested=Exists(challenges))
+    found = access.memories(actor).annotate(
+        contested=Exists(challenges) | Q(current__flagged_at__isnull=False)
+    )
     return found.prefetch_related(first).order_by("-id")
 
 

@@ -1,18 +1,21 @@
 """What every screen shares: who is looking, their tenant, and how a refusal looks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
+from uuid import UUID
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRefresh
 
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
+from memories.actions.reading import note_reading
 from memories.errors import Invalid, Refusal
 from memories.models import Member
 from memories.rules.fields import MAX_CONTENT
@@ -21,8 +24,15 @@ from memories.tenancy import tenant
 View = Callable[..., HttpResponse]
 
 
-def staff_page(permission: Permission) -> Callable[[View], View]:
-    """Calls `view(request, actor, ...)` for a signed-in member who has the permission."""
+#: For a page that shows memories: a POST to it shows them with their personal values.
+revealable = require_http_methods(["GET", "HEAD", "POST"])
+
+
+def staff_page(permission: Permission, *, snapshot: bool = True) -> Callable[[View], View]:
+    """Calls `view(request, actor, ...)` for a signed-in member who has the permission.
+
+    A GET sees one `snapshot` of the database, unless it has to wait for others' changes.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -31,7 +41,7 @@ def staff_page(permission: Permission) -> Callable[[View], View]:
                 if is_partial(request):
                     return HttpResponseClientRefresh()
                 return redirect_to_login(request.get_full_path())
-            return serve(view, request, request.user.actor, permission, arguments)
+            return serve(view, request, request.user.actor, permission, arguments, snapshot)
 
         return page
 
@@ -39,15 +49,37 @@ def staff_page(permission: Permission) -> Callable[[View], View]:
 
 
 def serve(
-    view: View, request: HttpRequest, actor: Actor, needs: Permission, arguments: dict[str, Any]
+    view: View,
+    request: HttpRequest,
+    actor: Actor,
+    needs: Permission,
+    arguments: dict[str, Any],
+    snapshot: bool = True,
 ) -> HttpResponse:
-    with tenant(actor.organization_id, snapshot=request.method != "POST"):
+    with tenant(actor.organization_id, snapshot=snapshot and request.method != "POST"):
         # Caught inside the transaction, which may hold the audit entry of the refusal.
         try:
             access.require(actor, needs)
             return view(request, actor, **arguments)
         except Refusal as refusal:
             return refusal_page(request, refusal)
+
+
+def render_about(
+    request: HttpRequest,
+    actor: Actor,
+    owner_refs: Iterable[UUID | None],
+    template: str,
+    context: dict[str, Any],
+    status: int = 200,
+) -> HttpResponse:
+    """Renders a page that shows what is remembered about some owners, and audits the reading."""
+    note_reading(actor, owner_refs, revealed=reveals(request))
+    return render(request, template, context | {"revealed": reveals(request)}, status=status)
+
+
+def reveals(request: HttpRequest) -> bool:
+    return "reveal" in request.POST
 
 
 def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:

@@ -34,6 +34,7 @@ STANDING = (
     "last_stated_at",
     "expires_at",
     "activated_at",
+    "flagged_at",
     "changed_at",
     "changed_by_role",
     "approved_by_kind",

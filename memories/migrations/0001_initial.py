@@ -153,6 +153,7 @@ class Migration(migrations.Migration):
                 ("recorded_at", models.DateTimeField()),
                 ("expires_at", models.DateTimeField(null=True)),
                 ("activated_at", models.DateTimeField(null=True)),
+                ("flagged_at", models.DateTimeField(null=True)),
                 ("changed_at", models.DateTimeField()),
                 (
                     "changed_by_role",
@@ -281,6 +282,12 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("is_demo", models.BooleanField(default=False)),
                 ("hash_check", models.TextField(default=memories.digests.hash_check)),
+                (
+                    "frame_origins",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
             options={
@@ -883,6 +890,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="version",
             index=models.Index(fields=["fingerprint"], name="version_repeats"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("flagged_at__isnull", False), ("status", "active")),
+                fields=["organization_id", "id"],
+                name="version_flagged",
+            ),
         ),
         migrations.AddIndex(
             model_name="version",

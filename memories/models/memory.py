@@ -80,6 +80,8 @@ class Version(TenantModel):
     recorded_at = models.DateTimeField()
     expires_at = models.DateTimeField(null=True)
     activated_at = models.DateTimeField(null=True)
+    #: Since when it has been reported as wrong, until a reviewer has looked.
+    flagged_at = models.DateTimeField(null=True)
     #: When its status last changed, and at whose hand.
     changed_at = models.DateTimeField()
     changed_by_role = models.TextField(choices=Role)
@@ -111,6 +113,11 @@ class Version(TenantModel):
         indexes = [
             models.Index(fields=["shelf", "revision"], name="version_changes"),
             models.Index(fields=["fingerprint"], name="version_repeats"),
+            models.Index(
+                fields=["organization_id", "id"],
+                name="version_flagged",
+                condition=Q(flagged_at__isnull=False, status="active"),
+            ),
             models.Index(
                 fields=["shelf", "key"],
                 name="version_undecided",

@@ -1,3 +1,4 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Lower
 
@@ -13,6 +14,8 @@ class Organization(models.Model):
     is_demo = models.BooleanField(default=False)
     #: Shows whether this server has the key that the stored hashes were made with.
     hash_check = models.TextField(default=hash_check)
+    #: Where the owners' panel may be shown in an iframe.
+    frame_origins = ArrayField(models.TextField(), default=list)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

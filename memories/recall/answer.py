@@ -30,7 +30,7 @@ class Recalled:
     pinned: bool
     #: The kinds of personal value that it holds.
     sensitive: list[Kind]
-    #: A different value is waiting for review, or lapsed there.
+    #: A different value is waiting for review or lapsed there, or it was reported as wrong.
     contested: bool
     source: FirstSource
     owner_id: str | None

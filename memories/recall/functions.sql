@@ -56,7 +56,7 @@ BEGIN
             place - 1, version.memory_id, version.number, version.content, version.memory_type,
             version.key, version.attributes, version.occurred_at, version.utc_offset, version.pinned,
             version.sensitive,
-            EXISTS (
+            version.flagged_at IS NOT NULL OR EXISTS (
                 SELECT FROM memories_version hold
                 WHERE hold.memory_id = version.memory_id AND hold.number > version.number
                     AND hold.challenges = version.number AND hold.status IN ('held', 'lapsed')

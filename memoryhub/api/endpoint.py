@@ -1,8 +1,9 @@
 """What the API's views share: the caller, input, safe retries and paging."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar, TypeVar
+from uuid import UUID
 
 import orjson
 from django.core.exceptions import ValidationError
@@ -18,6 +19,7 @@ from audit.actors import Actor
 from memories import access
 from memories.access import Permission
 from memories.actions.idempotency import once
+from memories.actions.reading import note_reading
 from memories.errors import Invalid
 from memories.inputs import Input
 from memories.rules.fields import MAX_NAME
@@ -45,6 +47,10 @@ class Endpoint(APIView):
 
     def reading(self) -> AbstractContextManager[None]:
         return tenant(self.actor.organization_id, snapshot=True)
+
+    def read_about(self, owner_refs: Iterable[UUID | None]) -> None:
+        """Call it within `reading`. With a key of a staff role, the reading is audited."""
+        note_reading(self.actor, owner_refs)
 
     def body(self, model: type[Body]) -> Body:
         self.allow_parameters(())

@@ -1,15 +1,19 @@
-"""Filters that every template has."""
+"""Filters and tags that every template has."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import orjson
 from django import template
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
 
 from audit.actors import ActorKind
-from memories import access, labels
+from memories import access, labels, veil
 from memories.access import Permission
 from memories.models import Member
+from memoryhub.console.navigation import Group, menu
 
 register = template.Library()
 
@@ -40,3 +44,17 @@ def as_json(value: Any) -> str:
 @register.filter
 def may(user: object, permission: str) -> bool:
     return isinstance(user, Member) and access.may(user.actor, Permission[permission])
+
+
+@register.simple_tag(takes_context=True)
+def said(context: template.Context, value: Any, key: str = "", chars: int = 0) -> SafeString:
+    """Users' text or attributes, without their personal values unless the page is `revealed`."""
+    text = veil.as_text(value, key, revealed=bool(context.get("revealed")))
+    shown = escape(Truncator(text).chars(chars) if chars and len(text) > chars else text)
+    return mark_safe(shown.replace(veil.HIDDEN, f'<span class="veil">{veil.HIDDEN}</span>'))
+
+
+@register.simple_tag(takes_context=True)
+def navigation(context: template.Context) -> list[Group]:
+    request = context["request"]
+    return menu(request.user.actor, request.path)

@@ -1,31 +1,7 @@
 from playwright.sync_api import expect
 
-from memories.actions.members import set_password
+from tests.support.browsing import MARKUP, open_panel, sign_in
 from tests.support.cast import OWNER
-
-PASSWORD = "correct horse battery"
-MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
-
-
-def sign_in(visit, org, role, **options):
-    member = org.member(role)
-    set_password(member, PASSWORD)
-    page = visit("/", **options)
-    page.locator("[name=username]").fill(member.email)
-    page.locator("[name=password]").fill(PASSWORD)
-    page.keyboard.press("Enter")
-    expect(page.locator(".bar")).to_be_visible()
-    page.wait_for_load_state()
-    return page, member
-
-
-def open_panel(visit, org, web, **options):
-    link = web.post(org.host.secret, "panel-links", {"owner_id": OWNER}).json()["url"]
-    page = visit(link, **options)
-    page.locator(".button--primary").click()
-    expect(page.locator(".panel")).to_be_visible()
-    page.wait_for_load_state()
-    return page
 
 
 def test_from_an_agents_write_to_compliance_tracing_it(visit, org, web):

@@ -1,0 +1,48 @@
+"""The console's menu. Each member is shown what their role may open."""
+
+from typing import Any, NamedTuple
+
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from audit.actors import Actor
+from memories import access
+from memories.access import Permission
+
+#: Each heading with its pages: a route's name, its label, and what it takes.
+MENU: list[tuple[Any, list[tuple[str, Any, Permission]]]] = [
+    (
+        _("Review"),
+        [
+            ("reviews", _("Review queue"), Permission.REVIEW),
+            ("contradictions", _("Contradictions"), Permission.REVIEW),
+        ],
+    ),
+    (
+        _("Compliance"),
+        [
+            ("audit", _("Audit log"), Permission.AUDIT),
+        ],
+    ),
+]
+
+
+class Item(NamedTuple):
+    name: str
+    label: str
+    url: str
+    current: bool
+
+
+class Group(NamedTuple):
+    heading: str
+    items: list[Item]
+
+
+def menu(actor: Actor, path: str) -> list[Group]:
+    groups = []
+    for heading, pages in MENU:
+        allowed = [(n, label, reverse(n)) for n, label, needs in pages if access.may(actor, needs)]
+        if items := [Item(*page, f"{path}/".startswith(f"{page[2]}/")) for page in allowed]:
+            groups.append(Group(heading, items))
+    return groups
