@@ -35,13 +35,16 @@ _IN_PASSING = either(
     r"|heard?|feel|felt|believe|appreciate|imagine|remember|forgot|said|ask(?:ed)?|tried|clicked"
     r"|typed|pasted|attached|keep getting|need(?! \w+ access)|apologi[sz]e|promise|could|should"
     r"|(?:updated|added|restarted|installed|removed|deleted|ran|get) (?:the|an?|it)"
-    r"|must|would(?! rather| prefer| like all)|can(?! speak| not (?:eat|drink|have|stand|afford))"
+    r"|must|would(?! rather| prefer| like all)"
+    r"|can(?! speak| not (?:eat|drink|have|stand|afford|.* (?:before|after|on \w+days)))"
     r"|will(?! be | move| start| visit| go with)|want(?! to (?:be|become|learn)\b| all| \w+s by)"
-    r"|have (?:\w+ ){1,4}(?:questions?|requests?|problem|issue|idea|clue|headache|things)"
+    r"|have (?:\w+ ){1,4}(?:questions?|requests?|problem|issue|idea|clue|headache|things"
+    r"|minute|moment|second|follow-up)|live for|(?:restart|reboot|refresh|reload|copi)ed"
     rf"|have to|(?:am|are|was|were) {_ADVERBS}(?:so |very |a bit |a little |pretty |super )?(?:glad"
     r"|happy|sorry|sure|proud|grateful|thankful|lucky|lost|set|afraid(?! of)|fine|good|well|okay|ok"
     r"|(?:excit|thrill|tir|bor|confus|impress|surpris|annoy|frustrat|disappoint|worri|stress)ed"
     r"|(?:new )?here|done|back|off|stuck|late|in a (?:hurry|rush)|gonna"
+    r"|running late|following(?! an?)|an idiot|going to (?:grab|try|check)"
     r"|(?:try|see|ask|think|feel|hop|kidd|jok|wait|test|head|leav|eat|watch|sitt|hav|talk)ing"
     r"|looking (?:for|forward|at)|getting(?! married)|doing(?! an? | my)|going to (?:bed|sleep))"
     r"|(?:love|like|hate)d? (?:it|that|this|these|how|when|the (?:idea|way|sound|first"
@@ -49,13 +52,13 @@ _IN_PASSING = either(
     r"觉得|感觉|认为|以为|知道|明白|懂|了解|理解|同意|猜|说|问|看[看到了不一]|试|想(?!成为|当|学)"
     r"|要(?!求|去|参加|搬)|需要|来(?!自)|先|等|去(?!年|过|了)|忘|记[得住]|发现|遇到|收到|错"
     r"|好(?!像)|靠|是[说想来]|有(?:点|些|事|空)|正?在(?:想|问|等|听|看|吃|忙)|能(?![吃喝])|可以"
-    r"|应?该|走了|睡|回来|心情|是?开玩笑|考虑|会的|点[了击]|[吃喝][饱完好过]?了\W*$",
+    r"|应?该|走了|睡|回来|心情|是?开玩笑|考虑|会的|是?服了|点[了击]|[吃喝][饱完好过]?了\W*$",
     before=_ADVERBS,
 )
 # about their life,
 _OF_LIFE = either(
     r"live|work|study|teach|speak|own|drive|eat|drink|grew up|go by|moved?|decided|signed|bought"
-    r"|joined|graduated|married|was born|can (?:speak|not eat|not drink)",
+    r"|joined|graduated|married|was born|can (?:speak|not eat|not drink|not work on \w+days)",
     r"叫|姓|住|来自|养|能?[吃喝]|负责|从事|毕业|出生|决定|搬|属|身高|体重|[结离]婚|退休|(?:正?在)?学"
     r"|[在对].{1,20}(?:工作|上班|上学|读|过敏)|.{1,5}岁",
     before=_ADVERBS,
@@ -187,6 +190,8 @@ def _as_a_claim(plain: str) -> float:
         return 0
     if topics.THEIR_OWN.search(plain):
         return PLAIN
+    if topics.ARRANGEMENT.search(plain):
+        return PLAIN if _CHANGE.search(plain) else LOOSE
     if topics.BUSINESS.search(plain):
         if _CHANGE.search(plain) or (_VALUE_GIVEN.search(plain) and topics.DEFINITE.search(plain)):
             return PLAIN

@@ -29,11 +29,13 @@ THEIR_OWN = either(
 #: The task in hand and its troubles, which will not matter tomorrow.
 IN_HAND = either(
     r"errors?|exception|traceback|bug|typo|crash\w*|fail(?:s|ing)|broken|broke(?! my)|frozen"
-    r"|hangs|stuck|(?:this|these) (?!week|month|year|morning|summer)\w+"
+    r"|hangs|stuck|(?:this|these) (?!week|month|year|morning|summer|repo|project)\w+"
+    r"|(?:the|my) (?:\w+ )?(?:page|link|screen|tab)|(?:has|have) not (?:arrived|tried)|right now"
     r"|not (?:work|load|compil|respond)\w*"
     r"|(?:the|my) (?:code|file|fix|function|script|command|build|tests?|page|button|link|output)"
     r"|my (?:question|point|bad|mistake|pleasure|apologies|guess|last message)",
-    r"报错|出错|异常|崩溃|超时|卡[住死]|挂了|不了\W*$|打不开|不[上进起][去来]?\W*$|这段|这个(?!月|星期)"
+    r"报错|出错|异常|崩溃|超时|卡[住死]|挂了|不了\W*$|打不开|不[上进起][去来]?\W*$|这段"
+    r"|这个(?!月|星期|项目|仓库)|看不到|重启|刷新|打开.{0,4}页面"
     r"|我的(?:代码|问题|意思|天|错)|个.?(?:问题|疑问)|[={}]|[a-z]\(",
 )
 BUSINESS = either(
@@ -43,6 +45,19 @@ BUSINESS = either(
     "预算|截止|合同|发票|抬头|税号|付款|账期|报价|折扣|地址|邮箱|电话|手机号|联系人|负责人|收件人|账号"
     "|订单|交[货付期]|发货|会议|例会|上线|报销|审批|[周月日]报|客户|供应商|项目|[前后]端|数据库|服务器"
     "|仓库|办公室",
+)
+#: How a named person or thing stands: who holds a role, where something runs, how it is done.
+ARRANGEMENT = either(
+    r"^(?!(?:i|we|it|that|he|she|they|there|who|which|what|\w+(?:one|body|thing))\b)"
+    r"(?:(?!(?:i|we|that|to|not)\b)[\w'.-]+ ){1,4}"
+    r"(?:(?:manages|owns|leads) the|works at|lives in|reports to|prefers"
+    r"|pays (?:by|within)|ships? from|runs on|(?:happen|take place)s? (?:on|at|every)"
+    r"|(?:is|are) (?:stored|hosted|written|deployed|based) (?:in|on|at|to)"
+    r"|is (?:our|the) (?:\w+ )?(?:manager|lead|owner|contact|ceo|cto|cfo)\b ?)(?= \w|\W*$)"
+    r"|^(?:just |recently )?(?:moved to(?! the| a)|relocated to|allergic to)"
+    r"|^(?:the )?default \w+ is|^(?:the )?(?:stand-?up|sync|all-hands) is (?:at|on)",
+    r"^[^你他她它谁这那]{2,6}(?:负责(?!任)..|(?:部署|托管|存放)在.|从.{2,6}发货)|^对.{1,6}过敏"
+    r"|^默认.{2,4}[是为用]|^[周例晨月]会定?在|^(?:这个)?(?:项目|仓库)使?用(?!不|了)",
 )
 #: A value rather than an opinion: a number, a day, an address or someone's name.
 DEFINITE = either(

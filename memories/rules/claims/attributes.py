@@ -14,11 +14,15 @@ Names = frozenset[str]
 
 _CHANGES = grammar.CHANGE_MARKS | grammar.CHANGE_VERBS
 _JOINTS = grammar.POSSESSIVES | grammar.DETERMINERS
+_ARTICLES = grammar.ARTICLES | {"the"}
 _UNSETTLED = grammar.PAST | grammar.VAGUE | grammar.NEGATIONS | grammar.words("i we it and 和")
 _QUALIFIERS = grammar.words("for when if unless during")
 # A value with one of these in it is more than a value.
 _LINKS = FUNCTION_WORDS - {"a", "the", "at", "of"} | grammar.words("和 与 或 及 并 且 、 的")
-_UNSURE = _LINKS | grammar.PAST | grammar.DOUBTS | grammar.NEGATIONS
+_UNSURE = _LINKS | grammar.PAST | grammar.DOUBTS | grammar.NEGATIONS | {"per"}
+_OFFICES = grammar.words("manager lead owner contact assignee ceo cto cfo director head")
+_SITES = grammar.words("office warehouse headquarters")
+_FAVOURITES = grammar.words("favourite 最喜欢")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)$")
 _SPELLINGS = {"favorite": "favourite", "最爱": "最喜欢"} | lexicon.PEOPLE | lexicon.ATTRIBUTES
 
@@ -34,7 +38,7 @@ class _Fact(NamedTuple):
 def as_attribute(subject: Words, words: Words, names: Names) -> Claim | None:
     if not (said := split(words)) or not _is_plain_statement(said):
         return None
-    if not (fact := _fact(_turned_round(said), names)):
+    if not (fact := _fact(_turned_round(said, names), names)):
         return None
     owner, attribute, value, kind, nuance = fact
     noun = attribute[-1]
@@ -45,6 +49,8 @@ def as_attribute(subject: Words, words: Words, names: Names) -> Claim | None:
 
     marks = {*said.marks, said.verb}
     certain = len(value) < 12 and _UNSURE.isdisjoint(value)
+    if noun == "job" and "at" in value:  # A new title says nothing of the employer.
+        certain = False
     if value and noun in ("home", "住址") and said.verb in grammar.CHANGE_VERBS:
         certain = certain and _is_place(value, names)  # One also moves to marketing.
     return Claim(
@@ -61,7 +67,7 @@ def as_attribute(subject: Words, words: Words, names: Names) -> Claim | None:
 
 def _is_plain_statement(said: Predicate) -> bool:
     changing = said.verb in grammar.CHANGE_VERBS
-    denials = sum(mark in grammar.NEGATIONS for mark in said.marks)
+    denials = sum(map(grammar.NEGATIONS.__contains__, said.marks))
     over = ("was" in said.marks or "were" in said.marks) and not said.verb.startswith("born")
     if (over and not changing) or denials > (0 if changing else 1):
         return False
@@ -69,12 +75,16 @@ def _is_plain_statement(said: Predicate) -> bool:
     return not one_of_many and _UNSETTLED.isdisjoint(said.head)
 
 
-def _turned_round(said: Predicate) -> Predicate:
+def _turned_round(said: Predicate, names: Names) -> Predicate:
     """Read "Ann is my manager" as "my manager is Ann"."""
     head, verb, value, marks = said
     is_role = value[-1] in lexicon.ATTRIBUTES or value[1:2] in (("favourite",), ("favorite",))
     if head and verb in ("is", "是") and value[0] in ("my", "我") and is_role:
         return Predicate(value[1:], verb, head, marks)
+    if head and value[0] in ("the", "our") and verb == "is" and names.issuperset(head):
+        role = _path(value)[-1:]
+        if not _OFFICES.isdisjoint(role) and FUNCTION_WORDS.isdisjoint(head):
+            return Predicate(value, verb, head, marks)
     return said
 
 
@@ -83,6 +93,8 @@ def _path(head: Words) -> Words:
     if "of" in head:
         at = head.index("of")
         head = head[at + 1 :] + head[:at]
+    if len(head) == 2 and head[0] in ("new", "current", "新") and head[1] in lexicon.ATTRIBUTES:
+        head = head[1:]
     if len(head) > 1 and head[0] in lexicon.PEOPLE and head[1] in grammar.PRONOUNS:
         head = head[:1] + head[2:]  # 我哥他老家…
     return tuple([_SPELLINGS.get(word, word) for word in head if word not in _JOINTS])
@@ -96,7 +108,7 @@ def _fact(said: Predicate, names: Names) -> _Fact | None:
     path, value, sense = _path(said.head), said.value, grammar.VERBS[said.verb]
     is_noun = bool(path) and path[-1] in lexicon.ATTRIBUTES
     is_person = _is_someone(path) or (not is_noun and names.issuperset(said.head))
-    for fillers in (grammar.PREPOSITIONS, grammar.ARTICLES | {"the"}):
+    for fillers in (grammar.PREPOSITIONS, _ARTICLES):
         value = value[1:] if len(value) > 1 and value[0] in fillers else value
 
     if said.verb in grammar.CHANGE_VERBS and not is_person and (is_noun or sense != "use"):
@@ -115,8 +127,14 @@ def _fact(said: Predicate, names: Names) -> _Fact | None:
     if value[-1] in AGES and len(value) == 2:
         age = "age" if value[-1].isascii() else "年龄"
         return _Fact(path[:-1] if path[-1:] == (age,) else path, (age,), value[:1])
+    if path[-1:] == ("car",) and said.value[0] in grammar.ARTICLES:
+        return _Fact(path[:-1], path[-1:], value)
+    if not _FAVOURITES.isdisjoint(path) and value[0] not in lexicon.REMARKS:
+        return _Fact((), path, value)
     if _is_remark(value[0], names) and not (is_noun and value in (("high",), ("low",))):
         return None
+    if is_noun and path[-1] in _SITES and said.verb == "is" and said.value == value:
+        return None if value[0] not in names else _named_by_noun(path, value, names)
     if is_noun and not (is_person and said.value[0] in grammar.ARTICLES):
         return _named_by_noun(path, value, names)
     return _trait(path, said, value) if is_person else _description(path, said, value)
@@ -130,6 +148,10 @@ def _named_by_verb(
     if said.verb in ("做", "当", "干") and not is_trade:
         return None
     if said.verb == "call_me" and not names.issuperset(value):
+        return None
+    if said.verb == "turned" and not (_is_someone(path) and value[0].isdigit()):
+        return None
+    if noun in ("employer", "workplace") and value[-1] in ("night", "morning", "evening"):
         return None
     if said.verb == "住" and value[0] not in lexicon.PLACES:
         return None
@@ -151,9 +173,10 @@ def _named_by_noun(path: Words, value: Words, names: Names) -> _Fact:
 def _possession(path: Words, sense: str, thing: Words) -> _Fact | None:
     """Having a car gives the attribute no value, but having none denies every value."""
     is_choice = sense == "use" and _kind(thing) != "other" and thing[-1] not in lexicon.ATTRIBUTES
+    same = tuple(map(lexicon.PEOPLE.get, thing, thing))
     if len(thing) > 2 or is_choice or _kind(thing) == "number" or "of" in thing:
         return None
-    return _Fact(path, _path(thing), (), sense, thing) if _JOINTS.isdisjoint(thing) else None
+    return _Fact(path, _path(thing), (), sense, same) if _JOINTS.isdisjoint(thing) else None
 
 
 def _trait(person: Words, said: Predicate, value: Words) -> _Fact | None:
@@ -161,12 +184,15 @@ def _trait(person: Words, said: Predicate, value: Words) -> _Fact | None:
     first, last = said.value[0], value[-1]
     if last in lexicon.OCCUPATIONS and said.verb != "在" and not last.isascii():
         return _Fact(person, ("职业",), value)
-    if last in lexicon.OCCUPATIONS and first in grammar.ARTICLES and _LINKS.isdisjoint(value):
+    title = next((value[:at] for at, word in enumerate(value) if word in FUNCTION_WORDS), value)
+    if first in grammar.ARTICLES and not lexicon.OCCUPATIONS.isdisjoint(title[-1:]):
         return _Fact(person, ("job",), value)
     if first == "from" and len(value) > 1:
         return _Fact(person, ("hometown",), value[1:])
     if last == "人" and first in lexicon.PLACES:
         return _Fact(person, ("国籍" if first.endswith("国") else "老家",), value[:-1])
+    if value[1:2] == ("years_old",) and len(value) < 4:  # A 40 year old man.
+        return _Fact(person, ("age",), value[:1], nuance=value[2:])
     if len(said.value) == 1 and first.isdigit() and len(first) < 3:
         return _Fact(person, ("age",), value)
     return None

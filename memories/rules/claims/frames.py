@@ -1,9 +1,13 @@
 """A clause that names no attribute, read as a frame with slots: "send invoices by <channel>"."""
 
+import re
+
 from memories.language.spelling import stem
+from memories.language.words import FUNCTION_WORDS
 from memories.rules.claims import grammar, lexicon
 from memories.rules.claims.claim import FRAME, Claim
 from memories.rules.claims.segments import Words, is_number
+from memories.rules.claims.sorts import sorts
 
 NUMBER = "<number>"
 _PLAIN_VERBS = {
@@ -22,13 +26,22 @@ _CHANGES = grammar.CHANGE_MARKS | grammar.CHANGE_VERBS
 _ADVERBS = grammar.ADVERBS | grammar.NAME_LIKE_ADVERBS
 _SILENT = grammar.NEGATIONS | grammar.CHANGE_MARKS | grammar.ADVERBS | grammar.CLOSERS
 _SILENT |= grammar.MODALS
-_PADDING = _ADVERBS | {"the"}
+_EMPTY = grammar.words("the also actually currently")
+_PADDING = _ADVERBS | _EMPTY
+_COMMON_STEMS = {word: stem(word) for word in FUNCTION_WORDS | grammar.PLAIN_SENSES}
+_CHOOSING = frozenset({*grammar.SETTLING, *grammar.DISPATCHING, "use"})
+_NOT_CHOOSING = grammar.ADDITIVE_VERBS | grammar.words("to will and sometimes often")
+_SLOT_WORDS = frozenset({*lexicon.ALTERNATIVES, "prefer"})
+_HAS_FIGURE = re.compile(r"[\d@]").search
+_FOR = ("for", "as")
 _ARTICLES = grammar.words("a an")
 
 
 def as_frame(subject: Words, words: Words) -> Claim:
-    words = _without_padding(words)
-    wording = tuple(map(_REPEAT_WORDS.get, words, words))
+    words = _without_padding(words[:-1] if words[1:][-1:] == ("too",) else words)
+    if "like" in (wording := tuple(map(_REPEAT_WORDS.get, words, words))):
+        words = _plain_liking(words, wording.index("like") + 1)
+        wording = tuple(map(_REPEAT_WORDS.get, words, words))
     denials = 0 if _DENIALS.isdisjoint(words) else sum(word in _DENIALS for word in words)
     changes = not _CHANGES.isdisjoint(words) or (words[-1] == "了" and "不" in words)
     said = [_FRAME_WORDS.get(word, word) for word in words if word not in _SILENT]
@@ -38,10 +51,12 @@ def as_frame(subject: Words, words: Words) -> Claim:
         return verbatim(subject, words)
 
     past = not changes and _is_past(words)
-    frame, fillers = (said, []) if past else _cut_slots(said)
+    frame, fillers = (said, []) if past else _cut_choice(said) or _cut_slots(said)
     # The verb, which is all that inflects between "smokes" and "quit smoking", comes early.
-    frame[:3] = [stem(word) if word.isascii() and word.isalpha() else word for word in frame[:3]]
-    certain = not past and grammar.DOUBTS.isdisjoint(words)
+    for at, word in enumerate(frame[:3]):
+        if word.isascii() and word.isalpha():
+            frame[at] = _COMMON_STEMS.get(word) or stem(word)
+    certain = not past and not words[0].endswith("ed") and grammar.DOUBTS.isdisjoint(words)
     return Claim(
         subject, tuple(frame), tuple(fillers), FRAME, bool(denials), wording, changes, certain
     )
@@ -67,10 +82,20 @@ def _without_padding(words: Words) -> Words:
             after_person = not at or words[at - 1] in lexicon.PEOPLE
             ends_name = word in grammar.NAME_LIKE_ADVERBS and not after_person
             stresses = _FRAME_WORDS.get(kept[-1]) == "like" and not ends_name
-            if word == "the" or stresses or (word in ("do", "does") and kept[-1] == "not"):
+            if word in _EMPTY or stresses or (word in ("do", "does") and kept[-1] == "not"):
                 continue
         kept.append(word)
     return tuple(reversed(kept))
+
+
+def _plain_liking(words: Words, at: int) -> Words:
+    """One form for "like to hike a lot" and "like hiking". What is liked starts `at`."""
+    liked = words[at:-2] if words[-2:] in (("a", "lot"), ("very", "much")) else words[at:]
+    if len(liked) > 1 and liked[0] == "to" and "would" not in words:
+        liked = (f"{stem(liked[1])}ing", *liked[2:])
+    elif liked and liked[0].endswith("ing"):
+        liked = (f"{stem(liked[0])}ing", *liked[1:])
+    return words[:at] + liked
 
 
 def _is_past(words: Words) -> bool:
@@ -84,7 +109,39 @@ def _is_past(words: Words) -> bool:
     return False
 
 
+def _cut_choice(said: list[str]) -> tuple[list[str], list[str]] | None:
+    """A slot that any word can fill: "use <which> for billing", "orders ship from <which>"."""
+    if _CHOOSING.isdisjoint(said) or not (span := _choice(said)):
+        return None
+    start, end = span
+    value, others = said[start:end], said[:start] + said[end:]
+    if not value or not _NOT_CHOOSING.isdisjoint(said[: start - 1]):
+        return None
+    dated = not sorts(value).isdisjoint(("day", "time"))
+    if not dated and any(word[0].isdigit() for word in value):
+        return None
+    frame, fillers = _cut_slots(others)
+    return [*frame, "<when>" if dated else "<which>"], [*fillers, " ".join(value)]
+
+
+def _choice(said: list[str]) -> tuple[int, int] | None:
+    at, verb = next((at, word) for at, word in enumerate(said) if word in _CHOOSING)
+    if verb == "use":
+        return next(((at + 1, end) for end in range(at, len(said) - 1) if said[end] in _FOR), None)
+    if verb in grammar.DISPATCHING:
+        return (said.index("从") + 1, at) if "从" in said[:at] else None
+    if verb == "go" and (not at or said[at - 1] in lexicon.PEOPLE):  # People go to many places.
+        return None
+    for start in range(at + 2, min(at + 5, len(said))):
+        if said[start - 1] in grammar.SETTLING[verb]:
+            ends = (end for end in range(start + 1, len(said)) if said[end] in FUNCTION_WORDS)
+            return start, next(ends, len(said))
+    return None
+
+
 def _cut_slots(said: list[str]) -> tuple[list[str], list[str]]:
+    if _SLOT_WORDS.isdisjoint(said) and not _HAS_FIGURE("".join(said)):
+        return said, []
     additive = not grammar.ADDITIVE_VERBS.isdisjoint(said)
     choices = lexicon.OPPOSITES if additive else lexicon.ALTERNATIVES
     frame: list[str] = []
@@ -100,7 +157,8 @@ def _cut_slots(said: list[str]) -> tuple[list[str], list[str]]:
             fillers.append(word)
         else:
             frame.append(word)
-    if len(fillers) == len(frame):  # An item of a list, with nothing said about it.
+    # An item of a list with nothing said about it, or a mere remark: "Rust is fast".
+    if len(fillers) == len(frame) or (said[1:2] == ["is"] and said[-1] in lexicon.REMARKS):
         return said, []
     if fillers:
         return frame, fillers

@@ -31,7 +31,8 @@ POSSESSIVES = words("'s 的")
 ARTICLES = words("a an 个 位 名 一个 一位 一名")
 PREPOSITIONS = words("in on at located_in located_at situated_in 在 位于")
 OPENERS = words(
-    """actually btw by_the_way fyi please thanks also and but remember_that note_that
+    """actually btw by_the_way fyi please thanks also and but remember_that note_that lol haha
+    wow honestly anyway yep
     嗯 哦 哈哈 你好 对了 其实 另外 而且 但是 请 记住 记一下 谢谢 顺便说一下"""
 )
 # Openers too, unless they answer a question or begin a name: "well water", "OK button".
@@ -40,8 +41,8 @@ PARTICLES = words("呢 啊 呀 哦 啦 嘛 哈 please")
 MODALS = words("always can should must 以后 要 能 必须")
 CLOSERS = words("了 的 now too these_days")
 ADVERBS = words(
-    """really currently now still also just actually absolutely do does 现在 目前 如今 平时 已经 已
-    正好 就 也 还 很 特别 非常 十分 超级 比较 一直"""
+    """really currently now still also just actually absolutely finally recently do does
+    现在 目前 如今 平时 已经 已 正好 就 也 还 很 特别 非常 十分 超级 比较 一直"""
 )
 # Adverbs too, unless they end a name: 李真, 成都.
 NAME_LIKE_ADVERBS = words("真 挺 特 可 才 刚 都")
@@ -78,20 +79,21 @@ PLAIN_SENSES = words("is have use like dislike prefer")
 # Each verb's sense: a plain one, or the attribute whose value follows it.
 VERBS = _CHANGES | _conjugated(
     classes(
-        """is: is am are : = set_to 是 为 在 位于 定在 定为 设为;
-        have: have has own 有 只有 拥有; use: use using 用 使用 采用 用的是;
-        like: like love enjoy adore fond_of a_fan_of 喜欢 喜爱 热爱 爱 爱好;
+        """is: is am are : = set_to take_place 是 为 在 位于 定在 定为 设为;
+        have: have has own have_got 有 只有 拥有; use: use using 用 使用 采用 用的是;
+        like: like love enjoy adore fond_of a_fan_of a_big_fan_of 喜欢 喜爱 热爱 爱 爱好;
         dislike: dislike hate detest can_not_stand 讨厌 厌恶; prefer: prefer 偏好 偏爱 更喜欢;
         home: live_in live_at living_in reside_in based_in; hometown: come_from grew_up_in;
         employer: work_at work_for working_at working_for employed_by employed_at;
-        job: work_as working_as; workplace: work_in working_in; name: named called call_me;
+        job: work_as working_as; workplace: work_in working_in; name: named called;
+        nickname: call_me; age: turned;
         birthplace: born_in; birthday: born_on; price: cost priced_at; spouse: married_to;
-        manager: report_to managed_by; owner: owned_by; assignee: assigned_to;
+        manager: report_to managed_by; owner: owned_by; lead: led_by; assignee: assigned_to;
         car: drive_a drive_an; school: study_at studies_at studying_at;
         deadline: due due_on; weight: weigh; salary: earn; major: major_in majoring_in;
         住址: 住在 住 家住 家住在 居住在 定居在; 老家: 来自; 出生地: 出生在; 生日: 出生于 生于;
         单位: 就职于 任职于 供职于 工作于; 职业: 担任 从事 做 当 干;
-        名字: 叫 名叫 叫做 叫我"""
+        名字: 叫 名叫 叫做; 昵称: 叫我"""
     )
 )
 # These also turn up inside names and longer words: 华为, 有限, 费用.
@@ -102,6 +104,20 @@ ADDITIVE_VERBS = words(
     studies play plays want wants allergic support supports accept accepts visit visits
     吃 喝 会 懂 学 学习 想 过敏 支持 擅长 熟悉"""
 )
+# These verbs take one thing at a time after the preposition: orders ship from one place.
+SETTLING = {
+    verb: words(prepositions)
+    for verb, prepositions in classes(
+        """from: ship ships shipped; to: go send sent forward deploy deploys deployed default
+        defaults belong belongs; on: run runs; in on at: store stored kept host hosted held written
+        start starts begin begins end ends renew renews expire expires; by via with: pay pays;
+        给 到: 寄 发 发送 汇报; 在 到: 部署 托管 存放 保存"""
+    ).items()
+}
+# What is done from one place, which Chinese names first: 从宁波发货.
+DISPATCHING = words("发货 出货 发出")
+# Whoever does this to a thing holds that role in it.
+ROLES = classes("manager: manages; owner: owns; lead: leads heads; 负责人: 负责")
 WORKING = words("工作 上班 任职 就职 供职 打工 办公")
 STUDIED = words(
     """是 有 只有 拥有 读的是 念的是 上的是 读了 念了 读到 念到 上到 读完 拿到 学历 学位 文凭

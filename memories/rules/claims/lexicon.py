@@ -41,20 +41,23 @@ COLLECTIONS = words(
     合同编号 合同号 订单号 订单编号 发票号 工单号 单号"""
 )
 PEOPLE = synonyms(
-    """mother mom mum; father dad; 妈妈 母亲 妈 老妈; 爸爸 父亲 爸 老爸; 妻子 老婆 太太; 丈夫 老公;
+    """mother mom mum; father dad; child kid; children kids; 孩子 小孩;
+    妈妈 母亲 妈 老妈; 爸爸 父亲 爸 老爸; 妻子 老婆 太太; 丈夫 老公;
     上司 上级; 下属 手下 部下; 哥哥 哥; 姐姐 姐; 弟弟 弟; 妹妹 妹; 女朋友 女友; 男朋友 男友"""
 ) | {
     person: person
     for person in words(
-        """wife husband partner girlfriend boyfriend son daughter child kid baby sister brother aunt
+        """wife husband partner girlfriend boyfriend son daughter baby sister brother aunt
         uncle cousin niece nephew grandmother grandfather parents friend colleague coworker neighbor
         neighbour roommate manager boss client customer dog cat
-        儿子 女儿 孩子 爱人 父母 爷爷 奶奶 外公 外婆 姥姥 姥爷 叔叔 婶婶 伯伯 伯母 舅舅 舅妈 姑姑
+        儿子 女儿 爱人 父母 爷爷 奶奶 外公 外婆 姥姥 姥爷 叔叔 婶婶 伯伯 伯母 舅舅 舅妈 姑姑
         姑妈 姑父 阿姨 姨妈 姨父 表哥 表姐 表弟 表妹 堂哥 堂姐 堂弟 堂妹 侄子 侄女 外甥 外甥女 孙子
         孙女 嫂子 姐夫 岳父 岳母 公公 婆婆 朋友 同学 同事 室友 邻居 老板 领导 客户 猫 狗
         表嫂 堂嫂 妹夫 弟媳 儿媳 女婿 小姨 大伯 闺蜜 发小 房东 导师 徒弟"""
     )
 }
+# "My friend" need not be the same one twice.
+ACQUAINTANCES = words("friend colleague coworker neighbor neighbour cousin 朋友 同学 同事 邻居")
 SURNAMES = frozenset("王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭小老阿")
 # The last word, or character, of a job title.
 OCCUPATIONS = words(
@@ -62,6 +65,9 @@ OCCUPATIONS = words(
     director consultant accountant lawyer teacher professor student doctor nurse dentist surgeon
     pharmacist therapist chef cook waiter waitress driver pilot mechanic electrician plumber farmer
     carpenter journalist editor officer assistant clerk cashier salesperson banker ceo cto cfo
+    writer artist musician actor actress singer photographer librarian receptionist secretary vet
+    veterinarian bartender barista baker barber hairdresser firefighter paramedic soldier janitor
+    technician salesman realtor attorney paralegal physician psychologist recruiter welder worker
     师 员 长 官 工 工人 医生 护士 教授 学生 经理 总监 主管 主任 总裁 助理 秘书 顾问 会计 出纳 销售
     记者 编辑 翻译 导演 导游 司机 警察 军人 农民 保安 专家 作家 画家 学家 教练 运营 客服 前台
     代表 主播 主编 主厨 主席 主持人 经纪人 合伙人 创始人 技工 学徒 师傅 大夫 中医 保姆 保洁 模特
@@ -81,7 +87,8 @@ PLACES = REGIONS | words(
     佛山 珠海 温州 台北 东京 首尔 新加坡 伦敦 巴黎 柏林 纽约 悉尼"""
 )
 ORGANIZATIONS = words(
-    """google microsoft amazon apple meta inc ltd llc corp team department
+    """google microsoft amazon apple meta inc ltd llc corp team department sales marketing support
+    engineering finance
     公司 集团 银行 医院 大学 学院 学校 中心 所 局 厂 店 院 社 部 组"""
 )
 
@@ -104,7 +111,8 @@ ALTERNATIVES = OPPOSITES | classes(
     engaged widowed 单身 已婚 未婚 离异; switch: enabled disabled 开启 关闭 启用 禁用; state: open
     closed pending resolved cancelled active inactive; money: usd eur gbp cny jpy;
     scale: metric imperial celsius fahrenheit; filetype: pdf csv excel xlsx docx json xml yaml
-    markdown html; payment: cash card cheque paypal bank_transfer 现金 支付宝 信用卡 转账;
+    markdown html;
+    payment: cash card credit_card cheque paypal bank_transfer 现金 支付宝 信用卡 转账;
     invoice: 专票 普票 专用发票 普通发票; plan: free basic standard pro premium enterprise;
     rank: gold platinum bronze; transport: train plane bus car bike 高铁 飞机 地铁 公交;
     carrier: dhl ups fedex 顺丰 圆通 中通; forge: github gitlab bitbucket;
@@ -115,23 +123,26 @@ ALTERNATIVES = OPPOSITES | classes(
     ide: vim neovim emacs vscode vs_code pycharm; system: windows macos linux;
     handset: iphone android; syntax: python java javascript typescript rust golang ruby kotlin"""
 )
+MONTHS = words(
+    "january february march april may june july august september october november december"
+)
 UNITS = synonyms(
     """cm 厘米 公分 centimetres centimeters; kg 公斤 千克 kilos kilograms; km 公里 千米; 米; 斤; 吨;
     usd $ dollar dollars 美元 美金; eur € euro euros 欧元; gbp £; cny 元 块 块钱 人民币 rmb yuan;
     % percent; 岁 周岁; years_old year_old; second seconds; minute minutes; hour hours; day days;
     week weeks; month months; year years; pm; am; ms; mb; gb; 秒; 分钟; 小时 个小时; 天; 周; 个月;
-    点; 折; 次; 个; 只; 件; 台; 人; 箱; 辆"""
+    月; 点; 折; 次; 个; 只; 件; 台; 人; 箱; 辆"""
 )
 # Comments on a thing rather than its value: any number of them can be true at once.
 REMARKS = words(
     """very so too quite pretty always often being about like good great bad nice fine amazing
     awesome beautiful cute fun important hard easy difficult busy slow fast big small old new broken
-    tight high low wrong ready full empty comfortable reliable expensive cheap
+    tight high low wrong ready full empty comfortable reliable expensive cheap cool terrible awful
     很 挺 太 真 特别 非常 比较 不错 有点"""
 )
 # Listed only so that their characters are not taken for the words above.
 COMPOUNDS = words(
     """会员 党员 成员 家长 未来 不锈钢 不同 无锡 别墅 有限 过敏 通过 超过 过程 了解 为了 会议 请假
     请求 开会 例会 周会 晨会 年会 今年 员工 国家 大家 最喜欢 最爱 第 应用 费用 信用 现有 所有
-    instead_of gave_up given_up"""
+    instead_of gave_up given_up 改由 改从 发票 出发 发现"""
 )

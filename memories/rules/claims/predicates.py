@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from memories.language.words import FUNCTION_WORDS
 from memories.rules.claims import grammar, lexicon
 from memories.rules.claims.segments import Words
 
@@ -13,9 +14,12 @@ _ASIDES = grammar.ADVERBS | grammar.PRONOUNS | _MARKS | _HELPERS
 _BEFORE_VERB = _ASIDES | grammar.NAME_LIKE_ADVERBS
 _AFTER_VERB = grammar.words("now currently still actually not no no_longer")
 _AFTER_VALUE = grammar.CLOSERS | grammar.CHANGE_MARKS
-_BEFORE_DEGREE = _BEFORE_VERB - _MARKS | grammar.STUDIED | grammar.ARTICLES
-_BEFORE_FIGURE = _BEFORE_VERB - _MARKS | {"今年", "有", "只有"}
-_PIVOTS = frozenset({*grammar.VERBS, *lexicon.DEGREES, *AGES, "cm"})
+_FILLERS = _BEFORE_VERB - _MARKS
+_BEFORE_DEGREE = _FILLERS | grammar.STUDIED | grammar.ARTICLES
+_BEFORE_FIGURE = _FILLERS | {"今年", "有", "只有"}
+_DAYS = {word for word, kind in lexicon.ALTERNATIVES.items() if kind == "weekday"}
+_GRADES = frozenset({*lexicon.DEGREES, *AGES, "cm"})
+_PIVOTS = frozenset({*grammar.VERBS, *grammar.ROLES, *_GRADES})
 _PIVOTS |= {noun for noun in lexicon.ATTRIBUTES if not noun.isascii()}
 
 
@@ -31,7 +35,8 @@ def split(words: Words) -> Predicate | None:
     if _PIVOTS.isdisjoint(words):
         return None
     core = _trim(words, _AFTER_VALUE)
-    if not core or not (parts := _at_degree(core) or _at_measure(core) or _at_verb(core)):
+    parts = None if _GRADES.isdisjoint(core) else _at_degree(core) or _at_measure(core)
+    if not core or not (parts := parts or _at_verb(core)):
         return None
     before, verb, value = parts
     head = _head(before)
@@ -63,12 +68,17 @@ def _head(before: Words) -> Words:
 
 
 def _at_verb(words: Words) -> tuple[Words, str, Words] | None:
+    if words[-1] == "负责" and "由" in words[1:-2]:
+        at = words.index("由", 1)
+        return _as_role(words[at + 1 : -1], "负责", words[:at])
     for at, word in enumerate(words[:-1]):
         if word not in _PIVOTS:
             continue
         before, rest = words[:at], words[at + 1 :]
+        if word in grammar.ROLES and (role := _as_role(before, word, rest)):
+            return role
         if word not in grammar.VERBS:  # Chinese needs no verb before a number: 身高160.
-            figure = _trim(rest[::-1], _BEFORE_VERB - _MARKS)[::-1]
+            figure = _trim(rest[::-1], _FILLERS)[::-1]
             is_figure = 0 < len(figure) < 6 and figure[0][0].isdigit()
             if is_figure and word in lexicon.ATTRIBUTES and grammar.VERBS.keys().isdisjoint(rest):
                 return (*before, word), "是", figure
@@ -79,6 +89,17 @@ def _at_verb(words: Words) -> tuple[Words, str, Words] | None:
     return None
 
 
+def _as_role(before: Words, verb: str, thing: Words) -> tuple[Words, str, Words] | None:
+    """Read "Ann manages the account" as "the account's manager is Ann"."""
+    who = _trim(before, _ASIDES)
+    if verb.isascii():
+        named = 0 < len(who) < 3 and FUNCTION_WORDS.isdisjoint(who) and verb.endswith("s")
+        is_role = named and thing[0] == "the" and FUNCTION_WORDS.isdisjoint(thing[1:])
+    else:
+        is_role = is_chinese_name(who) and thing[0] != "的"
+    return ((*thing, grammar.ROLES[verb], *before[len(who) :]), "is", who) if is_role else None
+
+
 def _is_main_verb(before: Words, verb: str, rest: Words) -> bool:
     if rest[0] == "的" or (before and before[-1] in grammar.DETERMINERS):
         return False
@@ -86,7 +107,7 @@ def _is_main_verb(before: Words, verb: str, rest: Words) -> bool:
         return not _HELPERS.isdisjoint(before) and before[-1] not in ("have", "has")
     if verb in grammar.WEAK_VERBS:
         head = _head(before)
-        located = verb == "在" and rest[0] in lexicon.PLACES
+        located = verb == "在" and (rest[0] in lexicon.PLACES or rest[0] in _DAYS)
         return located or _is_familiar(head) or is_chinese_name(head) or head[-1] == "公司"
     if verb not in _HELPERS:
         return True

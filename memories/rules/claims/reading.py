@@ -18,6 +18,9 @@ _OWNER: Words = ("<owner>",)
 _STARTS = grammar.SELF | grammar.GROUP | grammar.OPENERS | grammar.INTERJECTIONS | {"the"}
 _NOT_SPEAKERS = _STARTS | grammar.words("update correction 更 新 正")
 _COMMENTS = lexicon.REMARKS | grammar.ADVERBS | grammar.NAME_LIKE_ADVERBS | {"不", "蛮"}
+_CHATTER = grammar.OPENERS | grammar.INTERJECTIONS | lexicon.REMARKS - {"wrong", "like"}
+_CHATTER |= grammar.words("no nope there me same here that is sounds")
+_ANYONE = grammar.PRONOUNS | lexicon.ACQUAINTANCES
 _CAPITALISED = re.compile(r"[A-Z][A-Za-z]*")
 # What folding would lose: the case of a code, and powers and fractions.
 _RAISED = "²³¹¼-¾⁰-₉"
@@ -67,17 +70,25 @@ def _claims(parts: list[Words], names: Names) -> list[Claim]:
         if words[0] in grammar.CONDITIONS or words[-1] in grammar.CONDITION_ENDINGS:
             claim = verbatim(subject, rest)
             speaker = subject + rest  # Whatever follows holds only on this condition.
-        elif grammar.QUESTIONS.isdisjoint(rest):
-            claim = as_attribute(subject, rest, names) or as_frame(subject, rest)
         else:
-            claim = verbatim(subject, rest)
+            claim = _claim(subject, rest, names)
         if pronoun or former:
             claim = claim._replace(nuance=claim.nuance + pronoun + former)
-        if rest[0] in grammar.PRONOUNS:  # Nobody knows who that is.
+        if rest[0] in _ANYONE:  # Nobody knows who that is.
             claim = claim._replace(certain=False)
         claims.append(claim)
+        uses = former and "use" in (claim.attribute[0], claim.kind) and len(claim.attribute) < 3
+        if uses and claim.certain and not claim.negated:
+            # Whatever it was used for, the former one has been given up.
+            claims.append(_claim(subject, ("no_longer", "use", *former), names))
         about = _sequel(claim, subject, rest)
     return claims
+
+
+def _claim(subject: Words, words: Words, names: Names) -> Claim:
+    if not grammar.QUESTIONS.isdisjoint(words):
+        return verbatim(subject, words)
+    return as_attribute(subject, words, names) or as_frame(subject, words)
 
 
 def _speaker(parts: list[Words]) -> tuple[Words, list[Words]]:
@@ -92,6 +103,8 @@ def _speaker(parts: list[Words]) -> tuple[Words, list[Words]]:
 
 
 def _without_courtesies(words: Words, *, opening: bool) -> Words:
+    if "i" in words[1:6] and _CHATTER.issuperset(words[: words.index("i")]):
+        words = words[words.index("i") :]  # "Oh nice me too I live in Oslo".
     while words and (
         words[0] in grammar.OPENERS
         or (opening and words[0] in grammar.INTERJECTIONS and _STARTS.issuperset(words[1:2]))
@@ -118,7 +131,7 @@ def _subject(
     if first in grammar.SELF:
         return speaker, rest, ()
     if first in grammar.GROUP:
-        return about, rest, ("we",)
+        return speaker if first == "we" else about, rest, ("we",)
     if first in grammar.PRONOUNS and (earlier or about != speaker):
         # "I work with Ann. She lives in Rome" is not about the speaker.
         return about + (earlier[-1].value + words[:1] if about == speaker else ()), rest, ()

@@ -5,11 +5,14 @@ from itertools import product
 
 from memories.language.spelling import stem
 from memories.language.words import FUNCTION_WORDS
-from memories.rules.claims import lexicon
+from memories.rules.claims import grammar, lexicon
 from memories.rules.claims.claim import FRAME, Claim
 from memories.rules.claims.frames import NUMBER
 from memories.rules.claims.reading import Reading
 from memories.rules.claims.segments import Words
+from memories.rules.claims.sorts import MEASURES, sorts
+
+_DETAILS = FUNCTION_WORDS | grammar.PAST | lexicon.UNITS.keys()
 
 
 class Relation(StrEnum):
@@ -39,6 +42,7 @@ def _may_overwrite(new: Reading, old: Reading, clashes: list[tuple[Claim, Claim]
         if ours.announces_change and ours.certain and theirs.certain
         # To stop using email is not to lose one's address.
         if ours.value or not theirs.value
+        if ours.negated or _replaces(ours, theirs)
     ]
     changing, replaced = {ours for ours, _ in sure}, {theirs for _, theirs in sure}
     restated = {claim.meaning for claim in new.claims}
@@ -46,6 +50,15 @@ def _may_overwrite(new: Reading, old: Reading, clashes: list[tuple[Claim, Claim]
     # Any other clause could take the change back: "just kidding", 老板还没同意.
     understood = all(claim in changing or claim.kind != FRAME for claim in new.claims)
     return bool(sure) and loses_nothing and understood
+
+
+def _replaces(new: Claim, old: Claim) -> bool:
+    """A new hour says nothing of the day, and "we moved" may be said of a firm or its tools."""
+    ours, theirs = sorts(new.value) & MEASURES, sorts(old.value) & MEASURES
+    same_people = new.attribute[-1] not in lexicon.PLACE_ATTRIBUTES or (
+        ("we" in new.nuance) == ("we" in old.nuance)
+    )
+    return same_people and ours >= theirs and bool(ours) == bool(theirs)
 
 
 def _repeats(new: Reading, old: Reading) -> bool:
@@ -84,9 +97,19 @@ def _contradicts(new: Claim, old: Claim) -> bool:
     if new.kind == FRAME:
         # With two slots changed it is more likely another fact, unless they changed places.
         differences = sum(map(str.__ne__, new.value, old.value))
-        return differences == 1 or sorted(new.value) == sorted(old.value)
+        if differences != 1:
+            return sorted(new.value) == sorted(old.value)
+        return new.attribute[-1] != "<which>" or _comparable(new.value[-1:], old.value[-1:])
+    if new.kind == "number" and not _comparable(new.value, old.value):
+        return False
     short, long = sorted((new.value, old.value), key=len)
     return not _narrows(long, short, new.attribute[-1])
+
+
+def _comparable(one: Words, other: Words) -> bool:
+    """Not if they are known to be of different sorts: at 3pm and in room 4, on Linux and on AWS."""
+    ours, theirs = sorts(one), sorts(other)
+    return not (ours and theirs and ours.isdisjoint(theirs))
 
 
 def _narrows(long: Words, short: Words, attribute: str) -> bool:
@@ -94,7 +117,9 @@ def _narrows(long: Words, short: Words, attribute: str) -> bool:
     extends = long[: len(short)] == short
     if attribute in lexicon.PLACE_ATTRIBUTES:
         return extends or (long[0] in lexicon.PLACES and long[-len(short) :] == short)
-    return extends and (long[len(short)] in FUNCTION_WORDS or long[len(short)] in lexicon.UNITS)
+    if attribute == "job" and long[-len(short) :] == short:
+        return True
+    return extends and long[len(short)] in _DETAILS
 
 
 def _retracts(new: Claim, old: Claim) -> bool:
@@ -106,7 +131,7 @@ def _retracts(new: Claim, old: Claim) -> bool:
 
 
 def _content(claim: Claim) -> set[str]:
-    words = {*claim.attribute, *claim.value} - FUNCTION_WORDS
+    words = {*claim.attribute, *" ".join(claim.value).split()} - FUNCTION_WORDS
     return {stem(word) if word.isascii() else word for word in words if word[0] != "<"}
 
 

@@ -20,7 +20,8 @@ _CONTRACTIONS |= {"'ve": " have", "he's": "he is", "it's": "it is", "that's": "t
 _CONTRACTION = re.compile(rf"(?:{'|'.join(_CONTRACTIONS)})\b")
 _DAY_OF_MONTH = re.compile(r"(月\d\d?)号")
 _TITLES = grammar.words("dr mr mrs prof st")
-_BREAKS = frozenset([*",.;!?。\n", "and", "but"])
+_BREAKS = frozenset([*",.;!?。\n", "and", "but", "so", "because"])
+_SPEAKERS = ("i", "we")
 
 is_number = re.compile(r"\d{1,18}(?:\.\d{1,9})?").fullmatch
 _SCALES = {"百": 100, "千": 10**3, "万": 10**4, "亿": 10**8}
@@ -107,7 +108,12 @@ def clauses(text: str) -> list[Words]:
     for at in [at for at, word in enumerate(words) if word in _BREAKS]:
         if _ends_clause(words, start, at):
             found.append(tuple(words[start : at + (words[at] == "?")]))
-            start = at + 1
+            # "I sold up and moved to Oslo": the second verb has the subject of the first.
+            shared = words[start] in _SPEAKERS and words[at] in ("and", "but")
+            if shared and words[at + 1] in grammar.VERBS:
+                words[at], start = words[start], at
+            else:
+                start = at + 1
     return [clause for clause in (*found, tuple(words[start:])) if clause]
 
 
@@ -116,5 +122,10 @@ def _ends_clause(words: list[str], start: int, at: int) -> bool:
         return words[at] != "." or words[at - 1] not in _TITLES
     # "I live in Oslo and work at Acme" is two clauses; "Ann and I live in Oslo" is one.
     following = words[at + 1] if at + 1 < len(words) else ""
-    opens_clause = following in grammar.SELF or following in grammar.VERBS
-    return opens_clause and not grammar.VERBS.keys().isdisjoint(words[start:at])
+    if words[at] in ("so", "because") and following != "i":
+        return False
+    if following not in grammar.SELF and following not in grammar.VERBS:
+        return False
+    if words[start] in _SPEAKERS and at - start > 2 and following in ("i", "moved_to"):
+        return True
+    return not grammar.VERBS.keys().isdisjoint(words[start:at])

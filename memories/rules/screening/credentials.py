@@ -139,7 +139,9 @@ def _is_secret(label: str, value: str, tie: Tie) -> bool:
     if len(value) < 3 or is_reference(value[:_LONGEST_JUDGED]):
         return False
     if CODE.fullmatch(label):
-        shortest = 4 if tie is Tie.ADJACENT and label == "pin" else 3
+        # "The auth code is 401" gives an HTTP status.
+        is_status = label == "code" and re.fullmatch("40[0-4]|200|50[0-4]", value)
+        shortest = 4 if is_status or (tie is Tie.ADJACENT and label == "pin") else 3
         return len(value) >= shortest and _SHORT_CODE.fullmatch(value.rstrip("!")) is not None
     return _is_password(label, value, tie) if PASSWORD.fullmatch(label) else _is_token(value, tie)
 

@@ -16,21 +16,23 @@ class Tie(Enum):
 
 # Every branch starts with a literal, which lets the regex engine skip ordinary text quickly.
 _PASSWORDS = (
-    r"pass(?:[ _-]?(?:word|phrase|code)|wd)?|pwd?|psk|seed phrase|recovery phrase"
+    r"pass(?:[ _-]?(?:word|phrase|code)|wo?r?d)?|pwd?|psk|seed phrase|recovery phrase"
     r"|密[码碼]|口令|助[记記][词詞]"
 )
 _CODES = (
     r"pin(?:[ _]?(?:code|number)|[码碼])?|cv[vc]2?[码碼]?|otp|totp|code"
-    r"|验证码|驗證碼|校[验驗][码碼]|安全[码碼]|动态码|動態碼"
+    r"|验证码|驗證碼|校[验驗][码碼]|安全[码碼]|动态码|動態碼|[门門]禁[码碼]"
 )
-_KEYS = r"key|token|secret|credentials?|authorization|密[钥鑰匙]|秘[钥鑰]|私[钥鑰]|令牌"
+_KEYS = (
+    r"key|token|secret|credentials?|authorization|密[钥鑰匙]|秘[钥鑰]|私[钥鑰]|令牌|授[权權][码碼]"
+)
 LABEL = re.compile(f"{_PASSWORDS}|{_CODES}|{_KEYS}")
 PASSWORD, CODE = re.compile(_PASSWORDS), re.compile(_CODES)
 # Words that are labels only after certain others.
 _NEEDS = {
     "code": re.compile(
         r"(?:verification|security|one.time|2fa|mfa|otp|auth|authentication|authenticator|sms"
-        r"|login|reset|recovery|backup|access)[ _-]?$"
+        r"|login|reset|recovery|backup|access|door|gate|lockbox|unlock)[ _-]?$"
     ),
     "key": re.compile(
         r"(?:api|access|secret|private|app|auth|account|license|signing|encryption|master|client"
@@ -42,7 +44,8 @@ _CURSOR = re.compile(r"(?:page|next|continuation|sync|idempotency|[eb]os|pad)[ _
 
 _ZH_VERB = r"(?:(?:修?改|[换換]|[设設][置定]?|重[置设設]|更[新改]|[变變])[成为為]|[是为為])了?"
 _ZH_FILLER = (
-    r"(?:[现現]在|目前|已[经經]?|[还還]|就|都|也|仍然?|一直|[应應][该該]|默[认認]|被|我|不|而)"
+    r"(?:[现現]在|目前|已[经經]?|[还還]|就|都|也|仍然?|一直|[应應][该該]|默[认認]|被|我|不|而"
+    r"|[\d四六八]位[数數]?)"
 )
 _ADVERB = r"(?: (?:now|still|just|actually|currently|always|simply|probably))?"
 _CHANGED = r"(?:(?:set|reset|changed|updated|rotated) )"

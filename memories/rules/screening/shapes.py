@@ -1,4 +1,4 @@
-"""Values that need no label: vendors' tokens, private keys, passwords in URLs, and emails."""
+"""Values that need no label: vendors' tokens, private keys, passwords in commands, emails."""
 
 import re
 from base64 import b64decode
@@ -48,7 +48,25 @@ _PRIVATE_KEY = re.compile(
 )
 
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:(?!\d+[/?#,])([!#-.0-~]{1,200})@(?=[\w\[])")
-_CURL_PASSWORD = re.compile(r"curl [^\n]{0,200}?(?<= )(?:-u|--user) ['\"]?[\w.@-]+:([^\s'\"]+)")
+_ARGUMENTS, _VALUE = r"[^\n|;&]{0,200}?(?<= )", r"['\"]?([!#-&(-~]+)"
+# Passwords known by their place, each under a sign that is quicker to look for.
+_PLACED = {
+    "://": _URL_PASSWORD,
+    "curl ": re.compile(r"curl [^\n]{0,200}?(?<= )(?:-u|--user) ['\"]?[\w.@-]+:([^\s'\"]+)"),
+    "mysql": re.compile(rf"mysql\w{{0,5}} (?=-){_ARGUMENTS}-p(?!\d+:|assword\b|ort\b){_VALUE}"),
+    "sshpass ": re.compile(rf"sshpass -p ?{_VALUE}"),
+    "docker login ": re.compile(rf"docker login {_ARGUMENTS}-p {_VALUE}"),
+    "redis-cli ": re.compile(rf"redis-cli {_ARGUMENTS}-a {_VALUE}"),
+    "identified ": re.compile(r"(?i)identified (?:with \w+ )?by '([^'\n]{1,200})'(?=\s*(?:;|$))"),
+    "hooks.slack": re.compile(r"hooks\.slack\.com/services/\w+/\w+/([A-Za-z0-9]{20,})"),
+}
+# A user name and a password together: "log in with admin / ...", "账号密码是 admin ...".
+_PAIR = re.compile(
+    r"(?:(?:log ?in|sign in) (?:with|as|is) |(?:login|creds|credentials)(?: are|:) "
+    r"|[账帐][号户]和?密码[是:] ?)[\w.@-]{2,60}(?: ?/ ?|:|(?<=admin) |(?<=root) )"
+    r"(?:(?=[\w-]*+[!@#$%^&*]+\w)|(?<=admin.)|(?<=root.))([\w!@#$%^&*-]{8,100}+)(?!\.?[\w/])",
+    re.ASCII | re.IGNORECASE,
+)
 # Not "git@host:path", nor "logo@2x.png".
 _EMAIL = re.compile(
     r"(?<![\w.%+-])[\w.%+-]{1,64}+(?<!\bgit)@(?!\dx\.)(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}\b",
@@ -65,12 +83,19 @@ def find(text: str, lower: str) -> Iterator[Finding]:
     if "bearer " in lower or "basic " in lower:
         headers = filter(_is_authorization, _HEADER.finditer(text))
         yield from (Finding(Kind.TOKEN, *header.span(1)) for header in headers)
-    for sign, pattern in ("://", _URL_PASSWORD), ("curl ", _CURL_PASSWORD):
-        if sign in text:
+    if any(sign in lower for sign in ("log", "sign in", "cred", "密码")):
+        pairs = (pair for pair in _PAIR.finditer(text) if _is_password(pair[1]))
+        yield from (Finding(Kind.PASSWORD, *pair.span(1)) for pair in pairs)
+    for sign, pattern in _PLACED.items():
+        if sign in lower:
             logins = (login for login in pattern.finditer(text) if not is_reference(login[1]))
             yield from (Finding(Kind.PASSWORD, *login.span(1)) for login in logins)
     if "@" in text:
         yield from (Finding(Kind.EMAIL, *email.span()) for email in _EMAIL.finditer(text))
+
+
+def _is_password(value: str) -> bool:
+    return looks_random(value) and not is_reference(value)
 
 
 def _is_authorization(header: re.Match[str]) -> bool:

@@ -18,20 +18,23 @@ _WORDS = """
     numeric alphanumeric lowercase uppercase plaintext plain clear dumb stupid weird crazy awful
     garbage trash rubbish junk crap history toast overdue nonsense gibberish
     lame funny tricky risky perfect enough incomplete absent present current out-of-date elsewhere
-    somewhere online offline local dead str string text int integer number boolean varchar auto
+    nowhere anywhere upstairs downstairs wide somewhere
+    online offline local dead str string text int integer number boolean varchar auto
     password passwd pass pwd bcrypt scrypt argon bitwarden lastpass keepass keychain vault
 """
 _ORDINARY = frozenset(_WORDS.split())
 # All that is not a password when a field is set to it.
 NO_VALUE = re.compile(
     r"(?i)null|none|nil|true|false|yes|undefined|unknown|unset|not set|n/a|tbd|str|string|password"
-    r"|required|optional|hidden|redacted|masked|changed|expired|forgotten|必填项?|未[设設]置"
+    r"|required|optional|hidden|redacted|masked|changed|expired|forgotten|hashed"
+    r"|必填项?|未[设設]置"
 )
 _DESCRIPTIVE = re.compile(r"[a-z-]{2,}(?:ed|ing|[ai]ble|ly|ive|ous|ful|less|ical|ant|ent|proof)")
 _REFERENCE = re.compile(
     r"\$[A-Z_]+|\$\w*(?:pass|word|key|token)|\$?\{.*\}|\$\(.*|<.*>"  # filled in later
     r"|%\w+%|%\(?\w*\)?s|\[[A-Za-z_]+\d?\]"
     r"|[*xX•.…_?#-]+|(?i:(?:your|my)[_-](?:\w+[_-])?(?:key|token|password|secret)(?:[_-]here)?)"
+    r"|(?:new|old|user|hashed|raw|access|refresh|auth|api)_(?:key|token|password)(?:_[a-z]+)?"
     r"|(?:[A-Z][A-Z0-9]*_)+(?:KEY|TOKEN|SECRET|PASSWORD|PASS|PWD)"  # an environment variable
     r"|[A-Za-z_.]++[(\[](?:['\"].*|\))?|[a-z]+[_.][\w.]++\(.*"  # code that fetches it
     r"|(?:os|process|settings|self|config|env|request)\..+|[a-z_]+\.\w*(?:password|token|key)"
@@ -42,7 +45,7 @@ _REFERENCE = re.compile(
     r"|\d{4}-\d\d-\d\d"
 )
 _RANDOM = re.compile(r"[A-Za-z][!@#$%^&*_]*\d|\d[A-Za-z]|[a-z][A-Z]{2}|\d{6}")
-_COMPOUND = re.compile(r"\d+[a-z]{4,}|(?:\w{1,8}-)?[A-Za-z]{5,}(?:-\w{1,4})?")
+_COMPOUND = re.compile(r"\d+[a-z]{4,}|(?:\w{1,8}-)?[A-Za-z]{5,}(?:-\w{1,4}|\d's)?")
 _NOT_A_WORD = re.compile(r"[^A-Za-z'/,.!?-]|[a-z][A-Z]|[!?][A-Za-z]")
 
 
@@ -67,5 +70,7 @@ def is_no_word(value: str) -> bool:
 def is_ordinary(word: str) -> bool:
     """Whether a word is likelier to describe a password than to be one."""
     word = word.lower().rstrip("!?")
+    if word.endswith("'s"):
+        return True
     parts = re.split("[-/']", word)
     return word in _ORDINARY or any(p in _ORDINARY or _DESCRIPTIVE.fullmatch(p) for p in parts)

@@ -9,6 +9,13 @@ def relation(old: str, new: str) -> Relation:
 
 # Each pair is the old statement, then the new one.
 REPEATS = [
+    ("I'm allergic to peanuts", "I have a peanut allergy"),
+    ("Alice manages the Acme account", "The Acme account is managed by Alice"),
+    ("The meeting is on Monday", "The meeting takes place on Monday"),
+    ("I drive a Honda", "My car is a Honda"),
+    ("I like to hike", "I enjoy hiking a lot"),
+    ("I play the guitar", "I play guitar too"),
+    ("I have two kids", "I've got 2 children"),
     ("I live in Berlin", "My home is in Berlin"),
     ("I live in Berlin", "User lives in Berlin."),
     ("Our warehouse is in Ningbo", "Our warehouse is located in Ningbo"),
@@ -55,6 +62,26 @@ REPEATS = [
     ("I hate olives", "I dislike olives"),
 ]
 CONFLICTS = [
+    ("Orders ship from Ningbo", "Orders ship from Suzhou"),
+    ("订单从宁波发货", "订单从苏州发货"),
+    ("We use Stripe for payments", "We use Adyen for payments"),
+    ("Logs are stored in S3", "Logs are stored in Loki"),
+    ("Invoices go to Maria", "Invoices go to Tom"),
+    ("The trial ends on March 1", "The trial ends on April 15"),
+    ("合同三月到期", "合同六月到期"),
+    ("周会在周一", "周会在周二"),
+    ("Alice manages the Acme account", "Bob manages the Acme account"),
+    ("Priya is the tech lead", "Marco is the tech lead"),
+    ("张伟负责华东区", "李娜负责华东区"),
+    ("I drive a Honda", "I now drive a Tesla"),
+    ("We use Jira for tickets", "We switched from Jira to Linear"),
+    ("My favorite drink is tea", "My favorite drink is beer"),
+    ("My number is 555-0101", "My new number is 555-0199"),
+    ("I'm 29", "I just turned 31"),
+    ("I'm a teacher", "lol yeah i'm a nurse at the local hospital"),
+    ("I live in Ohio", "oh nice me too i live in texas"),
+    ("I live in Leeds", "We bought a place and moved to Bristol last month"),
+    ("我住在北京", "上个月刚搬到成都了"),
     ("我不用微信", "我的微信号是 lin_demo"),
     ("I love coffee", "I hate coffee"),
     ("I like coffee", "I don't like coffee"),
@@ -131,6 +158,10 @@ CONFLICTS = [
     ("我每天7点起床", "我每天8点起床"),
 ]
 CHANGES = [
+    ("I live in Nevada", "just relocated to Florida"),
+    ("张伟负责华东区", "华东区改由李娜负责"),
+    ("订单从宁波发货", "订单改从苏州发货"),
+    ("The meeting is on Monday at 3pm", "The meeting moved to Friday at 4pm"),
     ("预算上限是80万。", "预算上限改成120万。"),
     ("预算上限是80万。", "把预算上限改成120万。"),
     ("预算上限是80万。", "预算上限从80万调整到120万。"),
