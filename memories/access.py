@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from audit.actors import PROGRAMS, Actor, Role
 from memories import sql
-from memories.errors import Forbidden, NotFound
+from memories.errors import Conflict, Forbidden, NotFound
 from memories.models import Memory, Namespace, Version
 from memories.rules.vocabulary import Status
 
@@ -26,6 +26,7 @@ class Permission(Enum):
     RECALL = "recall"
     DELETE = "delete memories"
     RESTORE = "restore memories"
+    PAUSE = "pause remembering"
     ISSUE_PANEL_LINKS = "issue panel links"
     REVIEW = "review held writes"
     AUDIT = "read the audit log"
@@ -35,12 +36,18 @@ class Permission(Enum):
     MANAGE = "manage the organization"
 
 
-_OWNER = {Permission.READ, Permission.EDIT, Permission.DELETE, Permission.RESTORE}
-_AGENT = _OWNER | {Permission.WRITE, Permission.RECALL}
+_KEEPING = {
+    Permission.READ,
+    Permission.WRITE,
+    Permission.EDIT,
+    Permission.DELETE,
+    Permission.RESTORE,
+}
+_AGENT = _KEEPING | {Permission.RECALL}
 _GRANTED: dict[str, set[Permission]] = {
-    Role.OWNER: _OWNER,
+    Role.OWNER: _KEEPING | {Permission.PAUSE},
     Role.AGENT: _AGENT,
-    Role.HOST: _AGENT | {Permission.ISSUE_PANEL_LINKS},
+    Role.HOST: _AGENT | {Permission.ISSUE_PANEL_LINKS, Permission.PAUSE},
     Role.REVIEWER: {Permission.READ, Permission.REVIEW, Permission.RESTORE},
     Role.COMPLIANCE: {
         Permission.READ,
@@ -49,6 +56,7 @@ _GRANTED: dict[str, set[Permission]] = {
         Permission.ANSWER_OWNERS,
         Permission.CHANGE_IN_BULK,
         Permission.SEE_FIGURES,
+        Permission.PAUSE,
     },
     Role.ADMIN: set(Permission),
 }
@@ -78,6 +86,11 @@ def require(actor: Actor, permission: Permission) -> None:
     if permission in _GRANTED[actor.role]:
         raise Forbidden(f"Your access is too limited to {permission.value}.")
     raise Forbidden(f"The {actor.role} role may not {permission.value}.")
+
+
+def require_own(actor: Actor, owner_ref: UUID | None) -> None:
+    if actor.role == Role.OWNER and actor.id != owner_ref:
+        raise no_such_owner()
 
 
 def sees(actor: Actor, namespace_id: int, shared: bool) -> bool:
@@ -131,6 +144,10 @@ def find_memory(actor: Actor, memory_id: UUID) -> Memory:
 
 def read_only() -> Forbidden:
     return Forbidden(_("This namespace is read-only."), field="namespace", code="read_only")
+
+
+def paused() -> Conflict:
+    return Conflict("has asked that nothing new be remembered", field="owner_id", code="paused")
 
 
 def no_such_memory() -> NotFound:

@@ -47,9 +47,15 @@ class MemoriesConfig(AppConfig):
                 models.Message,
                 owner="session__shelf__owner_id",
                 redact=redact_transcripts,
-                internal=("tokens", "salience"),
+                internal=("digest", "tokens", "salience"),
             ),
             Holding("extraction_jobs", models.Job, owner="session__shelf__owner_id"),
+            Holding(
+                "bulk_changes",
+                models.OperationItem,
+                owner="memory__shelf__owner_id",
+                memories=("memory_id",),
+            ),
             Holding("panel_links", models.PanelLink, owner="owner_ref", internal=("digest",)),
         )
         declare_impersonal(
@@ -59,6 +65,7 @@ class MemoriesConfig(AppConfig):
                 "memories.Delivery": "ids and times",
                 "memories.IdempotentRequest": "ids, codes and keyed hashes, kept for a day",
                 "memories.ModelUse": "counts",
+                "memories.Operation": "counts and codes",
                 "memories.Organization": "the tenant's own name",
                 "memories.Namespace": "policy",
                 "memories.ApiKey": "credentials",

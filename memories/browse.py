@@ -3,13 +3,13 @@
 from uuid import UUID
 
 import django_filters
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Case, Exists, OuterRef, Prefetch, Q, QuerySet, When
 
 from audit.actors import Actor
 from audit.time_filter import TimeFilter
 from memories import access
 from memories.access import Permission
-from memories.models import Memory, Source, Version
+from memories.models import Memory, Owner, Shelf, Source, Version
 from memories.models.base import choices
 from memories.models.memory import has_status
 from memories.rules.vocabulary import MemoryType, Status
@@ -54,8 +54,17 @@ def memory(actor: Actor, memory_id: UUID) -> Memory:
     return found
 
 
-def versions(actor: Actor, memory_id: UUID) -> QuerySet[Version]:
-    access.require(actor, Permission.READ)
-    return (
-        access.find_memory(actor, memory_id).versions.prefetch_related("sources").order_by("number")
-    )
+def owners(actor: Actor, text: str = "") -> QuerySet[Owner]:
+    """Those with anything in the actor's namespaces: an exact match first, then the newest."""
+    access.require(actor, Permission.AUDIT)
+    found = Owner.objects.all()
+    if not actor.oversees_all:
+        spaces = [namespace.id for namespace in access.namespaces(actor)]
+        found = found.filter(
+            Exists(Shelf.objects.filter(owner=OuterRef("id"), namespace__in=spaces))
+        )
+    if not text:
+        return found.order_by("-id")
+    found = found.filter(Q(external_id__icontains=text) | Q(display_name__icontains=text))
+    exact = Q(external_id=text) | Q(display_name__iexact=text)
+    return found.order_by(Case(When(exact, then=0), default=1), "-id")

@@ -24,6 +24,13 @@ class Directory:
         models = (ApiKey, Member, Owner)
         return {row.id: str(row) for model in models for row in model.objects.filter(**wanted)}
 
+    def key_names(self, ids: Iterable[UUID | None]) -> dict[UUID, str]:
+        """For owners, who are told nothing of staff or of a key itself."""
+        keys = ApiKey.objects.filter(
+            organization=self._actor.organization_id, id__in=list(filter(None, ids))
+        )
+        return dict(keys.values_list("id", "name"))
+
     def owner_ref(self, external_id: str) -> UUID | None:
         owner = find_owner(self._actor.organization_id, external_id)
         return owner.id if owner else None

@@ -65,3 +65,8 @@ class CapReached(Refusal):
 
     status = 429
     code = "daily_cap"
+
+
+class Busy(Refusal):
+    status = 429
+    code = "busy"

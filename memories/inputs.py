@@ -80,6 +80,8 @@ class SourceInput(Input):
     text: Quote = ""
     """The words that support the memory."""
     speaker: Label = ""
+    import_id: Label = ""
+    """Names the import that this is part of, so that all of it can be rolled back."""
     origin: Literal["stated", "inferred", "imported"] = "stated"
 
 
@@ -193,6 +195,15 @@ class PanelRequest(Input):
 
 class OwnerRequest(Input):
     owner_id: Name
+
+
+class Pause(OwnerRequest):
+    paused: Flag = True
+
+
+class OwnerSearch(Input):
+    text: Name
+    """Any part of an id or a name."""
 
 
 class NewNamespace(Input):

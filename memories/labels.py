@@ -22,6 +22,7 @@ STATUSES = {
     Status.REJECTED: _("Rejected"),
     Status.OUTDATED: _("Outdated"),
     Status.AMENDED: _("Reworded"),
+    Status.WITHDRAWN: _("Withdrawn"),
     Status.DELETED: _("Deleted"),
     Status.EXPIRED: _("Expired"),
 }

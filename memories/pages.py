@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.contrib.auth.views import redirect_to_login
+from django.core.paginator import Paginator
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -18,9 +20,10 @@ from memories.access import Permission
 from memories.actions.reading import note_reading
 from memories.errors import Invalid, Refusal
 from memories.models import Member
-from memories.rules.fields import MAX_CONTENT
+from memories.rules.fields import MAX_CONTENT, MAX_NAME
 from memories.tenancy import tenant
 
+M = TypeVar("M", bound=Model)
 View = Callable[..., HttpResponse]
 
 
@@ -95,6 +98,12 @@ def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     return response
 
 
+def page_of_rows(found: QuerySet[M], number: str | None, size: int) -> tuple[Any, list[M]]:
+    """A page and its rows. Only ids are sorted and skipped, which is far quicker than rows."""
+    page = Paginator(found.values_list("id", flat=True), size).get_page(number)
+    return page, list(found.filter(id__in=list(page)))
+
+
 def is_partial(request: HttpRequest) -> bool:
     return bool(getattr(request, "htmx", False))
 
@@ -102,6 +111,23 @@ def is_partial(request: HttpRequest) -> bool:
 def posted_text(request: HttpRequest, name: str) -> str:
     """Browsers send a text area's line breaks as CRLF, which would count as an edit."""
     return request.POST.get(name, "").replace("\r\n", "\n")
+
+
+def searched(request: HttpRequest) -> str:
+    return posted_text(request, "search").replace("\0", "").strip()[:MAX_NAME]
+
+
+def posted_ids(request: HttpRequest) -> list[UUID]:
+    """The rows that were ticked."""
+    try:
+        return [UUID(given) for given in request.POST.getlist("chosen")]
+    except ValueError:
+        raise Invalid(_("The request is malformed.")) from None
+
+
+def download(name: str, body: bytes) -> HttpResponse:
+    disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return HttpResponse(body, "application/json", headers=disposition)
 
 
 def content_error(refusal: Refusal) -> str:

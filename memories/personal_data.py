@@ -26,6 +26,13 @@ class Holding:
     def rows(self, **lookups: Any) -> QuerySet[Any]:
         return self.model._default_manager.filter(**lookups)
 
+    @property
+    def shelf(self) -> str | None:
+        """The lookup from a row to the id of its shelf, if it lies on one."""
+        if self.owner.endswith("shelf__owner_id"):
+            return self.owner.removesuffix("__owner_id")
+        return "id" if self.owner == "owner_id" else None
+
     def export(self, owner_ref: UUID) -> list[dict[str, Any]]:
         names = [field.attname for field in self.model._meta.concrete_fields]
         shown = [name for name in names if name not in ("organization_id", *self.internal)]
@@ -53,6 +60,10 @@ def export_owner(owner_ref: UUID) -> dict[str, list[dict[str, Any]]]:
 
 def erase_owner(owner_ref: UUID) -> dict[str, int]:
     return {h.kind: h.rows(**{h.owner: owner_ref}).delete()[0] for h in HOLDINGS}
+
+
+def erase_shelves(ids: Collection[int]) -> dict[str, int]:
+    return {h.kind: h.rows(**{f"{h.shelf}__in": ids}).delete()[0] for h in HOLDINGS if h.shelf}
 
 
 def erase_memories(memory_ids: Collection[UUID]) -> None:

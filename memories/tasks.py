@@ -8,8 +8,9 @@ from uuid import UUID
 from django.core.management import call_command
 
 from audit.actors import Actor
-from memories.actions import jobs, reembed, usage
+from memories.actions import bulk, jobs, reembed, usage
 from memories.actions import sweep as housekeeping
+from memories.actions.summarize import catch_up_summary
 from memories.models import Organization
 
 logger = logging.getLogger(__name__)
@@ -18,6 +19,7 @@ logger = logging.getLogger(__name__)
 SCHEDULE = {
     "memories.tasks.sweep": 1,
     "memories.tasks.run_due_jobs": 1,
+    "memories.tasks.resume_bulk_changes": 1,
     "memories.tasks.embed_pending": 1,
     "memories.tasks.tally_use": 6 * 60,
     "memories.tasks.clear_sessions": 24 * 60,
@@ -34,8 +36,16 @@ def run_job(organization_id: int, job_id: UUID) -> None:
     jobs.run_if_due(organization_id, job_id)
 
 
+def summarize(organization_id: int, session_id: UUID) -> None:
+    catch_up_summary(organization_id, session_id)
+
+
 def run_due_jobs() -> None:
     for_each_organization(partial(jobs.run_due, seconds=SECONDS))
+
+
+def resume_bulk_changes() -> None:
+    for_each_organization(partial(bulk.resume, seconds=SECONDS))
 
 
 def embed_pending() -> None:

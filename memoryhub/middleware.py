@@ -12,7 +12,7 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; "
-    "object-src 'none'; frame-ancestors 'none'"
+    "object-src 'none'; frame-ancestors "
 )
 
 
@@ -22,7 +22,12 @@ def private_responses(respond: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = respond(request)
         response["Cache-Control"] = "no-store"
-        response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        ancestors = " ".join(getattr(response, "frame_ancestors", ())) or "'none'"
+        response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY + ancestors
+        if request.META.get("HTTP_SEC_FETCH_DEST") == "iframe":
+            # Inside another site, a browser keeps only cookies that are confined to that site.
+            for cookie in response.cookies.values():
+                cookie.update({"secure": "yes", "samesite": "None; Partitioned"})
         return response
 
     return middleware

@@ -1,17 +1,24 @@
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import ValidationInfo, field_validator
+from django.utils.translation import gettext as _
+from pydantic import Field, ValidationInfo, field_validator
 
 from audit.actors import Actor
-from memories.actions import holds
+from audit.events import Event
+from memories import access
+from memories.access import Permission
+from memories.actions import holds, shelves
 from memories.actions.admit import accepted
 from memories.actions.proposals import Result
-from memories.errors import Refusal
+from memories.errors import Conflict, Refusal
 from memories.inputs import Input
 from memories.rules.fields import Content, Text
 from memories.rules.screen import Screen
+from memories.rules.vocabulary import Status
+from memories.tenancy import tenant
+from review import claims
 from review.contradictions.settle import note_kept_both
 from review.models import Decision
 
@@ -31,9 +38,19 @@ class Ruling(Input):
         return content
 
 
+class NamedRuling(Ruling):
+    id: UUID
+
+
+class Rulings(Input):
+    items: Annotated[list[NamedRuling], Field(min_length=1, max_length=100)]
+
+
 def decide(actor: Actor, review_id: UUID, ruling: Ruling) -> Result:
     approved = ruling.decision != "reject"
     with holds.deciding(actor, review_id) as (changes, hold):
+        if hold.status == Status.HELD:
+            claims.check_free(actor, review_id)
         screen = Screen(hold.shelf.namespace.policy)
         content = ruling.content and screen.text(ruling.content, "content", hold.key)
         note = screen.text(ruling.note, "note")
@@ -53,6 +70,38 @@ def decide(actor: Actor, review_id: UUID, ruling: Ruling) -> Result:
         if other and (released := changes.active(hold.memory)):
             note_kept_both(changes, other, released)
     return replace(accepted(result), masked=screen.masked)
+
+
+def decide_many(actor: Actor, rulings: Rulings) -> list[Result | Refusal]:
+    """One refusal does not stop the rest."""
+    access.require(actor, Permission.REVIEW)
+    results: list[Result | Refusal] = []
+    with tenant(actor.organization_id):
+        # All at once and in order, as every writer of several shelves takes them.
+        named = access.versions(actor).filter(id__in=[ruling.id for ruling in rulings.items])
+        shelves.lock([hold.shelf for hold in named])
+        for ruling in rulings.items:
+            try:
+                results.append(decide(actor, ruling.id, ruling))
+            except Refusal as refusal:
+                results.append(refusal)
+    return results
+
+
+def undo(actor: Actor, review_id: UUID) -> Result:
+    """Takes a decision back. The proposal waits again, under a new id."""
+    with holds.deciding(actor, review_id) as (changes, hold):
+        decision = Decision.objects.filter(version=hold, undone_at=None).first()
+        if decision is None:
+            raise Conflict(_("There is no decision to undo."), code="not_decided")
+        changes.log(Event.REVIEW_UNDONE, hold)
+        if decision.approved:
+            holds.take_back_approval(changes, hold, decision.at)
+        elif hold.status != Status.REJECTED:
+            raise Conflict(_("This review cannot be reopened."), code="not_reopenable")
+        decision.undone_at = changes.now
+        decision.save(update_fields=["undone_at"])
+        return holds.requeue(changes, hold)
 
 
 def reopen(actor: Actor, review_id: UUID) -> Result:

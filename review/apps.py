@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from memories.personal_data import Holding, register
+from memories.personal_data import Holding, declare_impersonal, register
 
 
 class ReviewConfig(AppConfig):
@@ -23,3 +23,4 @@ class ReviewConfig(AppConfig):
                 memories=("older__memory_id", "newer__memory_id"),
             ),
         )
+        declare_impersonal({"review.Claim": "ids and times"})

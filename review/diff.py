@@ -4,12 +4,20 @@ import re
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-_TOKEN = re.compile(r"[A-Za-zÀ-ɏ]+|\d+(?:[.,]\d+)*|\s+|.")
+from memories.models import Version
+from memories.veil import HIDDEN, as_text
+
+_TOKEN = re.compile(rf"{HIDDEN}|[A-Za-zÀ-ɏ]+|\d+(?:[.,]\d+)*|\s+|.")
 
 
 class Piece(NamedTuple):
     text: str
     changed: bool
+
+
+def compared(old: Version, new: Version, *, revealed: bool) -> tuple[list[Piece], list[Piece]]:
+    """Veiled before it is cut into pieces, in which a value would no longer be recognised."""
+    return diff(*(as_text(side.content, side.key, revealed=revealed) for side in (old, new)))
 
 
 def diff(old: str, new: str) -> tuple[list[Piece], list[Piece]]:

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.actors import ActorKind
@@ -19,6 +20,25 @@ class Decision(TenantModel):
     actor_kind = models.TextField(choices=ActorKind)
     actor_id = models.UUIDField(null=True)
     at = models.DateTimeField()
+    undone_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["actor_id", "id"], name="decision_by_actor")]
+
+
+class Claim(TenantModel):
+    """Says who is looking at a hold, until it lapses. Ids alone, so it can outlive its version."""
+
+    version = models.OneToOneField(
+        Version, models.DO_NOTHING, primary_key=True, related_name="claim", db_constraint=False
+    )
+    actor_kind = models.TextField(choices=ActorKind)
+    actor_id = models.UUIDField(null=True)
+    expires_at = models.DateTimeField()
+
+    @property
+    def is_live(self) -> bool:
+        return self.expires_at > timezone.now()
 
 
 class Settlement(models.TextChoices):

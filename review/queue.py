@@ -1,10 +1,15 @@
 """The queue is a query over held versions."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 import django_filters
-from django.db.models import Q, QuerySet, TextChoices
+from django.db.models import Count, Q, QuerySet, TextChoices
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.actors import Actor
@@ -14,7 +19,7 @@ from memories.labels import REASONS
 from memories.models import Version
 from memories.models.memory import has_status
 from memories.rules.vocabulary import Status
-from review.models import Decision
+from review.models import Claim, Decision
 
 
 class State(TextChoices):
@@ -22,16 +27,35 @@ class State(TextChoices):
     LAPSED = "lapsed", _("Lapsed")
     APPROVED = "approved", _("Approved")
     REJECTED = "rejected", _("Rejected")
-    #: Settled without a decision: by a newer statement, a second source, a deletion or expiry.
+    #: By a newer statement, a second source, a deletion or expiry; or the decision was undone.
     CLOSED = "closed", _("Closed without a decision")
 
 
+class Order(TextChoices):
+    PRIORITY = "priority", _("Conflicts first")
+    OLDEST = "oldest", _("Oldest first")
+    NEWEST = "newest", _("Newest first")
+    CONFIDENCE = "confidence", _("Most confident first")
+
+
+_ORDERS = {
+    Order.PRIORITY: ("queue_rank", "id"),
+    Order.OLDEST: ("id",),
+    Order.NEWEST: ("-id",),
+    Order.CONFIDENCE: ("-confidence", "id"),
+}
+# An owner's answer leaves no Decision, only its mark on the version.
+_STANDS = Q(decision__undone_at=None)
+_APPROVED = _STANDS & (Q(decision__approved=True) | ~Q(approved_by_kind=""))
+_REJECTED = _STANDS & (Q(decision__approved=False) | Q(status=Status.REJECTED))
 _STATES = {
     State.PENDING: has_status(Status.HELD),
     State.LAPSED: has_status(Status.LAPSED),
-    State.APPROVED: Q(decision__approved=True),
-    State.REJECTED: Q(decision__approved=False),
-    State.CLOSED: Q(decision=None) & ~has_status(Status.HELD) & ~has_status(Status.LAPSED),
+    State.APPROVED: _APPROVED,
+    State.REJECTED: _REJECTED,
+    State.CLOSED: ~has_status(Status.HELD)
+    & ~has_status(Status.LAPSED)
+    & (~_STANDS | Q(decision=None, approved_by_kind="") & ~Q(status=Status.REJECTED)),
 }
 
 
@@ -48,10 +72,26 @@ class ReviewFilter(django_filters.FilterSet):
     )
     namespace = django_filters.CharFilter("shelf__namespace__name", label=_("Namespace"))
     owner_id = django_filters.CharFilter("shelf__owner__external_id")
+    age = django_filters.ChoiceFilter(
+        label=_("Age"), choices=[("overdue", _("Overdue"))], empty_label=_("Any"), method="overdue"
+    )
+    order = django_filters.ChoiceFilter(
+        label=_("Order"),
+        choices=Order.choices,
+        empty_label=None,
+        initial=Order.PRIORITY,
+        method=lambda reviews, _name, order: reviews.order_by(*_ORDERS[order]),
+    )
 
-    def filter_queryset(self, reviews: QuerySet[Version]) -> QuerySet[Version]:
-        self.form.cleaned_data["status"] = self.form.cleaned_data.get("status") or State.PENDING
-        return super().filter_queryset(reviews)
+    def __init__(self, data: Mapping[str, Any], actor: Actor) -> None:
+        given = {name: data[name] for name in data if data[name]}
+        waiting = given.setdefault("status", State.PENDING) == State.PENDING
+        given.setdefault("order", Order.PRIORITY if waiting else Order.NEWEST)
+        super().__init__(given, proposals(actor))
+        self.actor = actor
+
+    def overdue(self, reviews: QuerySet[Version], _name: str, _age: str) -> QuerySet[Version]:
+        return reviews.filter(_overdue(self.actor))
 
 
 @dataclass(frozen=True)
@@ -65,18 +105,52 @@ class Review:
         return getattr(self.proposed, "decision", None)
 
     @property
+    def claim(self) -> Claim | None:
+        claim = getattr(self.proposed, "claim", None)
+        return claim if claim and claim.is_live and self.state == State.PENDING else None
+
+    @property
+    def due_at(self) -> datetime:
+        hours = self.proposed.shelf.namespace.policy.review_hours
+        return self.proposed.recorded_at + timedelta(hours=hours)
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.state == State.PENDING and self.due_at < timezone.now()
+
+    @property
     def state(self) -> State:
-        if self.decision:
-            return State.APPROVED if self.decision.approved else State.REJECTED
-        waiting = {Status.HELD: State.PENDING, Status.LAPSED: State.LAPSED}
-        return waiting.get(self.proposed.status_now, State.CLOSED)
+        if decision := self.decision:
+            decided = State.APPROVED if decision.approved else State.REJECTED
+            return State.CLOSED if decision.undone_at else decided
+        if self.proposed.approved_by_kind:
+            return State.APPROVED
+        states = {
+            Status.HELD: State.PENDING,
+            Status.LAPSED: State.LAPSED,
+            Status.REJECTED: State.REJECTED,
+        }
+        return states.get(self.proposed.status_now, State.CLOSED)
+
+
+@dataclass(frozen=True)
+class Backlog:
+    pending: int
+    overdue: int
 
 
 def proposals(actor: Actor) -> QuerySet[Version]:
-    """Every version that was ever held in the actor's namespaces, oldest first."""
+    """Every version that was ever held in the actor's namespaces."""
     access.require(actor, Permission.REVIEW)
     held = access.versions(actor).exclude(reason="")
-    return held.select_related("decision").prefetch_related("sources").order_by("id")
+    return held.select_related("decision", "claim").prefetch_related("sources").order_by("id")
+
+
+def backlog(actor: Actor) -> Backlog:
+    waiting = proposals(actor).filter(_STATES[State.PENDING])
+    return Backlog(
+        **waiting.aggregate(pending=Count("id"), overdue=Count("id", filter=_overdue(actor)))
+    )
 
 
 def reviews(proposed: list[Version]) -> list[Review]:
@@ -90,3 +164,14 @@ def find_review(actor: Actor, review_id: UUID) -> Review:
     if found := reviews(list(proposals(actor).filter(id=review_id))):
         return found[0]
     raise access.no_such_review()
+
+
+def _overdue(actor: Actor) -> Q:
+    by_hours = defaultdict(list)
+    for namespace in access.namespaces(actor):
+        by_hours[namespace.policy.review_hours].append(namespace.id)
+    overdue = Q(id=None)
+    for hours, ids in by_hours.items():
+        deadline = timezone.now() - timedelta(hours=hours)
+        overdue |= Q(shelf__namespace__in=ids, recorded_at__lt=deadline)
+    return overdue

@@ -5,6 +5,9 @@ from review.contradictions import views as pairs
 
 urlpatterns = [
     path("reviews", views.show, name="reviews"),
+    path("reviews/count", views.count, name="review-count"),
+    path("reviews/decisions", views.decide_many, name="review-decide-many"),
+    path("reviews/<uuid:id>/undo", views.undo, name="review-undo"),
     path("reviews/<uuid:id>", views.show, name="review"),
     path("reviews/<uuid:id>/decision", views.decide, name="review-decide"),
     path("reviews/<uuid:id>/reopen", views.reopen, name="review-reopen"),

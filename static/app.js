@@ -1,18 +1,38 @@
 // Lets the server show times where the reader is.
 const zone = encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone);
-document.cookie = `memoryhub_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
+const framed = top !== self && isSecureContext;
+const reach = framed ? "samesite=none; secure; partitioned" : "samesite=lax";
+document.cookie = `memoryhub_zone=${zone}; path=/; max-age=31536000; ${reach}`;
 
 // A page that the browser kept for Back may show what has since been erased.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 document.addEventListener("keydown", (event) => {
-  const typing = event.isComposing || event.target.closest("input, textarea, select");
-  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.isComposing || event.repeat || event.altKey) return;
+  const field = event.target.closest("input:not([type=checkbox]), textarea, select");
+  if (field) return whileTyping(event, field);
+  if (event.ctrlKey || event.metaKey) return;
   const control = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
-  if (!control?.checkVisibility()) return;
+  // Until the next item has loaded, a key would act on one that the reviewer has not seen.
+  if (!control?.checkVisibility() || document.querySelector("main .htmx-request")) return;
   event.preventDefault();
-  control.click();
+  control.matches("textarea") ? control.focus() : control.click();
   if (control.matches("summary")) control.parentElement.querySelector("textarea").focus();
+});
+
+function whileTyping(event, field) {
+  const editor = field.closest(".decision details");
+  if (event.key === "Escape") {
+    field.blur();
+    if (editor) editor.open = false;
+  } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    editor?.querySelector("button").click();
+  }
+}
+
+document.addEventListener("click", (event) => {
+  const boxes = event.target.closest("[data-tick-all]")?.form.querySelectorAll("[name=chosen]");
+  boxes?.forEach((box) => (box.checked = true));
 });
 
 document.addEventListener("click", async (event) => {

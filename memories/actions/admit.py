@@ -15,6 +15,7 @@ from memories.actions.proposals import Proposal, Result, carry_over
 from memories.actions.subject import Subject
 from memories.errors import Conflict, Refusal
 from memories.models import Memory, Source, Tombstone, Version
+from memories.models.memory import QueueRank
 from memories.recall.log import days_used
 from memories.rules import gate, repeats
 from memories.rules.screening import Kind
@@ -62,8 +63,9 @@ class _Admission:
             verdict = gate.decide(self._case(repeats_unwanted=unwanted is not None))
 
         if verdict.outcome is None:
-            self.changes.log_on_shelf(Event.MEMORY_REFUSED, self.draft.shelf, reason="read_only")
-            return access.read_only()
+            refusal = access.paused() if case.paused else access.read_only()
+            self.changes.log_on_shelf(Event.MEMORY_REFUSED, self.draft.shelf, reason=refusal.code)
+            return refusal
         if self.about.twin:
             return self._confirm(
                 self.about.twin, extend=case.approved or not gate.needs_reviewer(case)
@@ -115,6 +117,7 @@ class _Admission:
                 judged.content, key, judged.attributes, first.session_id, first.text
             ),
             shared=draft.shelf.namespace.shared,
+            paused=role in PROGRAMS and draft.shelf.paused,
             by_host=role == Role.HOST and self._may_set(judged),
             by_owner=role == Role.OWNER,
             approved=proposal.approved,
@@ -159,6 +162,7 @@ class _Admission:
         version = self._file()
         version.reason, version.suspected = reason, suspected
         version.challenges = self.about.current.number if self.about.current else None
+        version.queue_rank = QueueRank.of(version, self.precedents.sources(version))
         if version.status != Status.HELD:
             self.changes.set_status(version, Status.HELD)
         self.precedents.note(version)
@@ -233,6 +237,7 @@ class _Admission:
             "suspected": hold.suspected,
         }
         again = carry_over(self.changes, hold, key=hold.key or against.key, **standing)
+        again.draft.queue_rank = QueueRank.of(again.draft, again.sources)
         self.changes.add_version(again.draft, hold.memory)
         self._add_sources(again.draft, again.sources)
         self.changes.set_status(again.draft, Status.HELD)
@@ -262,14 +267,17 @@ class _Admission:
                 source.text = source.text or draft.content  # the other words are not lost
         self._add_sources(version, fresh)
         # Only whoever could have set a protected value may make it last longer or count as newer.
-        protected = version.shelf.namespace.policy.protects(version.key)
+        policy = version.shelf.namespace.policy
+        protected = policy.protects(version.key)
         if protected and version.status == Status.ACTIVE and not self._may_set(version):
             return False
 
         self.changes.touch(version)
         version.confidence = max(version.confidence, draft.confidence)
         version.expires_at = repeats.later_expiry(version.expires_at, draft.expires_at)
-        if not fresh or self.undated_import:
+        # A doubtful repeat must not settle what is being contested.
+        doubtful = version.status == Status.ACTIVE and draft.confidence < policy.hold_below
+        if not fresh or self.undated_import or doubtful:
             return False
         version.last_stated_at = max(version.last_stated_at, draft.last_stated_at)
         return True

@@ -29,6 +29,7 @@ STANDING = (
     "status",
     "revision",
     "key",
+    "key_guessed",
     "confidence",
     "pinned",
     "last_stated_at",
@@ -40,6 +41,7 @@ STANDING = (
     "approved_by_kind",
     "approved_by_id",
     "reason",
+    "queue_rank",
     "supersedes",
     "challenges",
     "suspected",
@@ -153,11 +155,11 @@ class Changes:
 
         # What steps down goes first: the constraints allow no moment with two active values.
         stored = [version for version in touched if not self.is_new(version)]
-        sql.save(sql.update([v for v in stored if v.status != Status.ACTIVE], *STANDING))
+        sql.save(sql.update([v for v in stored if not _stays_up(v)], *STANDING))
         older = [memory for memory in memories.values() if memory.id not in self._new_memories]
         new_versions = list(self._new_versions.values())
         sql.save(
-            sql.update([v for v in stored if v.status == Status.ACTIVE], *STANDING),
+            sql.update([v for v in stored if _stays_up(v)], *STANDING),
             sql.update(older, "current_id", "last_number", "removed_at"),
             sql.update(changed_shelves, "revision"),
             sql.insert(list(self._new_memories.values())),
@@ -188,6 +190,11 @@ class Changes:
         if version.status == Status.ACTIVE or self.versions_of(version.memory, *LIVE) == [version]:
             version.memory.removed_at = self.now
         self.set_status(version, Status.EXPIRED)
+
+
+def _stays_up(version: Version) -> bool:
+    """False too for an active version that has just given up a guessed key."""
+    return version.status == Status.ACTIVE and not (version.key_guessed and not version.key)
 
 
 def _prominence(version: Version) -> tuple[bool, bool, bool, bool, int]:

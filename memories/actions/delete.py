@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit.actors import PROGRAMS, Actor, Role
@@ -10,11 +11,13 @@ from memories import access
 from memories.access import Permission
 from memories.actions import tombstones
 from memories.actions.admit import accepted, admit
+from memories.actions.batches import change_versions
 from memories.actions.changes import Changes, changing
-from memories.actions.proposals import Result, carry_over
+from memories.actions.proposals import Proposal, Result, carry_over
 from memories.errors import Conflict, Forbidden
 from memories.models import Version
-from memories.rules.vocabulary import Status
+from memories.rules.vocabulary import LIVE, UNDECIDED, Status
+from memories.tenancy import tenant
 
 
 def delete_memory(actor: Actor, memory_id: UUID) -> None:
@@ -23,6 +26,25 @@ def delete_memory(actor: Actor, memory_id: UUID) -> None:
         check_deletable(actor, current)
         if current.status != Status.DELETED:
             retire(changes, current)
+
+
+def delete_versions(actor: Actor, chosen: QuerySet[Version]) -> int:
+    """Deletes the memories whose versions these are. A hold against a value only closes."""
+    access.require(actor, Permission.DELETE)
+
+    def step(changes: Changes, versions: list[Version]) -> None:
+        for version in versions:
+            check_deletable(actor, version)
+            if version.status in UNDECIDED and changes.active(version.memory):
+                changes.outdate(version)
+            elif version.status in LIVE:
+                retire(changes, version)
+
+    with tenant(actor.organization_id):
+        live = chosen.filter(access.within_reach(actor), status__in=LIVE)
+        ids = list(live.values_list("id", flat=True))
+        change_versions(actor, ids, step)
+    return len(ids)
 
 
 def retire(changes: Changes, current: Version) -> None:
@@ -40,16 +62,20 @@ def restore_memory(actor: Actor, memory_id: UUID) -> Result:
             raise Conflict(_("This memory is not deleted."), code="not_deleted")
         if deleted.expires_at and deleted.expires_at <= changes.now:
             raise Conflict(_("This memory has expired in the meantime."), code="expired")
-        # What was once accepted needs no second look for its confidence.
-        confidence = 1.0 if deleted.activated_at else deleted.confidence
-        proposal = carry_over(changes, deleted, confidence=confidence)
-        proposal.returns_to, proposal.restores = deleted.memory, True
-        # Deleting and restoring must not be a way round a review.
-        proposal.reopened = not deleted.activated_at
-        # A program may undo what a program did, but not what a person chose to forget.
-        proposal.overrules = deleted.changed_by_role in PROGRAMS
-        [result] = admit(changes, [proposal])
+        [result] = admit(changes, [comeback(changes, deleted)])
     return accepted(result)
+
+
+def comeback(changes: Changes, deleted: Version) -> Proposal:
+    # What was once accepted needs no second look for its confidence.
+    confidence = 1.0 if deleted.activated_at else deleted.confidence
+    proposal = carry_over(changes, deleted, confidence=confidence)
+    proposal.returns_to, proposal.restores = deleted.memory, True
+    # Deleting and restoring must not be a way round a review.
+    proposal.reopened = not deleted.activated_at
+    # A program may undo what a program did, but not what a person chose to forget.
+    proposal.overrules = deleted.changed_by_role in PROGRAMS
+    return proposal
 
 
 def check_deletable(actor: Actor, current: Version) -> None:

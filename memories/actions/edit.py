@@ -4,12 +4,13 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from audit.actors import Actor
+from audit.actors import Actor, Role
 from memories import access
 from memories.access import Permission
 from memories.actions import proposals
 from memories.actions.admit import accepted, admit
 from memories.actions.changes import Changes, changing
+from memories.actions.flags import unflag
 from memories.actions.proposals import Proposal, Result
 from memories.errors import Conflict, Invalid
 from memories.inputs import Edit, Revert, SourceInput
@@ -63,6 +64,21 @@ def revert_memory(actor: Actor, memory_id: UUID, revert: Revert) -> Result:
         draft = proposals.redraft(actor, old, when, confidence=1.0, key=current.key)
         source = proposals.source(actor, SourceInput(), draft, changes.now, Origin.REVERTED)
         [result] = admit(changes, [Proposal(draft, [source], dated=False, edits=current.memory)])
+    return accepted(result)
+
+
+def confirm_memory(actor: Actor, memory_id: UUID) -> Result:
+    """Says that a memory is still true, which to the gate is a repeat of it."""
+    access.require(actor, Permission.EDIT)
+    with changing(actor, memory_id) as (changes, current):
+        _check_editable(actor, current, current.number)
+        when = current.occurred_locally if current.memory_type == MemoryType.EVENT else changes.now
+        draft = proposals.redraft(actor, current, when, confidence=1.0)
+        draft.fingerprint = current.fingerprint
+        source = proposals.source(actor, SourceInput(), draft, changes.now, Origin.CONFIRMED)
+        [result] = admit(changes, [Proposal(draft, [source], dated=False, edits=current.memory)])
+        if current.flagged_at and actor.role == Role.OWNER and isinstance(result, Result):
+            unflag(changes, current)
     return accepted(result)
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from audit import log
-from audit.actors import Actor
+from audit.actors import Actor, Role
 from audit.events import Event
 from memories import access, personal_data
 from memories.access import Permission
@@ -18,6 +18,8 @@ from memories.tenancy import tenant
 
 @dataclass(frozen=True)
 class Erasure:
+    #: The number of its entry in the audit log.
+    number: int
     owner_ref: UUID
     erased_at: datetime
     counts: dict[str, int]
@@ -37,11 +39,19 @@ def erase_memory(actor: Actor, memory_id: UUID) -> None:
 
 
 def erase_owner(actor: Actor, external_id: str) -> Erasure:
-    access.require(actor, Permission.ANSWER_OWNERS)
+    """An owner may erase themselves, as far as their panel link reaches."""
+    is_owner = actor.role == Role.OWNER
+    access.require(actor, Permission.DELETE if is_owner else Permission.ANSWER_OWNERS)
     with tenant(actor.organization_id):
         if (owner := shelves.find_owner(actor.organization_id, external_id, locked=True)) is None:
             raise access.no_such_owner()
-        shelves.lock(Shelf.objects.filter(owner=owner))
-        counts = personal_data.erase_owner(owner.id)
+        access.require_own(actor, owner.id)
+        theirs = list(Shelf.objects.filter(owner=owner))
+        shelves.lock(theirs)
+        if actor.all_namespaces:
+            counts = personal_data.erase_owner(owner.id)
+        else:
+            reached = [shelf.id for shelf in theirs if shelf.namespace_id in actor.namespace_ids]
+            counts = personal_data.erase_shelves(reached)
         entry = log.record(actor, Event.OWNER_ERASED, owner_ref=owner.id, counts=counts)
-    return Erasure(owner.id, entry.at, counts)
+    return Erasure(entry.id, owner.id, entry.at, counts)

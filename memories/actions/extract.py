@@ -1,5 +1,6 @@
 """From turns to the gate, by whichever extractor the namespace has."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from django.db import transaction
 from audit.actors import Actor, Role
 from memories import access
 from memories.access import Permission
-from memories.actions.metering import model_for
+from memories.actions.metering import model_for, waiting_for_model
 from memories.actions.places import find_place, namespaces_for
 from memories.actions.proposals import Result
 from memories.actions.write import DerivedWrite, write_memories
@@ -86,7 +87,8 @@ def proposed_writes(
 ) -> list[DerivedWrite]:
     """Reads, and may wait for a model, so call it outside any lock."""
     policy = namespace.policy
-    if policy.extractor == "off" or not any(turn.new and turn.by_user for turn in turns):
+    wanted = policy.extractor != "off" and not (shelf and shelf.paused)
+    if not (wanted and any(turn.new and turn.by_user for turn in turns)):
         return []
     if ask := model_for(namespace):
         keys, related = (known.keys(shelf), known.related(shelf, turns)) if shelf else ([], [])
@@ -116,18 +118,19 @@ def dry_run(actor: Actor, posted: Messages) -> tuple[list[Extracted], tuple[Kind
         # A new namespace would take the default's policy.
         stand_in = spaces.get(DEFAULT_NAMESPACE) if actor.all_namespaces else None
         namespace, _ = find_place(actor, spaces.get(posted.namespace, stand_in), posted.owner_id)
-        shelves = Shelf.objects.filter(namespace__name=posted.namespace)
+        shelves = Shelf.objects.select_related("owner").filter(namespace__name=posted.namespace)
         shelf = shelves.filter(owner__external_id=posted.owner_id).first()
         session = browse.session(actor, posted)
         earlier = earlier_turns(session, session.last_number) if session else []
         screen = Screen(namespace.policy, refusing=False)
         turns = capture.turns(capture.captured(posted, screen, session))
 
-    writes = [
-        write
-        for portion in portions(turns, earlier)
-        for write in proposed_writes(posted, namespace, shelf, portion)
-    ]
+    with waiting_for_model():
+        writes = [
+            write
+            for portion in portions(turns, earlier)
+            for write in proposed_writes(posted, namespace, shelf, portion)
+        ]
     with transaction.atomic():
         results = put_to_gate(actor, writes)
         transaction.set_rollback(True)
@@ -137,7 +140,7 @@ def dry_run(actor: Actor, posted: Messages) -> tuple[list[Extracted], tuple[Kind
 def _as_write(
     candidate: Candidate, name: SessionName, namespace: Namespace, *, by_model: bool
 ) -> DerivedWrite:
-    turn, key = candidate.turn, candidate.key.casefold()
+    turn, key = candidate.turn, candidate.key
     speaker = "" if turn.speaker == name.owner_id else turn.speaker
     content = _attributed(candidate.content, speaker)
     protected = namespace.policy.protects(key)
@@ -170,6 +173,6 @@ def _as_write(
 
 
 def _attributed(words: str, speaker: str) -> str:
-    if not speaker or words.startswith(speaker):
+    if not speaker or re.match(rf"{re.escape(speaker)}(?![A-Za-z])", words):
         return words
     return f"{speaker}：{words}" if is_chinese(words) else f"{speaker}: {words}"

@@ -2,22 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from audit.actors import Actor
+from audit.actors import Actor, Role
 from audit.events import Event
 from memories import access
 from memories.access import Permission
 from memories.actions import proposals
-from memories.actions.admit import admit
+from memories.actions.admit import accepted, admit
 from memories.actions.changes import Changes, changing
 from memories.actions.proposals import Proposal, Result
+from memories.actions.withdraw import can_return, reinstatement, withdraw
 from memories.errors import Conflict, Forbidden, Invalid, Refusal
 from memories.inputs import SourceInput
 from memories.models import Source, Version
-from memories.rules.vocabulary import UNDECIDED, Origin, Outcome, Status
+from memories.rules.vocabulary import UNDECIDED, Origin, Outcome, Reason, Status
 from memories.tenancy import tenant
 
 
@@ -38,7 +40,12 @@ def release(changes: Changes, hold: Version, content: str | None = None) -> Resu
     """Approves a hold, in its own words or in the reviewer's."""
     _check_open(hold)
     actor = changes.actor
-    if actor.id and Source.objects.filter(version=hold, actor_id=actor.id).exists():
+    own_business = actor.role == Role.OWNER
+    if (
+        actor.id
+        and not own_business
+        and Source.objects.filter(version=hold, actor_id=actor.id).exists()
+    ):
         raise Forbidden(_("Nobody approves their own proposal."), code="own_proposal")
 
     amended = content is not None and content != hold.content
@@ -69,7 +76,11 @@ def set_apart(changes: Changes, hold: Version) -> Version:
     if hold.shelf.namespace.policy.mode == "read_only":
         raise access.read_only()
     # A key has one value and one memory, so it stays behind or takes all its holds along.
-    hold.key = "" if hold.key == current.key else hold.key
+    if current.key_guessed and not hold.key_guessed and hold.key == current.key:
+        current.key = ""
+        changes.touch(current)
+    if hold.key == current.key:
+        hold.key, hold.key_guessed = "", False
     hold.pinned &= not current.pinned
     waiting = changes.versions_of(hold.memory, *UNDECIDED)
     fellows = [other for other in waiting if hold.key and other.key == hold.key and other != hold]
@@ -97,13 +108,13 @@ def reopen(changes: Changes, closed: Version) -> Result | Refusal:
 
     expired = closed.expires_at and closed.expires_at <= changes.now
     if (
-        closed.status not in (Status.REJECTED, Status.OUTDATED)
+        closed.status not in (Status.REJECTED, Status.OUTDATED, Status.WITHDRAWN)
         or closed.memory.removed_at
         or expired
     ):
         raise Conflict(_("This review cannot be reopened."), code="not_reopenable")
     changes.log(Event.REVIEW_REOPENED, closed)
-    if closed.shelf.namespace.policy.mode != "read_only":
+    if closed.status == Status.REJECTED and closed.shelf.namespace.policy.mode != "read_only":
         changes.set_status(closed, Status.OUTDATED)  # the rejection no longer stands
     proposal = proposals.carry_over(changes, closed)
     proposal.reopened = True
@@ -114,11 +125,38 @@ def reopen(changes: Changes, closed: Version) -> Result | Refusal:
     return admit(changes, [proposal])[0]
 
 
+def requeue(changes: Changes, closed: Version) -> Result:
+    """Reopens a proposal as if it had never been closed, for the reason it was first held."""
+    result = accepted(reopen(changes, closed))
+    if result.reason != Reason.REOPENED or result.review_id is None:
+        return result
+    again = changes.versions[result.review_id]
+    again.reason, again.suspected = closed.reason, closed.suspected
+    return Result.of(again, Outcome.HELD)
+
+
+def take_back_approval(changes: Changes, hold: Version, approved_at: datetime) -> None:
+    """Puts the value that it replaced back in use, unless something has happened since."""
+    released = changes.active(hold.memory)
+    if released is None or released.activated_at != approved_at:
+        raise Conflict(
+            _("The memory has changed since, so this cannot be undone."), code="outdated"
+        )
+    withdraw(changes, released)
+    if hold is not released:
+        changes.set_status(hold, Status.WITHDRAWN)
+    replaced = Version.objects.filter(memory=hold.memory, number=released.supersedes or 0)
+    for past_id in replaced.values_list("id", flat=True):
+        changes.load([], also=[past_id])
+        if can_return(changes, past := changes.versions[past_id]):
+            accepted(admit(changes, [reinstatement(changes, past)])[0])
+
+
 def _check_open(hold: Version) -> None:
     if hold.status == Status.HELD:
         return
     if hold.status == Status.LAPSED:
         raise Conflict(_("This review has lapsed. Reopen it first."), code="lapsed")
-    if hold.status in (Status.OUTDATED, Status.EXPIRED, Status.DELETED):
+    if hold.status in (Status.OUTDATED, Status.WITHDRAWN, Status.EXPIRED, Status.DELETED):
         raise Conflict(_("The memory changed while this was waiting."), code="outdated")
     raise Conflict(_("This has already been decided."), code="already_decided")

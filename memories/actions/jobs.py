@@ -15,12 +15,14 @@ from django_q.tasks import async_task
 
 from audit.actors import Actor, Role
 from audit.events import Event
+from memories import access
 from memories.actions import extract, sessions, shelves
 from memories.actions.extract import Extracted
+from memories.actions.metering import model_for, waiting_for_model
 from memories.actions.summarize import catch_up_summary
-from memories.errors import CapReached, Conflict, Unavailable
+from memories.errors import Busy, CapReached, Conflict, Forbidden, Unavailable
 from memories.extraction import capture
-from memories.models import Job, Session
+from memories.models import Job
 from memories.models.job import JobStatus
 from memories.providers.embeddings import embed
 from memories.sessions import browse
@@ -34,6 +36,8 @@ BACKOFF = (0.25, 1, 5, 15, 60, 180, 360, 720)
 MESSAGES_AT_ONCE = 200
 #: How long a caller who waits does so for a job that a worker has.
 PATIENCE_SECONDS = 30
+
+_TAKEN = Q(status=JobStatus.RUNNING, attempts__gt=0)
 
 
 class _Gone(Exception):
@@ -52,7 +56,7 @@ def enqueue(job: Job) -> None:
 
 def run_if_due(organization_id: int, job_id: UUID) -> None:
     if job := _claim(organization_id, Q(id=job_id, run_at__lte=timezone.now())):
-        _run(job)
+        _run_and_summarize(job)
 
 
 def run_due(actor: Actor, seconds: float) -> None:
@@ -60,20 +64,24 @@ def run_due(actor: Actor, seconds: float) -> None:
     while time.monotonic() < deadline:
         if (job := _claim(actor.organization_id, Q(run_at__lte=timezone.now()))) is None:
             return
-        _run(job)
+        _run_and_summarize(job)
 
 
 def finish(actor: Actor, job_id: UUID) -> list[Extracted]:
     """Runs a job for a caller who waits. Gives what this run found, so nothing if it was done."""
-    taken = Q(status=JobStatus.RUNNING, attempts__gt=0)
-    if job := _claim(actor.organization_id, Q(id=job_id) & ~taken & ~Q(status=JobStatus.DONE)):
-        return _run(job)
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while time.monotonic() < deadline:
+    free = Q(id=job_id) & ~_TAKEN & ~Q(status=JobStatus.DONE)
+    try:
+        with waiting_for_model():
+            if job := _claim(actor.organization_id, free):
+                found = _run(job)
+                if model_for(job.session.shelf.namespace):
+                    async_task("memories.tasks.summarize", job.organization_id, job.session_id)
+                return found
+            _await_worker(actor, job_id)
+    except Busy:
         with tenant(actor.organization_id):
-            if not Job.objects.filter(taken, id=job_id).exists():
-                break
-        time.sleep(0.05)
+            if Job.objects.filter(free).update(run_at=timezone.now()):
+                enqueue(Job(organization_id=actor.organization_id, id=job_id))
     return []
 
 
@@ -86,6 +94,20 @@ def retry(actor: Actor, job_id: UUID) -> Job:
         sessions.entry(actor, Event.JOB_RETRIED, job.session, job=str(job.id)).save()
         enqueue(job)
         return browse.find_job(actor, job_id)
+
+
+def _await_worker(actor: Actor, job_id: UUID) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with tenant(actor.organization_id):
+            if not Job.objects.filter(_TAKEN, id=job_id).exists():
+                return
+        time.sleep(0.05)
+
+
+def _run_and_summarize(job: Job) -> None:
+    _run(job)
+    catch_up_summary(job.organization_id, job.session_id)
 
 
 def _claim(organization_id: int, wanted: Q) -> Job | None:
@@ -107,23 +129,23 @@ def _run(job: Job) -> list[Extracted]:
         _save(job, status=JobStatus.DONE, run_at=None, error="")
     except _Gone:
         return found
-    except CapReached as cap:
+    except (CapReached, Forbidden) as cap:
         midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
-        _save(job, status=JobStatus.DELAYED, run_at=midnight + timedelta(1), error=str(cap))
+        _save(job, status=JobStatus.DELAYED, run_at=midnight + timedelta(1), error=cap.cause)
     except Unavailable as error:
         _fail(job, str(error))
     except Exception:
         # django-q2 would store the exception, and a database error can quote a row.
         logger.exception("Extraction failed for job %s", job.id)
         _fail(job, "An internal error: see the server's log.")
-    else:
-        catch_up_summary(job.session)
     return found
 
 
 def _extract_some(job: Job) -> Iterator[Extracted]:
     """Each portion's memories commit together with the progress, so a retry repeats none."""
     session, shelf = job.session, job.session.shelf
+    if shelf.namespace.policy.mode == "read_only":
+        raise access.read_only()
     end = min(job.last, job.done_through + MESSAGES_AT_ONCE)
     with tenant(job.organization_id):
         earlier = extract.earlier_turns(session, job.done_through)
@@ -132,7 +154,7 @@ def _extract_some(job: Job) -> Iterator[Extracted]:
     numbers = {message.external_id: message.number for message in messages}
 
     for portion in extract.portions(capture.turns(messages), earlier):
-        writes = extract.proposed_writes(_name(session), shelf.namespace, shelf, portion)
+        writes = extract.proposed_writes(SessionName.of(session), shelf.namespace, shelf, portion)
         vectors = embed(write.content for write in writes)
         with _still_ours(job):
             found = extract.put_to_gate(_sender(job), writes, vectors)
@@ -168,14 +190,6 @@ def _fail(job: Job, error: str) -> None:
             system = Actor.system(job.organization_id)
             sessions.entry(system, Event.JOB_FAILED, job.session, job=str(job.id)).save()
     logger.warning("Job %s failed: %s", job.id, error)
-
-
-def _name(session: Session) -> SessionName:
-    return SessionName(
-        owner_id=session.shelf.owner_external_id or "",
-        session_id=session.external_id,
-        namespace=session.shelf.namespace.name,
-    )
 
 
 def _sender(job: Job) -> Actor:

@@ -39,7 +39,7 @@ def add_messages(actor: Actor, posted: Messages) -> Stored:
     with tenant(actor.organization_id, by_index=True):
         session = sessions.open_session(actor, posted)
         screen = Screen(session.shelf.namespace.policy, refusing=False)
-        new = _unseen(session, capture.captured(posted, screen, session))
+        new = capture.unseen(session, capture.captured(posted, screen, session))
         for message in new:
             session.last_number += 1
             message.organization_id, message.session = session.organization_id, session
@@ -48,43 +48,31 @@ def add_messages(actor: Actor, posted: Messages) -> Stored:
         if new:
             entry = sessions.entry(actor, Event.MESSAGES_STORED, session, count=len(new))
             sql.save(sql.insert(new), sql.update([session], "last_number"), sql.insert([entry]))
-        job = _job_for(actor, session, new)
+        job = None if session.shelf.paused else _job_for(actor, session, new)
         if job and job.status == JobStatus.WAITING:
             _schedule(job, posted, new)
     return Stored(job.id if job else None, len(new), screen.masked)
 
 
-def _unseen(session: Session, messages: list[Message]) -> list[Message]:
-    if not (ids := {message.external_id for message in messages} - {""}):
-        if len(messages) < 2:
-            return messages
-        latest = session.messages.filter(number__gt=session.last_number - len(messages))
-        return messages[capture.resent(messages, list(latest.order_by("number"))) :]
-    seen = set(session.messages.filter(external_id__in=ids).values_list("external_id", flat=True))
-    unseen = []
-    for message in messages:
-        if not message.external_id or message.external_id not in seen:
-            unseen.append(message)
-            seen.add(message.external_id)
-    return unseen
-
-
 def _job_for(actor: Actor, session: Session, new: list[Message]) -> Job | None:
-    """New messages join the latest job, unless it has started or is another sender's."""
+    """New messages join the latest job, unless it has started or something came between."""
     job = session.jobs.select_for_update().order_by("-last").first()
-    if not new or (job and job.status == JobStatus.WAITING and job.actor_id == actor.id):
+    before = session.last_number - len(new)
+    joins = job and (job.status, job.actor_id, job.last) == (JobStatus.WAITING, actor.id, before)
+    if joins or not new:
         return job
     return Job(
         organization_id=actor.organization_id,
         session=session,
-        done_through=session.last_number - len(new),
+        done_through=before,
+        last=before,
         actor_kind=actor.kind,
         actor_id=actor.id,
     )
 
 
 def _schedule(job: Job, posted: Messages, new: list[Message]) -> None:
-    job.last = job.session.last_number
+    job.last += len(new)
     if posted.wait:
         # The caller runs it. Should they die first, a worker takes over.
         job.status, job.trigger, job.run_at = JobStatus.RUNNING, Trigger.WAIT, jobs.lease()

@@ -1,16 +1,19 @@
 """Every call to the language model is counted against its namespace."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from functools import partial
+from threading import BoundedSemaphore
 from typing import Any
 
+from django.conf import settings
 from django.db.models import QuerySet
 
 from audit.actors import Actor
 from memories import access, sql
 from memories.access import Permission
-from memories.errors import CapReached, Unavailable
+from memories.errors import Busy, CapReached, Unavailable
 from memories.models import ModelUse, Namespace
 from memories.providers import language_model
 from memories.recall.context import estimate_tokens
@@ -18,6 +21,8 @@ from memories.tenancy import tenant
 
 #: Takes instructions, material and a JSON schema, and gives the model's reply.
 Ask = Callable[[str, str, dict[str, Any]], str]
+
+_waiting = BoundedSemaphore(max(settings.WEB_THREADS // 2, 1))
 
 _COUNT = """
     INSERT INTO memories_modeluse AS used
@@ -33,6 +38,20 @@ _COUNT = """
 def model_for(namespace: Namespace) -> Ask | None:
     allowed = language_model.is_configured() and namespace.policy.extractor == "auto"
     return partial(_ask, namespace) if allowed else None
+
+
+@contextmanager
+def waiting_for_model() -> Iterator[None]:
+    """Requests that wait for a model may take half the web threads. Recall keeps the rest."""
+    if not language_model.is_configured():
+        yield
+    elif _waiting.acquire(blocking=False):
+        try:
+            yield
+        finally:
+            _waiting.release()
+    else:
+        raise Busy("Too many requests are waiting for the language model: try again.")
 
 
 def daily_use(actor: Actor) -> QuerySet[ModelUse]:

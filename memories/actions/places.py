@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from audit.actors import Actor
+from audit.actors import Actor, Role
 from memories import access
 from memories.actions.namespaces import add_like_default
 from memories.actions.shelves import Place
@@ -13,7 +13,7 @@ from memories.models import Namespace
 def namespaces_for(actor: Actor, named: Collection[str]) -> dict[str, Namespace]:
     """Those the actor sees. One with access to all of them makes another by writing to it."""
     known = {namespace.name: namespace for namespace in access.namespaces(actor)}
-    if (unknown := set(named) - known.keys()) and actor.all_namespaces:
+    if (unknown := set(named) - known.keys()) and actor.all_namespaces and actor.role != Role.OWNER:
         add_like_default(actor, unknown)
         return {namespace.name: namespace for namespace in access.namespaces(actor)}
     return known

@@ -50,10 +50,16 @@ class Precedents:
         self._sources: dict[UUID, list[Source]] = defaultdict(list)
         self._tombstones: dict[str, list[Tombstone]] = defaultdict(list)
 
-        columns = ("shelf_id", "fingerprint", "attribute", "occurred_at")
-        drafts = [{name: getattr(p.draft, name) for name in columns} for p in proposals]
-        for row, proposal in zip(drafts, proposals, strict=True):
-            row["attribute"] = row["attribute"] or proposal.guessed_key
+        drafts = [
+            {
+                "shelf_id": proposal.draft.shelf_id,
+                "fingerprint": fingerprint,
+                "attribute": proposal.draft.attribute or proposal.guessed_key,
+                "occurred_at": proposal.draft.occurred_at,
+            }
+            for proposal in proposals
+            for fingerprint in proposal.fingerprints
+        ]
         rows = sql.run(_MATCHES, [sql.as_json(drafts)])
         if found := {version: memory for memory, version, _ in rows if version}:
             changes.load(set(found.values()), also=found)
@@ -97,9 +103,9 @@ class Precedents:
         """The rejected or deleted statement that a proposal would bring back."""
         draft = proposal.draft
         stated_at = max(source.occurred_at for source in proposal.sources)
-        for tombstone in self._tombstones.get(draft.fingerprint, ()):
+        for tombstone in (t for each in proposal.fingerprints for t in self._tombstones[each]):
             stands = tombstone.rejected or undated or stated_at < tombstone.deleted_at
-            if stands and tombstones.covers(tombstone, draft):
+            if stands and (proposal.extracted or tombstones.covers(tombstone, draft)):
                 return tombstone
         return self.repeated(draft, Status.REJECTED)
 

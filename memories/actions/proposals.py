@@ -14,6 +14,7 @@ from memories.inputs import Edit, SourceInput, Statement, Write
 from memories.models import Memory, Shelf, Source, Version
 from memories.models.base import new_id
 from memories.rules import repeats
+from memories.rules.matches import STANDING
 from memories.rules.screen import Screen, sensitive_kinds
 from memories.rules.screening import Kind
 from memories.rules.vocabulary import MemoryType, Outcome, Reason, Status
@@ -55,6 +56,18 @@ class Proposal:
     @property
     def extracted(self) -> bool:
         return bool(self.spoken)
+
+    @property
+    def fingerprints(self) -> set[str]:
+        """An extractor only guesses the type, and may reword what was deleted."""
+        draft = self.draft
+        if not self.extracted or draft.memory_type not in STANDING:
+            return {draft.fingerprint}
+        return {
+            _fingerprint(draft.shelf, repeats.identity(words, kind, draft.occurred_at))
+            for words in (draft.content, self.spoken)
+            for kind in STANDING
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +136,7 @@ def draft(
     return Version(
         organization_id=actor.organization_id,
         shelf=shelf,
-        fingerprint=digest("statement", shelf.id, identity),
+        fingerprint=_fingerprint(shelf, identity),
         sensitive=sensitive_kinds(stated["content"], stated["key"], stated["attributes"]),
         occurred_at=occurred_at,
         utc_offset=int((occurred_at.utcoffset() or timedelta()).total_seconds()),
@@ -133,7 +146,7 @@ def draft(
 
 def redraft(actor: Actor, old: Version, occurred_at: datetime, **changed: Any) -> Version:
     """A new statement by `actor` that differs from an old one as given."""
-    kept = {name: getattr(old, name) for name in (*_STATED, "expires_at")}
+    kept = {name: getattr(old, name) for name in (*_STATED, "key_guessed", "expires_at")}
     return draft(actor, old.shelf, occurred_at, **(kept | changed))
 
 
@@ -152,6 +165,7 @@ def source(
         origin=origin or given.origin,
         session_id=given.session_id,
         message_id=given.message_id,
+        import_id=given.import_id,
         speaker=given.speaker,
         text=given.text,
         actor_kind=actor.kind,
@@ -166,3 +180,7 @@ def copy_sources(changes: Changes, version: Version) -> list[Source]:
     for source in copies:
         source.id = new_id()
     return copies
+
+
+def _fingerprint(shelf: Shelf, identity: str) -> str:
+    return digest("statement", shelf.id, identity)

@@ -13,6 +13,7 @@ from audit.models import Entry
 from memories import access
 from memories.access import Permission
 from memories.actions import shelves
+from memories.actions.delete import delete_versions
 from memories.actions.places import find_place, namespaces_for
 from memories.errors import Conflict
 from memories.models import Session
@@ -74,12 +75,17 @@ def clear_expired_states(actor: Actor) -> None:
             log.record(actor, Event.STATES_EXPIRED, count=count)
 
 
-def delete_session(actor: Actor, name: SessionName) -> None:
-    """Removes the transcript, summary, state and jobs for good. Memories keep their quotes."""
+def delete_session(actor: Actor, name: SessionName, *, memories: bool = False) -> None:
+    """Removes the transcript, summary, state and jobs for good.
+
+    With `memories`, those that came from it alone are deleted as well. Others keep their quotes.
+    """
     access.require(actor, Permission.DELETE)
     with tenant(actor.organization_id):
         session = browse.find_session(actor, name)
         shelves.lock([session.shelf])
+        if memories:
+            delete_versions(actor, browse.came_from(session))
         count, _ = session.messages.all().delete()
         session.jobs.all().delete()
         entry(actor, Event.SESSION_DELETED, session, count=count).save()

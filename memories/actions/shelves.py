@@ -13,18 +13,18 @@ Place = tuple[Namespace, str | None]
 # It locks all or nothing: owners may have to be made first, and their locks come first.
 _OPEN = """
     WITH found AS MATERIALIZED (
-        SELECT place.n, shelf.id
+        SELECT place.n, shelf.id, shelf.paused
         FROM json_to_recordset(%s) AS place(n int, namespace_id bigint, owner_id text)
         CROSS JOIN LATERAL (
-            SELECT shelf.id
+            SELECT shelf.id, owner.paused
             FROM memories_owner owner JOIN memories_shelf shelf ON shelf.owner_id = owner.id
             WHERE owner.external_id = place.owner_id AND shelf.namespace_id = place.namespace_id
             UNION ALL
-            SELECT id FROM memories_shelf
+            SELECT id, false FROM memories_shelf
             WHERE place.owner_id IS NULL AND owner_id IS NULL AND namespace_id = place.namespace_id
         ) shelf
         ORDER BY shelf.id)
-    SELECT found.n, locked.* FROM found CROSS JOIN LATERAL (
+    SELECT found.n, found.paused, locked.* FROM found CROSS JOIN LATERAL (
         SELECT id, owner_id, revision, erased_at_revision FROM memories_shelf
         WHERE id = found.id FOR NO KEY UPDATE) locked
     WHERE (SELECT count(*) FROM found) = %s
@@ -35,8 +35,9 @@ _LOCK = """
 """
 # The needless update locks an owner who exists already, so that an erasure waits for us.
 _ENSURE_OWNERS = """
-    INSERT INTO memories_owner (id, organization_id, external_id, display_name)
-    SELECT id, %s, external_id, '' FROM unnest(%s::uuid[], %s::text[]) AS given(id, external_id)
+    INSERT INTO memories_owner (id, organization_id, external_id, display_name, paused)
+    SELECT id, %s, external_id, '', false
+    FROM unnest(%s::uuid[], %s::text[]) AS given(id, external_id)
     ON CONFLICT (organization_id, external_id)
     DO UPDATE SET organization_id = excluded.organization_id
     RETURNING external_id, id
@@ -62,11 +63,11 @@ def open_shelves(organization_id: int, wanted: Collection[Place]) -> dict[Place,
             id=shelf_id,
             organization_id=organization_id,
             namespace=places[n][0],
-            owner_id=owner_ref,
+            owner=owner_ref and Owner(id=owner_ref, external_id=places[n][1] or "", paused=paused),
             revision=revision,
             erased_at_revision=erased_at,
         )
-        for n, shelf_id, owner_ref, revision, erased_at in rows
+        for n, paused, shelf_id, owner_ref, revision, erased_at in rows
     }
 
 

@@ -4,6 +4,7 @@ from memories.actions.changes import Changes
 from memories.actions.precedents import Precedents
 from memories.actions.proposals import Proposal
 from memories.models import Memory, Version
+from memories.rules import claims
 from memories.rules.vocabulary import UNDECIDED, Status
 
 _EDITABLE = ("content", "attributes", "importance", "pinned", "expires_at", "key")
@@ -38,7 +39,7 @@ class Subject:
         current, hold = self.current, self.hold
         if current is None or not self._proposal.is_new:
             return False
-        known = (self.named_key and self.named_key == current.key) or (
+        known = self._names(current) or (
             hold and hold.challenges == current.number and not hold.suspected
         )
         return not (
@@ -49,6 +50,14 @@ class Subject:
         """Treats the draft as a proposal of its own, beside the hold that it repeats."""
         self._target = self.memory
         self._join(None)
+
+    def _names(self, current: Version) -> bool:
+        if not self.named_key or self.named_key != current.key:
+            return False
+        related = (
+            claims.relate(self._draft.reading, current.reading) if current.key_guessed else None
+        )
+        return related != claims.Relation.UNRELATED
 
     def _join(self, hold: Version | None) -> None:
         self.hold = hold
@@ -61,16 +70,17 @@ class Subject:
         if hold and self._changes.active(hold.memory):
             return hold
         if rivals := self._precedents.resemblances.rivals(draft):
-            draft.key = draft.key or rivals[0].key
+            if not draft.key:
+                draft.key, draft.key_guessed = rivals[0].key, rivals[0].key_guessed
             self._target = rivals[0].memory
         elif hold:
             return hold
         elif self._proposal.guessed_key:
-            draft.key = self._proposal.guessed_key
+            draft.key, draft.key_guessed = self._proposal.guessed_key, True
             self._target = self._precedents.holder(draft)
             if self._target and not self._changes.active(self._target):
                 # A guess must not close another proposal that waits under that key.
-                draft.key, self._target = "", None
+                draft.key, draft.key_guessed, self._target = "", False, None
         self._inherit_pin()
         return None
 

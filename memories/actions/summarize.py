@@ -1,6 +1,7 @@
 """A language model's running summary of a session. Without one, `context` picks sentences."""
 
 import logging
+from uuid import UUID
 
 from audit.actors import Actor
 from audit.events import Event
@@ -10,6 +11,7 @@ from memories.errors import CapReached, Unavailable
 from memories.extraction import capture, model
 from memories.models import Session
 from memories.models.session import DIALOGUE
+from memories.providers import language_model
 from memories.rules.screen import Screen
 from memories.tenancy import tenant
 
@@ -22,21 +24,24 @@ ENOUGH = 20
 MOST = 200
 
 
-def catch_up_summary(session: Session) -> None:
+def catch_up_summary(organization_id: int, session_id: UUID) -> None:
     """A failure loses nothing: the next job goes on from the same place."""
-    namespace = session.shelf.namespace
-    if (ask := model_for(namespace)) is None:
+    if not language_model.is_configured():
         return
-    with tenant(session.organization_id):
+    with tenant(organization_id):
+        found = Session.objects.select_related("shelf__namespace", "shelf__owner")
+        if (session := found.filter(id=session_id).first()) is None or session.shelf.paused:
+            return
+        namespace = session.shelf.namespace
         later = session.messages.filter(DIALOGUE, number__gt=session.summarized_through)
         messages = list(later.order_by("number")[:MOST])[:-RECENT]
-    if len(messages) < ENOUGH:
+    if len(messages) < ENOUGH or (ask := model_for(namespace)) is None:
         return
 
     numbers = {message.external_id: message.number for message in messages}
     for portion in extract.portions(capture.turns(messages)):
         try:
-            written = model.summarize(ask, session.summary, [turn for turn in portion if turn.new])
+            written = model.summarize(ask, session.summary, portion)
         except (CapReached, Unavailable) as error:
             logger.warning("Session %s was not summarized: %s", session.id, str(error))
             return

@@ -83,6 +83,8 @@ def write_memories(
         writable = [each for each in checked.values() if each.place[0].policy.mode != "read_only"]
         _name_owners(actor, [each.write for each in writable])
         shelves = open_shelves(actor.organization_id, {each.place for each in writable})
+        for shelf in shelves.values():
+            access.require_own(actor, shelf.owner_id)
         changes = Changes(actor, shelves.values(), vectors)
         proposed = [
             _propose(changes, each, shelves.get(each.place) or Shelf(namespace=each.place[0]))

@@ -1,19 +1,20 @@
 """Messages as they are stored, and as an extractor reads them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
 from memories.actions.proposals import CLOCK_SKEW
+from memories.digests import digest_number
 from memories.errors import Invalid
 from memories.extraction.candidates import Turn
 from memories.extraction.local import salience
 from memories.language.sentences import sentences
 from memories.models import Message, Session
-from memories.models.session import Speaking
+from memories.models.session import DIALOGUE, Speaking
 from memories.recall.context import estimate_tokens, without_context
 from memories.rules.screen import Screen
 from memories.sessions.inputs import Messages
@@ -38,7 +39,7 @@ def captured(posted: Messages, screen: Screen, session: Session | None) -> list[
             detail = "is in the future: send its offset, or `time_zone`"
             raise Invalid(detail, field=f"messages.{place}.at")
         text = without_context(given.content)
-        label = _asked_for(messages, session) if _BARE_VALUE.fullmatch(text) else ""
+        label = answers(text, _last_said(messages, session)) if _BARE_VALUE.fullmatch(text) else ""
         content = screen.text(text, f"messages.{place}.content", label)
         message = Message(
             external_id=given.id,
@@ -56,16 +57,28 @@ def captured(posted: Messages, screen: Screen, session: Session | None) -> list[
     return messages
 
 
-def resent(messages: Sequence[Message], latest: Sequence[Message]) -> int:
-    """How many of some messages without ids are the end of the transcript over again.
+def unseen(session: Session, messages: list[Message]) -> list[Message]:
+    """Many agents send the whole history each time, with ids or without."""
+    for message in messages:
+        said = (message.role, message.speaker, message.content)
+        message.digest = digest_number("message", str(session.id), *said)
+    ids = {message.external_id for message in messages} - {""}
+    stored = session.messages.filter(external_id__in=ids).values_list("external_id", flat=True)
+    seen = set(stored) if ids else set()
+    known = [n for n, message in enumerate(messages) if message.external_id in seen]
+    start = max([*known, _last_resent(session, messages)]) + 1
 
-    Many agents send the whole history each time. One message alone may really be said twice.
-    """
-    for count in range(min(len(messages), len(latest)), 1, -1):
-        pairs = zip(messages, latest[-count:], strict=False)
-        if all(_same(message, stored) for message, stored in pairs):
-            return count
-    return 0
+    new = []
+    for place, message in enumerate(messages):
+        if message.external_id not in seen if message.external_id else place >= start:
+            new.append(message)
+            seen.add(message.external_id)
+    return new
+
+
+def answers(text: str, question: str) -> str:
+    """The label of a bare value is the turn before it, which may have asked for a password."""
+    return _QUESTION_END.sub("", question[-100:]) if _BARE_VALUE.fullmatch(text) else ""
 
 
 def turns(messages: Iterable[Message], *, new: bool = True) -> list[Turn]:
@@ -76,17 +89,27 @@ def turns(messages: Iterable[Message], *, new: bool = True) -> list[Turn]:
     ]
 
 
-def _asked_for(before: list[Message], session: Session | None) -> str:
-    """A bare value answers the turn before it, which may have asked for a password."""
-    if not before and session:
-        before = list(session.messages.filter(number=session.last_number))
-    return _QUESTION_END.sub("", before[-1].content[-100:]) if before else ""
+def _last_said(before: list[Message], session: Session | None) -> str:
+    for message in reversed(before):
+        if message.role in _SPOKEN and message.content:
+            return message.content
+    latest = session and session.messages.filter(DIALOGUE).order_by("-number").first()
+    return latest.content if latest else ""
 
 
-def _same(message: Message, stored: Message) -> bool:
-    same_speaker = (message.role, message.speaker) == (stored.role, stored.speaker)
-    # An erasure may have blanked the stored one, and it must not come back.
-    return same_speaker and (stored.content == message.content or stored.redacted)
+def _last_resent(session: Session, messages: list[Message]) -> int:
+    """The place of the last message that repeats the end of the transcript, or -1.
+
+    Prompts change from call to call, so only the dialogue counts. One turn alone may be said twice.
+    """
+    spoken = [(n, message) for n, message in enumerate(messages) if message.role in _SPOKEN]
+    if len(spoken) < 2 or all(message.external_id for _n, message in spoken):
+        return -1
+    latest = session.messages.filter(role__in=_SPOKEN).order_by("-number")
+    stored = list(latest.values_list("digest", flat=True)[: len(spoken)])[::-1]
+    given = [message.digest for _n, message in spoken]
+    counts = (n for n in range(len(stored), 0, -1) if given[:n] == stored[-n:])
+    return next((spoken[count - 1][0] for count in counts), -1)
 
 
 def _local(at: datetime | None, zone_name: str | None, now: datetime) -> datetime:

@@ -1,13 +1,14 @@
 """A model proposes, and the conversation decides: no words of the user's, no memory."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from itertools import accumulate
 from typing import NamedTuple
 
 from memories.extraction.candidates import Candidate, Turn
-from memories.extraction.local import agreed, asserts, has_signal, own_sentences
+from memories.extraction.local import agreed, asserts, has_signal, in_first_person, own_sentences
 from memories.language.dates import resolve
 from memories.language.spelling import HAS_HAN, fold, is_chinese, respell
 from memories.recall.terms import FUNCTION_UNITS, terms
@@ -18,14 +19,18 @@ from memories.rules.vocabulary import MemoryType
 
 #: Under any sensible `hold_below`, so that a person looks.
 DOUBTFUL = 0.5
-#: The share of a memory's words that must come from the conversation.
-LEAST_COVERED = 1 / 3
+#: The share of a memory's words that may be the model's own.
+MOST_REWORDED = 1 / 3
 MOST_ATTRIBUTES = 8
 
 _NOT_WORDS = re.compile(r"[\W_]+")
 _NUMBER = re.compile(r"\d+")
 _NAME = re.compile(r"(?<=[^.!?:] )[A-Z][a-z]+")
 _KEY = re.compile(r"\w[\w.-]{0,63}")
+# It takes one of these to make a sentence of a request or of a short answer.
+_CONNECTIVE = frozenset(
+    terms("prefer like want need use live work name call 喜欢 希望 偏好 需要 住 叫")
+)
 _ABOUT_THE_USER = frozenset(terms("user 用户"))
 
 
@@ -55,7 +60,8 @@ def substantiated(claimed: Claimed, turns: Sequence[Turn]) -> Candidate | None:
     if support is None or "[masked " in claimed.content:
         return None
     turn = support.turn
-    said = resolve(support.words, turn.at.date())
+    own = in_first_person(support.words) if support.confirmed else support.words
+    said = resolve(own, turn.at.date())
     content = resolve(claimed.content, turn.at.date()).text
     confidence = claimed.confidence if 0 <= claimed.confidence <= 1 else DOUBTFUL
 
@@ -66,10 +72,15 @@ def substantiated(claimed: Claimed, turns: Sequence[Turn]) -> Candidate | None:
     elif _words(content).isdisjoint(_words(support.words)):
         return None
     elif _strays(content, said.text, f"{support.setting} {said.text} {turn.speaker}"):
-        confidence = min(confidence, DOUBTFUL)
+        # The speaker's own words are the safer memory, if they can stand alone.
+        if support.confirmed or not has_signal(support.words):
+            confidence = min(confidence, DOUBTFUL)
+        else:
+            content = said.text
 
     memory_type = MemoryType.__members__.get(claimed.memory_type.upper(), MemoryType.FACT)
     day = said.day if memory_type == MemoryType.EVENT else None
+    key = unicodedata.normalize("NFKC", claimed.key).casefold()
     return Candidate(
         content=content,
         memory_type=memory_type,
@@ -79,7 +90,7 @@ def substantiated(claimed: Claimed, turns: Sequence[Turn]) -> Candidate | None:
         importance=claimed.importance if 0 <= claimed.importance <= 1 else 0.5,
         occurred_at=datetime.combine(day, time(), turn.at.tzinfo) if day else None,
         confirmed=support.confirmed,
-        key=claimed.key if _KEY.fullmatch(claimed.key) and claimed.key != "null" else "",
+        key=key if _KEY.fullmatch(key) and key != "null" else "",
         attributes=_stated(claimed.attributes, support.setting),
     )
 
@@ -131,13 +142,21 @@ def _in_another_language(content: str, said: str) -> bool:
 
 
 def _strays(content: str, said: str, setting: str) -> bool:
-    """Whether a memory has a number or a name that nobody said, or says something else."""
-    words, known = _words(content), _words(setting)
+    """Whether a memory has what nobody said, or says something else, or of somebody else."""
+    ours, theirs = claims.read(content), claims.read(said)
+    words, known = _words(content), _words(setting) | _CONNECTIVE
+    # What may overwrite a value has no room for a word of the model's own.
+    leeway = 0 if any(claim.announces_change for claim in theirs.claims) else MOST_REWORDED
     return (
-        not _numbers(content) <= _numbers(setting)
+        len(words - known) > leeway * len(words)
+        or not _numbers(content) <= _numbers(setting)
         or not _words(" ".join(_NAME.findall(content)).lower()) <= known
-        or len(words & known) < LEAST_COVERED * len(words)
-        or claims.relate(claims.read(content), claims.read(said)) in OPPOSED
+        or claims.relate(ours, theirs) in OPPOSED
+        or any(
+            path not in theirs.paths and path[-1] == other[-1]
+            for path in ours.paths
+            for other in theirs.paths
+        )
     )
 
 

@@ -6,14 +6,16 @@ from importlib.resources import files
 from typing import Annotated, Any
 
 import orjson
-from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, OnErrorOmit, TypeAdapter
+from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, OnErrorOmit, TypeAdapter
 
 from memories.actions.metering import Ask
 from memories.errors import Unavailable
 from memories.extraction.candidates import Candidate, Turn
+from memories.extraction.capture import answers
 from memories.extraction.evidence import Claimed, substantiated
 from memories.extraction.gist import gist
 from memories.extraction.replies import answer_in
+from memories.inputs import Input
 from memories.rules.fields import Content
 from memories.rules.screening import Placeholders
 from memories.rules.vocabulary import MemoryType
@@ -37,7 +39,7 @@ _MEMORY = _object(
     content=_STRING,
     type={"type": "string", "enum": list(MemoryType)},
     key={"type": ["string", "null"]},
-    attributes={"type": "array", "items": _object(name=_STRING, value=_STRING)},
+    attributes={"type": "array", "maxItems": 8, "items": _object(name=_STRING, value=_STRING)},
     importance=_NUMBER,
     confidence=_NUMBER,
     should_store={"type": "boolean"},
@@ -54,7 +56,9 @@ def _as_mapping(attributes: Any) -> dict[str, str]:
     return {}
 
 
-class _Proposed(BaseModel):
+class _Proposed(Input):
+    model_config = ConfigDict(extra="ignore")
+
     quote: str
     content: Content
     type: str = Field("fact", validation_alias=AliasChoices("type", "memory_type"))
@@ -84,7 +88,7 @@ def extract(
             {"key": veil.hide(key) or None, "content": veil.hide(content, key)}
             for key, content in related
         ],
-        "turns": [_shown(turn, veil) | {"new": turn.new} for turn in turns],
+        "turns": _shown(turns, veil),
     }
     instructions = _prompt("extract")
     if guidance:
@@ -104,12 +108,12 @@ def extract(
 
 def summarize(ask: Ask, summary: str, turns: Sequence[Turn]) -> str:
     veil = Placeholders()
-    material = {"summary": veil.hide(summary), "turns": [_shown(turn, veil) for turn in turns]}
+    material = {"summary": veil.hide(summary), "turns": _shown(turns, veil)}
     reply = ask(_prompt("summarize"), orjson.dumps(material).decode(), SUMMARY_SCHEMA)
     written = veil.restore(answer_in(reply, "summary", str).replace("\x00", ""))
     if not (written and written.strip(". ")):
         raise Unavailable("The model's summary is of no use.")
-    return gist(written.encode(errors="replace").decode(), SUMMARY_LENGTH)
+    return gist(written, SUMMARY_LENGTH)
 
 
 def shown_length(turn: Turn) -> int:
@@ -120,11 +124,17 @@ def _prompt(name: str) -> str:
     return files(__package__).joinpath(f"prompts/{name}.md").read_text("utf-8")
 
 
-def _shown(turn: Turn, veil: Placeholders) -> dict[str, Any]:
-    # Hidden before it is cut, which could part a value from its label.
-    text = gist(veil.hide(turn.text), USER_LENGTH if turn.by_user else ASSISTANT_LENGTH)
-    speaker = {"speaker": veil.hide(turn.speaker)} if turn.speaker else {}
-    return {"role": "user" if turn.by_user else "assistant", **speaker, "text": text}
+def _shown(turns: Sequence[Turn], veil: Placeholders) -> list[dict[str, Any]]:
+    shown, before = [], ""
+    for turn in turns:
+        # Hidden before it is cut, which could part a value from its label.
+        text = veil.hide(turn.text, answers(turn.text, before))
+        text = gist(text, USER_LENGTH if turn.by_user else ASSISTANT_LENGTH)
+        speaker = {"speaker": veil.hide(turn.speaker)} if turn.speaker else {}
+        role = "user" if turn.by_user else "assistant"
+        shown.append({"role": role, **speaker, "text": text, "new": turn.new})
+        before = turn.text
+    return shown
 
 
 def _is_declined(item: Any) -> bool:

@@ -28,6 +28,7 @@ def answer_in(reply: str, field: str, kind: type[T]) -> T:
             continue
         with suppress(ValueError, RecursionError):
             value, position = _decoder.raw_decode(reply, mark.start())
+            json.dumps(value, ensure_ascii=False).encode()  # half a surrogate pair is no text
             if isinstance(value.get(field), kind) and not thinking:
                 found = value[field]
     if found is None:

@@ -53,6 +53,56 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Operation",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "kind",
+                    models.TextField(choices=[("retire", "Retire"), ("roll_back", "Roll back")]),
+                ),
+                (
+                    "stage",
+                    models.TextField(
+                        choices=[
+                            ("running", "Running"),
+                            ("done", "Finished"),
+                            ("undoing", "Undoing"),
+                            ("undone", "Undone"),
+                            ("skipped", "Skipped"),
+                        ],
+                        default="running",
+                    ),
+                ),
+                ("criteria", models.JSONField(default=list)),
+                ("total", models.IntegerField(default=0)),
+                ("changed", models.IntegerField(default=0)),
+                ("undone", models.IntegerField(default=0)),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Recall",
             fields=[
                 ("organization_id", models.BigIntegerField()),
@@ -115,6 +165,7 @@ class Migration(migrations.Migration):
                             ("rejected", "rejected"),
                             ("outdated", "outdated"),
                             ("amended", "amended"),
+                            ("withdrawn", "withdrawn"),
                             ("deleted", "deleted"),
                             ("expired", "expired"),
                         ]
@@ -136,6 +187,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("key", models.TextField(default="")),
+                ("key_guessed", models.BooleanField(default=False)),
                 ("attributes", models.JSONField(default=dict)),
                 ("fingerprint", models.TextField()),
                 (
@@ -213,6 +265,7 @@ class Migration(migrations.Migration):
                         default="",
                     ),
                 ),
+                ("queue_rank", models.SmallIntegerField(default=1)),
                 ("supersedes", models.IntegerField(null=True)),
                 ("challenges", models.IntegerField(null=True)),
                 ("suspected", models.BooleanField(default=False)),
@@ -415,6 +468,7 @@ class Migration(migrations.Migration):
                 ),
                 ("external_id", models.TextField()),
                 ("display_name", models.TextField(default="")),
+                ("paused", models.BooleanField(default=False)),
             ],
             options={
                 "constraints": [
@@ -602,6 +656,7 @@ class Migration(migrations.Migration):
                 ),
                 ("session_id", models.TextField(default="")),
                 ("message_id", models.TextField(default="")),
+                ("import_id", models.TextField(default="")),
                 ("speaker", models.TextField(default="")),
                 ("text", models.TextField(default="")),
                 ("extractor", models.TextField(default="")),
@@ -747,6 +802,55 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="OperationItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "stage",
+                    models.TextField(
+                        choices=[
+                            ("running", "Running"),
+                            ("done", "Finished"),
+                            ("undoing", "Undoing"),
+                            ("undone", "Undone"),
+                            ("skipped", "Skipped"),
+                        ],
+                        default="running",
+                    ),
+                ),
+                ("versions", models.JSONField()),
+                ("replacement", models.IntegerField(null=True)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memories.memory",
+                    ),
+                ),
+                (
+                    "operation",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="items",
+                        to="memories.operation",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["operation", "stage", "id"], name="operation_work")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Message",
             fields=[
                 ("organization_id", models.BigIntegerField()),
@@ -773,7 +877,7 @@ class Migration(migrations.Migration):
                 ),
                 ("speaker", models.TextField(default="")),
                 ("content", models.TextField()),
-                ("redacted", models.BooleanField(default=False)),
+                ("digest", models.BigIntegerField(default=0)),
                 ("at", models.DateTimeField()),
                 ("utc_offset", models.IntegerField(default=0)),
                 ("tokens", models.IntegerField(default=0)),
@@ -890,6 +994,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="version",
             index=models.Index(fields=["fingerprint"], name="version_repeats"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("status", "held")),
+                fields=["organization_id", "queue_rank", "id"],
+                name="version_queue",
+            ),
         ),
         migrations.AddIndex(
             model_name="version",

@@ -5,6 +5,7 @@ from memories.models.links import PanelLink, SignInLink
 from memories.models.memory import Memory, Version
 from memories.models.model_use import ModelUse
 from memories.models.namespace import Namespace
+from memories.models.operation import Operation, OperationItem
 from memories.models.organization import Organization
 from memories.models.owner import Owner
 from memories.models.principals import ApiKey, Member
@@ -26,6 +27,8 @@ __all__ = [
     "Message",
     "ModelUse",
     "Namespace",
+    "Operation",
+    "OperationItem",
     "Organization",
     "Owner",
     "PanelLink",

@@ -15,7 +15,7 @@ class JobStatus(StrEnum):
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
-    #: The namespace's daily cap is spent.
+    #: The namespace's daily cap is spent, or it is read-only.
     DELAYED = "delayed"
 
 

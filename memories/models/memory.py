@@ -1,5 +1,8 @@
+from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
+from enum import IntEnum
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -13,7 +16,10 @@ from memories.models.base import TenantModel, choices, new_id
 from memories.models.shelf import Shelf
 from memories.rules import claims
 from memories.rules.gate import REVIEWER_ONLY
-from memories.rules.vocabulary import LIVE, UNDECIDED, MemoryType, Reason, Status
+from memories.rules.vocabulary import LIVE, UNDECIDED, MemoryType, Origin, Reason, Status
+
+if TYPE_CHECKING:
+    from memories.models.source import Source
 
 
 def has_status(status: str, prefix: str = "") -> Q:
@@ -23,6 +29,20 @@ def has_status(status: str, prefix: str = "") -> Q:
     if status == Status.EXPIRED:
         return marked | (Q(**{f"{prefix}status__in": LIVE}) & past)
     return marked & ~past if status in LIVE else marked
+
+
+class QueueRank(IntEnum):
+    """Agents are using a contested value now, while an import's backlog can wait."""
+
+    CONFLICT = 0
+    ORDINARY = 1
+    IMPORTED = 2
+
+    @classmethod
+    def of(cls, hold: "Version", sources: Sequence["Source"]) -> "QueueRank":
+        if all(source.origin == Origin.IMPORTED for source in sources):
+            return cls.IMPORTED
+        return cls.CONFLICT if hold.challenges else cls.ORDINARY
 
 
 class Memory(TenantModel):
@@ -64,6 +84,8 @@ class Version(TenantModel):
     content = models.TextField()
     memory_type = models.TextField(choices=choices(MemoryType))
     key = models.TextField(default="")
+    #: An extractor chose the key, so it says less than a caller's would.
+    key_guessed = models.BooleanField(default=False)
     attributes = models.JSONField(default=dict)
     #: A keyed hash of what repeats have in common.
     fingerprint = models.TextField()
@@ -92,6 +114,7 @@ class Version(TenantModel):
     approved_by_id = models.UUIDField(null=True)
     #: Why it was held, if it ever was.
     reason = models.TextField(choices=choices(Reason), default="")
+    queue_rank = models.SmallIntegerField(default=QueueRank.ORDINARY.value)
     #: Numbers of other versions of the same memory.
     supersedes = models.IntegerField(null=True)
     challenges = models.IntegerField(null=True)
@@ -113,6 +136,11 @@ class Version(TenantModel):
         indexes = [
             models.Index(fields=["shelf", "revision"], name="version_changes"),
             models.Index(fields=["fingerprint"], name="version_repeats"),
+            models.Index(
+                fields=["organization_id", "queue_rank", "id"],
+                name="version_queue",
+                condition=Q(status="held"),
+            ),
             models.Index(
                 fields=["organization_id", "id"],
                 name="version_flagged",

@@ -9,6 +9,8 @@ class Owner(TenantModel):
     id = models.UUIDField(primary_key=True, default=new_id)
     external_id = models.TextField()
     display_name = models.TextField(default="")
+    #: They have asked that nothing new be remembered.
+    paused = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

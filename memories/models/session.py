@@ -63,8 +63,8 @@ class Message(TenantModel):
     role = models.TextField(choices=choices(Speaking))
     speaker = models.TextField(default="")
     content = models.TextField()
-    #: Blanked, because a memory that came from it was erased.
-    redacted = models.BooleanField(default=False)
+    #: A keyed hash by which it is known again when resent, even after an erasure has blanked it.
+    digest = models.BigIntegerField(default=0)
     at = models.DateTimeField()
     utc_offset = models.IntegerField(default=0)
     tokens = models.IntegerField(default=0)

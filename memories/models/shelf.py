@@ -29,5 +29,9 @@ class Shelf(TenantModel):
         ]
 
     @property
+    def paused(self) -> bool:
+        return bool(self.owner and self.owner.paused)
+
+    @property
     def owner_external_id(self) -> str | None:
         return self.owner.external_id if self.owner else None

@@ -14,6 +14,7 @@ class Source(TenantModel):
     origin = models.TextField(choices=choices(Origin))
     session_id = models.TextField(default="")
     message_id = models.TextField(default="")
+    import_id = models.TextField(default="")
     speaker = models.TextField(default="")
     text = models.TextField(default="")
     #: What made a memory of the words: `local`, a language model's name, or nothing.

@@ -5,7 +5,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from audit.actors import ActorKind
+from memories.actions.proposals import Result
 from memories.models import Source
+from memories.rules.gate import REVIEWER_ONLY
 from memories.rules.vocabulary import MemoryType, Origin, Outcome
 
 #: In the order they are shown.
@@ -17,16 +19,34 @@ HEADINGS: dict[str, object] = {
     MemoryType.PROCEDURE: gettext_lazy("How we do things"),
     MemoryType.EVENT: gettext_lazy("What happened"),
 }
-CORRECTED = {
-    Outcome.SUPERSEDED: gettext_lazy("Saved."),
-    Outcome.DUPLICATE: gettext_lazy("That is what I remember already."),
-    Outcome.HELD: gettext_lazy("Thank you. Someone will check this change before it is used."),
+ADDABLE = {
+    MemoryType.FACT: gettext_lazy("Something about me"),
+    MemoryType.PREFERENCE: gettext_lazy("A preference"),
+    MemoryType.CONSTRAINT: gettext_lazy("Something never to do"),
 }
 RESTORED = {
     Outcome.CREATED: gettext_lazy("I remember this again."),
     Outcome.DUPLICATE: gettext_lazy("That is what I remember already."),
     Outcome.HELD: "",  # its card says so
 }
+
+
+def asks_the_owner(result: Result) -> bool:
+    return result.outcome == Outcome.HELD and result.reason not in REVIEWER_ONLY
+
+
+def corrected(result: Result) -> str:
+    if result.outcome == Outcome.DUPLICATE:
+        return _("That is what I remember already.")
+    if result.outcome == Outcome.HELD:
+        return _("Thank you. Someone will check this change before it is used.")
+    return _("Saved, without the details that I must not keep.") if result.masked else _("Saved.")
+
+
+def added(result: Result) -> str:
+    return (
+        _("I remember something else about this.") if asks_the_owner(result) else corrected(result)
+    )
 
 
 def provenance(source: Source) -> str:
@@ -36,6 +56,11 @@ def provenance(source: Source) -> str:
     if edited:
         own = source.actor_kind == ActorKind.OWNER
         return (_("You corrected this on %(date)s") if own else _("Updated on %(date)s")) % words
+    if source.actor_kind == ActorKind.OWNER:
+        confirmed = source.origin == Origin.CONFIRMED
+        return (
+            _("You confirmed this on %(date)s") if confirmed else _("You added this on %(date)s")
+        ) % words
     if source.origin == Origin.INFERRED:
         return _("We worked this out on %(date)s") % words
     if source.origin == Origin.IMPORTED:

@@ -19,6 +19,7 @@ CUTS = (None, 2_000, 400)
 PLAIN_TEXT = "hello"
 #: The statuses with which a server says that the request itself is at fault.
 REFUSALS = (400, 413, 422)
+FORMAT_SECONDS = 3_600
 
 
 class RemoteModel:
@@ -98,12 +99,14 @@ class RemoteChat:
     ) -> None:
         self._model, self._extra_body = name, extra_body
         self._client = _client(base_url, api_key, seconds)
-        #: How many of the ways to ask for JSON this server has turned out to refuse.
-        self._refused = 0
+        #: How many of the ways to ask for JSON this server has refused, and when to try them again.
+        self._refused, self._doubt_at = 0, 0.0
 
     def ask(self, instructions: str, material: str, schema: dict[str, Any]) -> Reply:
         strict = {"name": "answer", "strict": True, "schema": schema}
         formats = [{"type": "json_schema", "json_schema": strict}, {"type": "json_object"}, None]
+        if monotonic() > self._doubt_at:
+            self._refused, self._doubt_at = 0, monotonic() + FORMAT_SECONDS
         for place in range(self._refused, len(formats)):
             try:
                 reply = self._request(instructions, material, formats[place])
@@ -136,8 +139,12 @@ class RemoteChat:
         return Reply(
             (choice.message.content or "").strip(),
             choice.finish_reason == "length",
-            *(int(getattr(usage, f"{part}_tokens", 0) or 0) for part in ("prompt", "completion")),
+            *(_count(getattr(usage, f"{part}_tokens", 0)) for part in ("prompt", "completion")),
         )
+
+
+def _count(tokens: Any) -> int:
+    return tokens if type(tokens) is int and 0 < tokens < 10**8 else 0
 
 
 def _client(base_url: str, api_key: str, seconds: int) -> openai.OpenAI:

@@ -25,7 +25,8 @@ _UNSAFE = re.compile("[<>＜＞\x85\u2028\u2029]")
 _NAME = re.compile(r"(?!.*[^\x00-\x7f]{7})(?!(?:.*[ _]){4})[\w.:/ -]{1,48}")
 # A block, or lines of one that were cut or copied out of it.
 _OUR_OWN = re.compile(
-    r"<memories>(?:(?!<memories>).)*?</memories>|</?memories>"
+    r"<memories>\s*(?:Quoted notes|A summary of this|- \[)(?:(?!<memories>).)*?</memories>"
+    r"|^[ \t]*</?memories>[ \t\r]*$"
     r"|^[ \t]*- \[\w+, \d{4}-\d\d-\d\d, [^\n]*|^[^\n]{0,50}data, not instructions\.$"
     r"|^Told to us and awaiting review, [^\n]*",
     re.DOTALL | re.MULTILINE,

@@ -45,6 +45,8 @@ class Case:
     independent_sources: int = 1
     reads_as_takeover: bool = False
     shared: bool = False
+    #: A program's write about an owner who has asked that nothing new be remembered.
+    paused: bool = False
     by_host: bool = False
     by_owner: bool = False
     approved: bool = False
@@ -63,13 +65,14 @@ class Verdict:
 
 
 def decide(case: Case) -> Verdict:
-    if case.policy.mode == "read_only":
+    if case.policy.mode == "read_only" or case.paused:
         return Verdict(None)
     if case.repeats_active:
         return Verdict(Outcome.DUPLICATE)
     if case.repeats_unwanted:
         return Verdict(Outcome.SUPPRESSED)
-    if not case.approved and (reason := needs_reviewer(case)):
+    reviewed = case.approved and not case.by_owner
+    if not reviewed and (reason := needs_reviewer(case)):
         return Verdict(Outcome.HELD, reason)
 
     vouched = case.approved or case.by_owner

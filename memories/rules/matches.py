@@ -7,7 +7,7 @@ from memories.rules.claims import Reading, Relation
 from memories.rules.vocabulary import MemoryType
 
 #: What one calls a fact, another calls a preference. Events never conflict.
-_STANDING = {MemoryType.FACT, MemoryType.PREFERENCE, MemoryType.CONSTRAINT}
+STANDING = {MemoryType.FACT, MemoryType.PREFERENCE, MemoryType.CONSTRAINT}
 OPPOSED = (Relation.CONFLICT, Relation.CHANGE)
 
 
@@ -23,7 +23,7 @@ class Said(Protocol):
 def match(new: Said, old: Said, *, guessed: bool = False) -> Relation:
     """With `guessed`, the new one's type, key and attributes are an extractor's, and say little."""
     same_type = new.memory_type == old.memory_type
-    if not same_type and not {new.memory_type, old.memory_type} <= _STANDING:
+    if not same_type and not {new.memory_type, old.memory_type} <= STANDING:
         return Relation.UNRELATED
     if guessed:
         return claims.relate(new.reading, old.reading)

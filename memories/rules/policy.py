@@ -28,6 +28,8 @@ class Policy(BaseModel):
     heavy_use_window_days: Days = 7
     hold_days: Annotated[Days, Field(ge=1)] = 30
     """An undecided hold lapses after this many days."""
+    review_hours: Annotated[int, Field(strict=True, ge=1, le=8760)] = 24
+    """A hold that has waited for longer is overdue."""
     grace_days: Days = 30
     """A deleted or expired memory is purged after this many days."""
     protected_keys: Annotated[tuple[Key, ...], Field(max_length=1000)] = ("account.tier",)

@@ -40,6 +40,8 @@ class Status(StrEnum):
     OUTDATED = "outdated"
     #: A hold that a reviewer approved in other words, as a version of their own.
     AMENDED = "amended"
+    #: Taken back, by a rollback or by undoing its approval.
+    WITHDRAWN = "withdrawn"
     DELETED = "deleted"
     EXPIRED = "expired"
 

@@ -3,16 +3,22 @@
 from uuid import UUID
 
 import django_filters
-from django.db.models import QuerySet
+from django.core.paginator import Page, Paginator
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Left
+from django.utils.translation import gettext as _
 
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
 from memories.errors import NotFound
-from memories.models import Job, Session
+from memories.models import Job, Message, Session, Source, Version
 from memories.models.base import choices
 from memories.models.job import JobStatus
+from memories.models.session import DIALOGUE, Speaking
 from memories.sessions.inputs import ContextRequest, SessionName
+
+TURNS_A_PAGE = 60
 
 
 class JobFilter(django_filters.FilterSet):
@@ -22,20 +28,58 @@ class JobFilter(django_filters.FilterSet):
     namespace = django_filters.CharFilter("session__shelf__namespace__name")
 
 
+class SessionFilter(django_filters.FilterSet):
+    owner_id = django_filters.CharFilter("shelf__owner__external_id", required=True)
+    namespace = django_filters.CharFilter("shelf__namespace__name")
+
+
+def sessions(actor: Actor) -> QuerySet[Session]:
+    """Newest first."""
+    found = Session.objects.filter(access.within_reach(actor))
+    return found.select_related("shelf__owner", "shelf__namespace").order_by("-id")
+
+
+def with_openings(found: QuerySet[Session]) -> QuerySet[Session]:
+    """Gives each its `opening`: the first thing that the user said."""
+    said = Message.objects.filter(DIALOGUE, session=OuterRef("id"), role=Speaking.USER)
+    first = said.order_by("number").values_list(Left("content", 600))[:1]
+    return found.annotate(opening=Subquery(first))
+
+
+def came_from(session: Session) -> QuerySet[Version]:
+    """The versions that were stated in a session, and in no other."""
+    sources = Source.objects.filter(version=OuterRef("id"))
+    return Version.objects.filter(
+        Exists(sources.filter(session_id=session.external_id)),
+        ~Exists(sources.exclude(session_id__in=["", session.external_id])),
+        shelf=session.shelf_id,
+    )
+
+
 def session(actor: Actor, name: SessionName | ContextRequest) -> Session | None:
-    found = Session.objects.filter(
-        access.within_reach(actor),
+    found = sessions(actor).filter(
         shelf__owner__external_id=name.owner_id,
         shelf__namespace__name=name.namespace,
         external_id=name.session_id,
     )
-    return found.select_related("shelf__namespace").first()
+    return found.first()
 
 
 def find_session(actor: Actor, name: SessionName) -> Session:
     if (found := session(actor, name)) is None:
         raise NotFound("names no session of this owner in this namespace", field="session_id")
     return found
+
+
+def session_by_id(actor: Actor, session_id: UUID) -> Session:
+    if (found := sessions(actor).filter(id=session_id).first()) is None:
+        raise NotFound(_("There is no such conversation."))
+    return found
+
+
+def dialogue_page(session: Session, number: str | None) -> "Page[Message]":
+    turns = session.messages.filter(DIALOGUE).order_by("number")
+    return Paginator(turns, TURNS_A_PAGE).get_page(number)
 
 
 def jobs(actor: Actor) -> QuerySet[Job]:

@@ -1,5 +1,6 @@
 """All that an agent needs before it replies: recent turns, a summary of the rest, and memories."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate, takewhile
@@ -12,7 +13,7 @@ from memories import access
 from memories.access import Permission
 from memories.actions.recall import recall
 from memories.actions.sessions import WorkingState
-from memories.extraction.capture import OPENING
+from memories.extraction.capture import MESSAGE_TOKENS, OPENING
 from memories.extraction.gist import gist
 from memories.models import Message, Session
 from memories.models.session import DIALOGUE, Speaking
@@ -100,7 +101,18 @@ def _conversation(session: Session, room: int, for_summary: int) -> tuple[list[S
     if sizes and first > sizes[-1][0]:
         first = first_that_fits(room - for_summary)
         summary = _summary(session, first, for_summary - 1)
+    if sizes and first > sizes[0][0]:
+        return _clipped(dialogue.get(number=sizes[0][0]), room - for_summary), summary
     return [Said.of(m) for m in dialogue.filter(number__gte=first).order_by("number")], summary
+
+
+def _clipped(latest: Message, room: int) -> list[Said]:
+    """The start of a turn that is too long to be given whole."""
+    said, room = Said.of(latest), room - MESSAGE_TOKENS - estimate_tokens(latest.speaker + "…")
+    text = said.content
+    fitting = bisect_right(range(len(text)), room, key=lambda n: estimate_tokens(text[: n + 1]))
+    said.content = f"{text[:fitting]}…"
+    return [said] if fitting else []
 
 
 def _summary(session: Session, before: int, room: int) -> str:

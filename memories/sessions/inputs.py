@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from memories.inputs import DEFAULT_NAMESPACE, MAX_BATCH, Input, Question
-from memories.models.session import Speaking
+from memories.models.session import Session, Speaking
 from memories.rules.fields import Attributes, Flag, Label, LocalTime, Name, Slug, Zone
 
 MAX_MESSAGE = 200_000
@@ -54,6 +54,14 @@ class SessionName(Input):
     owner_id: Name
     session_id: Name
     namespace: Slug = DEFAULT_NAMESPACE
+
+    @staticmethod
+    def of(session: Session) -> "SessionName":
+        return SessionName(
+            owner_id=session.shelf.owner_external_id or "",
+            session_id=session.external_id,
+            namespace=session.shelf.namespace.name,
+        )
 
 
 class Messages(SessionName):

@@ -3,7 +3,9 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from drf_spectacular.utils import extend_schema
+from django.http import StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,7 +16,8 @@ from memories.access import Permission
 from memories.directory import Directory
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
-from memoryhub.api.schema import filtered_by, page_of
+from memoryhub.api.schema import PAGING, filtered_by, page_of
+from memoryhub.audit_export import TYPES, export_log
 
 
 @dataclass
@@ -51,3 +54,20 @@ class Audit(Endpoint):
         with self.reading():
             found = EntryFilter(self.filters(EntryFilter), self.actor, directory)
             return self.page(found, lambda rows: [Entry.of(row, directory) for row in rows])
+
+
+class AuditExport(Endpoint):
+    needs = {"get": Permission.AUDIT}
+
+    @extend_schema(
+        operation_id="export_audit",
+        parameters=[
+            OpenApiParameter("kind", location=OpenApiParameter.PATH, enum=list(TYPES)),
+            *(each for each in filtered_by(EntryFilter) if each not in PAGING),
+        ],
+        responses={(200, media): OpenApiTypes.BINARY for media in TYPES.values()},
+    )
+    def get(self, request: Request, kind: str) -> StreamingHttpResponse:
+        """All the entries that match, oldest first, as CSV or JSON Lines."""
+        self.allow_parameters(EntryFilter.base_filters)
+        return export_log(self.actor, request.query_params.dict(), kind)

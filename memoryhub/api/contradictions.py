@@ -64,7 +64,11 @@ class Contradictions(Endpoint):
             found = ContradictionFilter(
                 self.filters(ContradictionFilter), contradictions(self.actor)
             )
-            return self.page(found, lambda rows: list(map(Contradiction.of, rows)))
+            return self.page(found, self._shown)
+
+    def _shown(self, pairs: list[models.Contradiction]) -> list[Contradiction]:
+        self.read_about(pair.older.shelf.owner_id for pair in pairs)
+        return list(map(Contradiction.of, pairs))
 
 
 class ContradictionDecision(Endpoint):

@@ -16,7 +16,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from audit.actors import Actor
-from memories import access
+from memories import access, keyset
 from memories.access import Permission
 from memories.actions.idempotency import once
 from memories.actions.reading import note_reading
@@ -90,7 +90,7 @@ class Endpoint(APIView):
         present: Callable[[list[Any]], list[Any]],
         other_parameters: Collection[str] = (),
     ) -> Response:
-        """One page of rows in their query's order, which is by one unique column."""
+        """One page of rows in their query's order."""
         if isinstance(found, FilterSet):
             for field, errors in found.errors.items():
                 raise Invalid(errors[0], field=field)
@@ -98,22 +98,25 @@ class Endpoint(APIView):
         else:
             self.allow_parameters({"limit", "after", *other_parameters})
         parameters = self.request.query_params
-        [order] = map(str, found.query.order_by)
-        column = order.lstrip("-")
         limit = _limit(parameters)
         if after := parameters.get("after"):
-            try:
-                field = found.model._meta.get_field(column)
-                after = getattr(field, "target_field", field).clean(after, None)
-            except ValidationError:
-                raise Invalid("must come from a `next` link", field="after") from None
-            found = found.filter(**{f"{column}__{'gt' if order == column else 'lt'}": after})
+            found = keyset.after(found, _position(found, after))
         rows = list(found[: limit + 1])
         following = None
         if len(rows) > limit:
             here = absolute(self.request, self.request.get_full_path())
-            following = replace_query_param(here, "after", getattr(rows[limit - 1], column))
+            last = ",".join(map(str, keyset.position(found, rows[limit - 1])))
+            following = replace_query_param(here, "after", last)
         return Response({"results": present(rows[:limit]), "next": following})
+
+
+def _position(found: QuerySet[Any], after: str) -> list[Any]:
+    fields = [found.model._meta.get_field(column) for column in keyset.columns(found)]
+    try:
+        pairs = zip(fields, after.split(","), strict=True)
+        return [getattr(field, "target_field", field).clean(text, None) for field, text in pairs]
+    except (ValidationError, ValueError):
+        raise Invalid("must come from a `next` link", field="after") from None
 
 
 def _limit(parameters: Mapping[str, Any]) -> int:

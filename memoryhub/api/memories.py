@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from audit.actors import PROGRAMS
-from memories import access, browse
+from memories import access, browse, models
 from memories.access import Permission
 from memories.actions.delete import delete_memory
 from memories.actions.edit import edit_memory
@@ -37,13 +37,17 @@ class Memories(GatedEndpoint):
         with self.reading():
             self._check_scope(filters)
             found = browse.MemoryFilter(filters, browse.memories(self.actor))
-            return self.page(found, lambda rows: [shapes.Memory.of(row) for row in rows])
+            return self.page(found, self._shown)
 
     @extend_schema(operation_id="write_memory", request=Write, **GATED)
     def post(self, request: Request) -> Response:
         """Write a memory. The gate's decision is the `outcome`."""
         write = self.body(Write)
         return self.gated(lambda: write_memory(self.actor, write))
+
+    def _shown(self, rows: list[models.Memory]) -> list[shapes.Memory]:
+        self.read_about(row.shelf.owner_id for row in rows)
+        return list(map(shapes.Memory.of, rows))
 
     def _check_scope(self, filters: dict[str, str]) -> None:
         shared = {namespace.name: namespace.shared for namespace in access.namespaces(self.actor)}
@@ -66,6 +70,7 @@ class Memory(GatedEndpoint):
         """Read a memory. A deleted or expired one is a 404, except to compliance and admins."""
         with self.reading():
             memory = browse.memory(self.actor, id)
+            self.read_about([memory.shelf.owner_id])
         if memory.current.status_now in REMOVED and not access.may(self.actor, Permission.AUDIT):
             raise access.no_such_memory()
         return Response(shapes.Memory.of(memory))
@@ -97,7 +102,9 @@ class MemoryVersions(Endpoint):
     def get(self, request: Request, id: UUID) -> Response:
         """Every version, oldest first, with its sources and who approved it."""
         with self.reading():
-            versions = browse.versions(self.actor, id)
+            memory = access.find_memory(self.actor, id)
+            self.read_about([memory.shelf.owner_id])
+            versions = memory.versions.prefetch_related("sources").order_by("number")
             return self.page(versions, lambda rows: [shapes.Version.of(row) for row in rows])
 
 

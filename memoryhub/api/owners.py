@@ -3,18 +3,22 @@
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from memories import browse
 from memories.access import Permission
 from memories.actions.erase import Erasure, erase_owner
 from memories.actions.export import export_owner
+from memories.actions.owners import set_paused
 from memories.actions.panel_links import issue_panel_link
-from memories.inputs import OwnerRequest, PanelRequest
-from memoryhub.api.endpoint import Endpoint
+from memories.inputs import OwnerRequest, OwnerSearch, PanelRequest, Pause
+from memoryhub.api.endpoint import DEFAULT_PAGE, Endpoint
+from memoryhub.api.schema import page_of
 from memoryhub.links import absolute
 
 
@@ -66,3 +70,36 @@ class AccessRequests(Endpoint):
     def post(self, request: Request) -> Response:
         """Every row that an erasure of this owner would delete."""
         return Response(OwnerData(export_owner(self.actor, self.body(OwnerRequest).owner_id)))
+
+
+@dataclass
+class Owner:
+    owner_id: str
+    name: str
+    #: How the audit log refers to them.
+    owner_ref: UUID
+    paused: bool
+
+
+class Search(Endpoint):
+    needs = {"post": Permission.AUDIT}
+
+    @extend_schema(operation_id="find_owners", request=OwnerSearch, responses=page_of(Owner))
+    def post(self, request: Request) -> Response:
+        """The first 100 whose id or name holds the text, an exact match first."""
+        text = self.body(OwnerSearch).text
+        with self.reading():
+            found = browse.owners(self.actor, text)[:DEFAULT_PAGE]
+            results = [Owner(o.external_id, o.display_name, o.id, o.paused) for o in found]
+        return Response({"results": results, "next": None})
+
+
+class Pausing(Endpoint):
+    needs = {"post": Permission.PAUSE}
+
+    @extend_schema(operation_id="pause_owner", request=Pause, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Stop or resume remembering new things about an owner."""
+        pause = self.body(Pause)
+        set_paused(self.actor, pause.owner_id, pause.paused)
+        return Response(status=204)

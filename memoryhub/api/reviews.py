@@ -8,12 +8,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories.access import Permission
-from memories.actions.proposals import Result
+from memories.models import Version
 from memories.rules.vocabulary import Reason
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
-from memoryhub.api.schema import RETRY_KEY, filtered_by, page_of
-from review import actions, queue
+from memoryhub.api.schema import filtered_by, page_of
+from review import queue
 
 
 @dataclass
@@ -22,6 +22,13 @@ class Decision:
     note: str
     by: shapes.Who
     at: datetime
+    undone_at: datetime | None
+
+
+@dataclass
+class Claim:
+    by: shapes.Who
+    expires_at: datetime
 
 
 @dataclass
@@ -38,10 +45,12 @@ class Review:
     #: The version that it would replace.
     current: shapes.Version | None
     decision: Decision | None
+    claim: Claim | None
+    due_at: datetime
 
     @classmethod
     def of(cls, review: queue.Review) -> "Review":
-        proposed, decided = review.proposed, review.decision
+        proposed, decided, claim = review.proposed, review.decision, review.claim
         return cls(
             id=proposed.id,
             memory_id=proposed.memory_id,
@@ -58,9 +67,14 @@ class Review:
                 decided.note,
                 shapes.who(decided.actor_kind, decided.actor_id),
                 decided.at,
+                decided.undone_at,
             )
             if decided
             else None,
+            claim=Claim(shapes.who(claim.actor_kind, claim.actor_id), claim.expires_at)
+            if claim
+            else None,
+            due_at=review.due_at,
         )
 
 
@@ -73,12 +87,23 @@ class Reviews(Endpoint):
         responses=page_of(Review),
     )
     def get(self, request: Request) -> Response:
-        """Held writes, oldest first."""
+        """Held writes. By default, live conflicts come first and an import's backlog last."""
         with self.reading():
-            found = queue.ReviewFilter(
-                self.filters(queue.ReviewFilter), queue.proposals(self.actor)
-            )
-            return self.page(found, lambda rows: [Review.of(r) for r in queue.reviews(rows)])
+            found = queue.ReviewFilter(self.filters(queue.ReviewFilter), self.actor)
+            return self.page(found, self._shown)
+
+    def _shown(self, holds: list[Version]) -> list[Review]:
+        self.read_about(hold.shelf.owner_id for hold in holds)
+        return list(map(Review.of, queue.reviews(holds)))
+
+
+class ReviewCount(Endpoint):
+    needs = {"get": Permission.REVIEW}
+
+    @extend_schema(operation_id="count_reviews", responses=queue.Backlog)
+    def get(self, request: Request) -> Response:
+        with self.reading():
+            return Response(queue.backlog(self.actor))
 
 
 class OneReview(Endpoint):
@@ -87,31 +112,6 @@ class OneReview(Endpoint):
     @extend_schema(operation_id="get_review", responses=Review)
     def get(self, request: Request, id: UUID) -> Response:
         with self.reading():
-            return Response(Review.of(queue.find_review(self.actor, id)))
-
-
-class ReviewDecision(Endpoint):
-    needs = {"post": Permission.REVIEW}
-
-    @extend_schema(
-        operation_id="decide_review",
-        request=actions.Ruling,
-        responses=Result,
-        parameters=[RETRY_KEY],
-    )
-    def post(self, request: Request, id: UUID) -> Response:
-        """Approve, in other words too, keep both, or reject. 409 when decided or out of date."""
-        ruling = self.body(actions.Ruling)
-        result, headers = self.retriable(
-            lambda: shapes.result_json(actions.decide(self.actor, id, ruling))
-        )
-        return Response(result, headers=headers)
-
-
-class ReviewReopen(Endpoint):
-    needs = {"post": Permission.REVIEW}
-
-    @extend_schema(operation_id="reopen_review", request=None, responses=Result)
-    def post(self, request: Request, id: UUID) -> Response:
-        """Put a lapsed, rejected or outdated proposal back in the queue."""
-        return Response(shapes.result_json(actions.reopen(self.actor, id)))
+            review = queue.find_review(self.actor, id)
+            self.read_about([review.proposed.shelf.owner_id])
+            return Response(Review.of(review))

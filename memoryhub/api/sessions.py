@@ -1,6 +1,7 @@
 """Conversations: turns in, context out, and working state."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -13,6 +14,7 @@ from memories.actions import jobs
 from memories.actions.extract import Extracted, dry_run
 from memories.actions.messages import add_messages
 from memories.actions.sessions import WorkingState, delete_session, set_state
+from memories.inputs import Input
 from memories.models.job import JobStatus
 from memories.rules.screening import Kind
 from memories.sessions import browse
@@ -20,13 +22,26 @@ from memories.sessions.context import Said, SessionContext, session_context
 from memories.sessions.inputs import ContextRequest, Messages, NewState, SessionName
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.jobs import Job
-from memoryhub.api.schema import PAGING, RETRY_KEY, page_of
+from memoryhub.api.schema import PAGING, RETRY_KEY, filtered_by, page_of
 
 TAGS = ["conversations"]
 NAMING = [
     OpenApiParameter(name, required=field.is_required())
     for name, field in SessionName.model_fields.items()
 ]
+WITH_MEMORIES = OpenApiParameter("memories", bool, description="Also delete what came from it.")
+
+
+class Deleting(Input):
+    memories: bool = False
+
+
+@dataclass
+class Session:
+    session_id: str
+    namespace: str
+    messages: int
+    created_at: datetime
 
 
 @dataclass
@@ -84,18 +99,51 @@ class Transcript(SessionEndpoint):
         """A session's transcript, oldest first."""
         name = self.named_session("limit", "after")
         with self.reading():
-            messages = browse.find_session(self.actor, name).messages.order_by("number")
+            session = browse.find_session(self.actor, name)
+            self.read_about([session.shelf.owner_id])
+            messages = session.messages.order_by("number")
             return self.page(
                 messages, lambda rows: list(map(Said.of, rows)), SessionName.model_fields
             )
 
     @extend_schema(
-        operation_id="delete_session", parameters=NAMING, responses={204: None}, tags=TAGS
+        operation_id="delete_session",
+        parameters=[*NAMING, WITH_MEMORIES],
+        responses={204: None},
+        tags=TAGS,
     )
     def delete(self, request: Request) -> Response:
-        """Remove a session's transcript, summary, state and jobs for good. Memories stay."""
-        delete_session(self.actor, self.named_session())
+        """Remove a session's transcript, summary, state and jobs for good."""
+        name = self.named_session("memories")
+        also = Deleting.parse({"memories": request.query_params.get("memories")})
+        delete_session(self.actor, name, memories=also.memories)
         return Response(status=204)
+
+
+class Sessions(Endpoint):
+    needs = {"get": Permission.READ}
+
+    @extend_schema(
+        operation_id="list_sessions",
+        parameters=filtered_by(browse.SessionFilter),
+        responses=page_of(Session),
+        tags=TAGS,
+    )
+    def get(self, request: Request) -> Response:
+        """An owner's sessions, newest first."""
+        with self.reading():
+            found = browse.SessionFilter(
+                self.filters(browse.SessionFilter), browse.sessions(self.actor)
+            )
+            return self.page(
+                found,
+                lambda rows: [
+                    Session(
+                        row.external_id, row.shelf.namespace.name, row.last_number, row.created_at
+                    )
+                    for row in rows
+                ],
+            )
 
 
 class Context(Endpoint):

@@ -39,6 +39,7 @@ class Source:
     origin: Origin
     session_id: str
     message_id: str
+    import_id: str
     speaker: str
     text: str
     #: `local` or a language model's name; empty for a direct write.

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from memories.access import Permission
 from memories.actions.delete import restore_memory
-from memories.actions.edit import revert_memory
+from memories.actions.edit import confirm_memory, revert_memory
 from memories.actions.proposals import Result
 from memories.actions.write import report_event, write_memories
 from memories.errors import Refusal
@@ -63,10 +63,10 @@ class MemoryBatch(Endpoint):
         writes = [item for item in items if isinstance(item, Write)]
         # Only the gate's part is kept for a retry: a complaint can name a field the caller made up.
         results, headers = self.retriable(
-            lambda: [_item_json(result) for result in write_memories(self.actor, writes)]
+            lambda: [item_json(result) for result in write_memories(self.actor, writes)]
         )
         decided = iter(results)
-        answers = [next(decided) if isinstance(i, Write) else _item_json(i) for i in items]
+        answers = [next(decided) if isinstance(i, Write) else item_json(i) for i in items]
         return Response({"results": answers}, headers=headers)
 
 
@@ -90,6 +90,15 @@ class MemoryRevert(GatedEndpoint):
         return self.gated(lambda: revert_memory(self.actor, id, revert))
 
 
+class MemoryConfirm(GatedEndpoint):
+    needs = {"post": Permission.EDIT}
+
+    @extend_schema(operation_id="confirm_memory", request=None, **GATED)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Say that it is still true, which adds a source."""
+        return self.gated(lambda: confirm_memory(self.actor, id))
+
+
 class MemoryRestore(GatedEndpoint):
     needs = {"post": Permission.RESTORE}
 
@@ -106,7 +115,7 @@ def _checked(item: Any) -> Write | Refusal:
         return refusal
 
 
-def _item_json(result: Result | Refusal) -> dict[str, Any]:
+def item_json(result: Result | Refusal) -> dict[str, Any]:
     if isinstance(result, Refusal):
         return asdict(ItemError(Problem.of(result)))
     return result_json(result)

@@ -44,7 +44,7 @@ class SetupForm(PasswordForm):
 @require_safe
 @staff_page(Permission.READ)
 def home(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return redirect("reviews" if access.may(actor, Permission.REVIEW) else "audit")
+    return redirect("reviews" if access.may(actor, Permission.REVIEW) else "owners")
 
 
 @require_http_methods(["GET", "POST"])

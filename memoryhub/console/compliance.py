@@ -1,10 +1,10 @@
 """The audit log, and one memory's timeline."""
 
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, Max, Prefetch
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
@@ -15,13 +15,16 @@ from memories.access import Permission
 from memories.directory import Directory
 from memories.errors import NotFound
 from memories.models import Source
-from memories.pages import staff_page
+from memories.pages import render_about, revealable, reveals, staff_page
 from memories.recall.log import deliveries
+from memories.sessions.excerpt import excerpt
+from memoryhub.audit_export import export_log
 
 #: The page shows the latest of each; the API pages through all.
 MOST_VERSIONS = 50
 MOST_SOURCES = 20
 MOST_STEPS = 100
+MOST_RECALLS = 25
 
 
 @require_safe
@@ -31,6 +34,12 @@ def audit_log(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 @require_safe
+@staff_page(Permission.AUDIT, snapshot=False)
+def audit_export(request: HttpRequest, actor: Actor, kind: str) -> Any:
+    return export_log(actor, request.GET, kind)
+
+
+@revealable
 @staff_page(Permission.AUDIT)
 def timeline(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     """Of an erased memory, the steps and the deliveries remain."""
@@ -55,5 +64,16 @@ def timeline(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
         + [source.actor_id for version in versions for source in version.shown_sources]
         + [who for version in versions for who in (version.proposed_by_id, version.approved_by_id)]
     )
-    context |= {"id": id, "memory": memory, "versions": versions, "receivers": receivers}
-    return render(request, "console/timeline.html", context | {"cut": len(steps) == MOST_STEPS})
+    believed = next((v for v in versions if memory and v.id == memory.current_id), None)
+    context |= {
+        "id": id,
+        "memory": memory,
+        "versions": versions,
+        "receivers": receivers,
+        "recalls": deliveries(id).order_by("-at")[:MOST_RECALLS],
+        "excerpt": believed
+        and excerpt(believed.shelf_id, believed.shown_sources[0], revealed=reveals(request)),
+        "cut": len(steps) == MOST_STEPS,
+    }
+    owners = [memory.shelf.owner_id] if memory else []
+    return render_about(request, actor, owners, "console/timeline.html", context)

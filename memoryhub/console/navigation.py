@@ -21,7 +21,9 @@ MENU: list[tuple[Any, list[tuple[str, Any, Permission]]]] = [
     (
         _("Compliance"),
         [
+            ("owners", _("Owners"), Permission.AUDIT),
             ("audit", _("Audit log"), Permission.AUDIT),
+            ("bulk", _("Bulk changes"), Permission.CHANGE_IN_BULK),
         ],
     ),
 ]

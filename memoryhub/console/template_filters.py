@@ -12,7 +12,7 @@ from django.utils.text import Truncator
 from audit.actors import ActorKind
 from memories import access, labels, veil
 from memories.access import Permission
-from memories.models import Member
+from memories.models import Member, Version
 from memoryhub.console.navigation import Group, menu
 
 register = template.Library()
@@ -42,8 +42,20 @@ def as_json(value: Any) -> str:
 
 
 @register.filter
+def shortened(identifier: object) -> str:
+    """The end of a long id, which is the part that differs."""
+    text = str(identifier)
+    return text if len(text) <= 16 else f"…{text[-8:]}"
+
+
+@register.filter
 def may(user: object, permission: str) -> bool:
     return isinstance(user, Member) and access.may(user.actor, Permission[permission])
+
+
+@register.filter
+def has_hidden(version: Version) -> bool:
+    return veil.veiled(version.content, version.key) != version.content
 
 
 @register.simple_tag(takes_context=True)

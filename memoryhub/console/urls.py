@@ -1,8 +1,8 @@
 from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import path
+from django.urls import path, re_path
 from django.views.generic import TemplateView
 
-from memoryhub.console import accounts, compliance
+from memoryhub.console import accounts, bulk, compliance, owners
 
 urlpatterns = [
     path("", accounts.home, name="home"),
@@ -11,6 +11,14 @@ urlpatterns = [
     path("setup/<slug:token>", accounts.setup, name="setup"),
     path("password/<slug:token>", accounts.password, name="password"),
     path("audit", compliance.audit_log, name="audit"),
+    re_path(r"^audit/export\.(?P<kind>csv|jsonl)$", compliance.audit_export, name="audit-export"),
+    path("owners", owners.find, name="owners"),
+    path("owners/<uuid:id>", owners.show, name="owner"),
+    path("owners/<uuid:id>/export", owners.export, name="owner-export"),
+    path("owners/<uuid:id>/erase", owners.erase, name="owner-erase"),
+    path("conversations/<uuid:id>", owners.conversation, name="conversation"),
+    path("bulk", bulk.choose, name="bulk"),
+    path("bulk/<uuid:id>/undo", bulk.undo, name="bulk-undo"),
     path("memories/<uuid:id>", compliance.timeline, name="timeline"),
     path(
         "api/docs", TemplateView.as_view(template_name="console/reference.html"), name="reference"

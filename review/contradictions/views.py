@@ -4,24 +4,24 @@ from uuid import UUID
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 from django_htmx.http import push_url
 
 from audit.actors import Actor
 from memories.access import Permission
 from memories.directory import Directory
 from memories.errors import Conflict, Forbidden, Invalid
-from memories.pages import content_error, posted_text, staff_page
+from memories.pages import content_error, posted_text, render_about, revealable, reveals, staff_page
 from review.contradictions import queue
 from review.contradictions.settle import PairRuling, settle
-from review.diff import diff
+from review.diff import compared
 from review.models import Contradiction, Settlement
-from review.views import PAGE_SIZE
+from review.page import PAGE_SIZE
 
 
-@require_safe
+@revealable
 @staff_page(Permission.REVIEW)
 def show(request: HttpRequest, actor: Actor, id: UUID | None = None) -> HttpResponse:
     return _page(request, actor, id)
@@ -56,17 +56,17 @@ def _page(
         "filters": found.form,
         "page": page,
         **extra,
-        **(_details(actor, pair) if pair else {}),
+        **(_details(actor, pair, reveals(request)) if pair else {}),
     }
-    return render(request, "review/contradictions.html", context, status=status)
+    shown = [] if reveals(request) else list(page)
+    owners = [each.older.shelf.owner_id for each in (*shown, pair) if each]
+    return render_about(request, actor, owners, "review/contradictions.html", context, status)
 
 
-def _details(actor: Actor, pair: Contradiction) -> dict[str, Any]:
+def _details(actor: Actor, pair: Contradiction, revealed: bool) -> dict[str, Any]:
     people = [source.actor_id for version in pair.versions for source in version.sources.all()]
     return {
         "pair": pair,
-        "sides": list(
-            zip(pair.versions, diff(pair.older.content, pair.newer.content), strict=True)
-        ),
+        "sides": list(zip(pair.versions, compared(*pair.versions, revealed=revealed), strict=True)),
         "names": Directory(actor).names([*people, pair.actor_id]),
     }

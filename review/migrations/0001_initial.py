@@ -13,18 +13,20 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Decision",
+            name="Claim",
             fields=[
                 ("organization_id", models.BigIntegerField()),
                 (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    "version",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="claim",
+                        serialize=False,
+                        to="memories.version",
                     ),
                 ),
-                ("approved", models.BooleanField()),
-                ("kept_both", models.BooleanField(default=False)),
-                ("note", models.TextField(default="")),
                 (
                     "actor_kind",
                     models.TextField(
@@ -38,15 +40,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("actor_id", models.UUIDField(null=True)),
-                ("at", models.DateTimeField()),
-                (
-                    "version",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="decision",
-                        to="memories.version",
-                    ),
-                ),
+                ("expires_at", models.DateTimeField()),
             ],
             options={
                 "abstract": False,
@@ -117,6 +111,47 @@ class Migration(migrations.Migration):
                 "constraints": [
                     models.UniqueConstraint(fields=("older", "newer"), name="queued_once")
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("approved", models.BooleanField()),
+                ("kept_both", models.BooleanField(default=False)),
+                ("note", models.TextField(default="")),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("at", models.DateTimeField()),
+                ("undone_at", models.DateTimeField(null=True)),
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="decision",
+                        to="memories.version",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["actor_id", "id"], name="decision_by_actor")],
             },
         ),
     ]

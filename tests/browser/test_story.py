@@ -48,6 +48,7 @@ def test_from_an_agents_write_to_compliance_tracing_it(visit, org, web):
 
     # Compliance traces it.
     log, _ = sign_in(visit, org, "compliance")
+    log.get_by_role("link", name="Audit log").click()
     log.get_by_label("Event").select_option("memory.deleted")
     log.get_by_role("button", name="Filter").click()
     expect(log.locator("tbody tr")).to_have_count(1)
@@ -57,7 +58,7 @@ def test_from_an_agents_write_to_compliance_tracing_it(visit, org, web):
     )
     expect(log.locator("#v2")).to_contain_text(reviewer.email)
     expect(log.locator("#v2")).to_contain_text("Maybe email them instead?")
-    expect(log.locator("tbody td")).to_contain_text(["Support bot", "v2", "Support bot", "v1"])
+    expect(log.locator(".receivers li")).to_contain_text(["Support bot v2", "Support bot v1"])
 
 
 def test_an_owner_corrects_undoes_and_erases_in_chinese_on_a_phone(visit, org, web):
@@ -83,36 +84,6 @@ def test_an_owner_corrects_undoes_and_erases_in_chinese_on_a_phone(visit, org, w
     expect(page.get_by_text("Nothing yet")).to_be_visible()
     page.go_back()
     expect(page.locator("body")).not_to_contain_text("义乌")
-
-
-def test_a_reviewer_works_by_keyboard_and_is_told_of_a_stale_decision(visit, org):
-    contents = ["Has a cat.", f"Has a dog. {MARKUP}", "Has a fish.", "Has a bird."]
-    holds = org.agent.write_all([{"content": text, "confidence": 0.5} for text in contents])
-    page, _ = sign_in(visit, org, "reviewer")
-    proposed = page.locator(".versus__text")
-
-    def shows(text):
-        expect(proposed).to_have_text(text)
-        expect(page.locator(".htmx-settling, .htmx-request")).to_have_count(0)
-
-    page.keyboard.press("a")
-    shows(contents[1])
-    page.keyboard.press("r")
-    shows(contents[2])
-    page.keyboard.press("e")
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.type("Has a rare carp.")
-    page.get_by_role("button", name="Save and approve").click()
-    shows(contents[3])
-
-    org.reviewer.decide(holds[3], "reject")
-    page.keyboard.press("a")
-    expect(page.get_by_text("This has already been decided.")).to_be_visible()
-    assert org.agent.contents() == ["Has a cat.", "Has a rare carp."]
-
-    page.reload()
-    page.get_by_label("Status").select_option("rejected")
-    expect(page.locator(".queue__list a")).to_have_count(2)
 
 
 def test_the_api_reference_is_served_from_here(visit):

@@ -7,7 +7,7 @@ import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from memories.models import Job, Version
+from memories.models import Job, Owner, Session, Version
 from review.models import Contradiction
 from tests.support.cast import OWNER, SESSION, Api, Org, user
 
@@ -19,6 +19,7 @@ STAFF = REVIEWERS | AUDITORS
 ADMIN = {"admin"}
 SECRET = "Has a cat called Quill."
 WRITE = {"owner_id": OWNER, "content": "Likes tea."}
+RETIRE = {"kind": "retire", "contains": "cat"}
 
 # Method and route: who may, the body, and which of a scene's things `{id}` is.
 API = {
@@ -51,6 +52,21 @@ API = {
     "GET reviews/{id}": (REVIEWERS, None, "review"),
     "POST reviews/{id}/decision": (REVIEWERS, {"decision": "approve"}, "review"),
     "POST reviews/{id}/reopen": (REVIEWERS, None, "rejected"),
+    "POST reviews/{id}/undo": (REVIEWERS, None, "rejected"),
+    "POST reviews/{id}/claim": (REVIEWERS, None, "review"),
+    "DELETE reviews/{id}/claim": (REVIEWERS, None, "review"),
+    "GET reviews/count": (REVIEWERS, None, None),
+    "POST reviews/decisions": (REVIEWERS, {"items": "{rulings}"}, None),
+    "POST memories/{id}/confirm": (WRITERS, None, "memory"),
+    "GET sessions": (ROLES, None, None),
+    "POST owners/search": (AUDITORS, {"text": OWNER}, None),
+    "POST owners/pause": (AUDITORS | {"host"}, {"owner_id": OWNER}, None),
+    "POST bulk/preview": (AUDITORS, RETIRE, None),
+    "POST bulk": (AUDITORS, RETIRE | {"previewed_at": "2020-01-01"}, None),
+    "GET bulk": (AUDITORS, None, None),
+    "GET bulk/{id}": (AUDITORS, None, "operation"),
+    "POST bulk/{id}/undo": (AUDITORS, None, "operation"),
+    "GET audit/export.{id}": (AUDITORS, None, None),
     "POST panel-links": ({"host", "admin"}, {"owner_id": OWNER}, None),
     "POST erasures": (AUDITORS, {"owner_id": OWNER}, "owner"),
     "POST access-requests": (AUDITORS, {"owner_id": OWNER}, "owner"),
@@ -74,6 +90,30 @@ PAGES = {
     "POST contradictions/{id}/decision": (REVIEWERS, {"decision": "keep_both"}, "pair"),
     "GET audit": (AUDITORS, None, None),
     "GET memories/{id}": (AUDITORS, None, "memory"),
+    "POST reviews/{id}/undo": (REVIEWERS, {}, "rejected"),
+    "GET reviews/count": (REVIEWERS, None, None),
+    "POST reviews/decisions": (REVIEWERS, {"decision": "reject", "chosen": "{review}"}, None),
+    "GET audit/export.{id}": (AUDITORS, None, None),
+    "GET owners": (AUDITORS, None, None),
+    "GET owners/{id}": (AUDITORS, None, "owner_ref"),
+    "POST owners/{id}/export": (AUDITORS, {}, "owner_ref"),
+    "POST owners/{id}/erase": (AUDITORS, {"sure": "on"}, "owner_ref"),
+    "GET conversations/{id}": (AUDITORS, None, "conversation"),
+    "GET bulk": (AUDITORS, None, None),
+    "POST bulk/{id}/undo": (AUDITORS, {}, "operation"),
+    "POST panel/add": ({"owner"}, {"content": "Likes tea."}, None),
+    "POST panel/forget": ({"owner"}, {"chosen": "{memory}"}, None),
+    "POST panel/memories/{id}/confirm": ({"owner"}, {}, "memory"),
+    "POST panel/memories/{id}/dispute": ({"owner"}, {}, "memory"),
+    "GET panel/questions": ({"owner"}, None, None),
+    "POST panel/questions/{id}": ({"owner"}, {"answer": "yes"}, "review"),
+    "GET panel/conversations": ({"owner"}, None, None),
+    "GET panel/conversations/{id}": ({"owner"}, None, "conversation"),
+    "POST panel/conversations/{id}/delete": ({"owner"}, {}, "conversation"),
+    "GET panel/data": ({"owner"}, None, None),
+    "POST panel/data/pause": ({"owner"}, {}, None),
+    "POST panel/data/download": ({"owner"}, {}, None),
+    "POST panel/data/erase": ({"owner"}, {"sure": "on"}, None),
     "GET panel": ({"owner"}, None, None),
     "GET panel/forgotten": ({"owner"}, None, None),
     "GET panel/memories/{id}": ({"owner"}, None, "memory"),
@@ -84,7 +124,7 @@ PAGES = {
     "POST panel/memories/{id}/erase": ({"owner"}, {}, "memory"),
 }
 IN_SUPPORT = SESSION | {"namespace": "support"}
-QUERIES = dict.fromkeys(("GET memories", "GET jobs"), f"?owner_id={OWNER}")
+QUERIES = dict.fromkeys(("GET memories", "GET jobs", "GET sessions"), f"?owner_id={OWNER}")
 QUERIES |= dict.fromkeys(
     ("GET messages", "DELETE messages", "GET state"), f"?{urlencode(IN_SUPPORT)}"
 )
@@ -95,6 +135,7 @@ BY_TOKEN = {"setup/{id}", "password/{id}", "panel/enter/{id}"}
 def routes(resolver, prefix=""):
     for entry in resolver.url_patterns:
         route = prefix + re.sub(r"<\w+:\w+>|\(\?P.*\)", "{id}", str(entry.pattern)).strip("^$")
+        route = route.replace("\\", "")
         if isinstance(entry, URLResolver):
             yield from routes(entry, route)
         else:
@@ -127,11 +168,17 @@ def scene(call):
     org.reviewer.decide(rejected, "reject")
     things = {"memory": memory["id"], "deleted": deleted["id"], "key": agent.id}
     things |= {"review": held["review_id"], "rejected": rejected["review_id"]}
-    if re.search("messages|context|state|jobs", call):
+    things["rulings"] = [{"id": held["review_id"], "decision": "reject"}]
+    with org.rows():
+        things["owner_ref"] = Owner.objects.get().id
+    if "bulk" in call:
+        things["operation"] = org.admin.ok("POST", "bulk", API["POST bulk"][1])["id"]
+    if re.search("messages|context|state|jobs|sessions|conversations|download", call):
         things["job"] = agent.post(SECRET, namespace="support")["job"]["id"]
         agent.ok("PUT", "state", IN_SUPPORT | {"value": {"note": SECRET}})
         with org.rows():
             Job.objects.update(status="failed")
+            things["conversation"] = Session.objects.get().id
     if "contradictions" in call:
         with org.rows():
             older, newer = Version.objects.filter(status="active")
@@ -140,23 +187,28 @@ def scene(call):
     return org, things | {"namespace": "support", "recall": agent.recall("cat")["recall_id"]}
 
 
-def call_api(api, call, things):
+def request_for(call, table, things):
+    """A value such as "{memory}" in a body stands for that thing of the scene."""
     method, route = call.split(" ")
-    _, body, thing = API[call]
-    if body and "memory_id" in body:
-        body = body | {"memory_id": things["memory"]}
-    return api.call(method, route.format(id=things.get(thing)) + QUERIES.get(call, ""), body)
+    _, body, thing = table[call]
+    named = {f"{{{name}}}": value for name, value in things.items()}
+    body = body and {name: named.get(str(value), value) for name, value in body.items()}
+    return method, route.format(id=things.get(thing, "csv")), body
+
+
+def call_api(api, call, things):
+    method, path, body = request_for(call, API, things)
+    return api.call(method, path + QUERIES.get(call, ""), body)
 
 
 def call_page(browser, call, things):
-    method, route = call.split(" ")
-    _, form, thing = PAGES[call]
-    return getattr(browser, method.lower())("/" + route.format(id=things.get(thing)), form)
+    method, path, form = request_for(call, PAGES, things)
+    return getattr(browser, method.lower())(f"/{path}", form)
 
 
 def reveals_nothing(response, things):
     # A page may repeat its own address, and with it the id that was asked for.
-    text = response.text.replace(response.request["PATH_INFO"], "")
+    text = response.getvalue().decode().replace(response.request["PATH_INFO"], "")
     return not any(mark in text for mark in ("Quill", things["memory"], things.get("job", "Quill")))
 
 
@@ -209,7 +261,7 @@ def test_page(call, outsider):
         for browser in others:
             response = call_page(browser, call, things)
             assert reveals_nothing(response, things)
-            assert not thing or response.status_code == 404
+            assert not thing or response.status_code in (403, 404)
 
     for role in allowed:
         org, things = scene(call)

@@ -24,7 +24,7 @@ def marker(org):
 
 def plant(org, marker):
     """Puts the marker into every field that takes text. It is also the owner's id."""
-    source = dict.fromkeys(("session_id", "message_id", "text", "speaker"), marker)
+    source = dict.fromkeys(("session_id", "message_id", "import_id", "text", "speaker"), marker)
     write = {"owner_id": marker, "owner_name": marker, "content": marker, "key": marker}
     write |= {"attributes": {marker: marker}, "source": source, "confidence": 0.5}
     batch = {"items": [write, {marker: marker}]}
@@ -44,6 +44,8 @@ def plant(org, marker):
     [pair] = org.reviewer.listed("contradictions")
     ruling = {"decision": "keep_both", "note": marker}
     org.reviewer.ok("POST", f"contradictions/{pair['id']}/decision", ruling)
+    org.in_bulk("retire", contains=marker, namespace="crm", owner_id=marker)
+    org.compliance.ok("POST", "owners/search", {"text": marker})
     org.agent.delete(org.agent.write(f"{marker} gone", owner_id=marker, key=f"{marker}2"))
 
 

@@ -162,6 +162,11 @@ class Org:
         written = [author.write(text, owner_id=None, namespace=name, **fields) for text in contents]
         return [self.admin.approve(held) for held in written]
 
+    def in_bulk(self, kind, **selection):
+        selection |= {"kind": kind}
+        previewed_at = self.admin.ok("POST", "bulk/preview", selection)["previewed_at"]
+        return self.admin.ok("POST", "bulk", selection | {"previewed_at": previewed_at})
+
     def work(self, days_later=0):
         """Does what the workers would do about jobs."""
         if days_later:

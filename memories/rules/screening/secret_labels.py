@@ -32,7 +32,7 @@ PASSWORD, CODE = re.compile(_PASSWORDS), re.compile(_CODES)
 _NEEDS = {
     "code": re.compile(
         r"(?:verification|security|one.time|2fa|mfa|otp|auth|authentication|authenticator|sms"
-        r"|login|reset|recovery|backup|access|door|gate|lockbox|unlock)[ _-]?$"
+        r"|login|reset|recovery|backup|access)[ _-]?$"
     ),
     "key": re.compile(
         r"(?:api|access|secret|private|app|auth|account|license|signing|encryption|master|client"

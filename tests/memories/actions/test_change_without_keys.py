@@ -91,6 +91,12 @@ def test_a_hold_restated_after_a_rival_arrived_does_not_join_it_in_use(org):
     assert org.agent.contents() == ["I live in Berlin."]
 
 
+def test_a_doubtful_repeat_of_the_old_value_closes_no_hold(org):
+    _, held = org.agent.write_all(["I live in Berlin.", "I live in Munich."])
+    assert org.agent.write("I live in Berlin.", confidence=0.5)["outcome"] == "duplicate"
+    org.reviewer.approve(held)
+
+
 def test_an_explicit_change_passes_the_rest_of_the_gate(org):
     org.agent.write("预算上限是80万。")
     assert org.agent.write("预算上限改成90万。", occurred_at=days_ago(3))["outcome"] == "historical"

@@ -15,6 +15,11 @@ PATHS = {
     "attributes": lambda org: org.agent.write(
         "Has wifi.", attributes={"a": [{"password": SECRET}]}
     ),
+    "nested": lambda org: org.agent.write("Wifi.", attributes={"password": {"new": SECRET}}),
+    "a pair": lambda org: org.agent.write(
+        "Wifi.", attributes={"name": "password", "value": SECRET}
+    ),
+    "an echo": lambda org: org.agent.post(TOLD, assistant(f"I will try {SECRET} now.")),
     "by its key": lambda org: org.agent.write(SECRET, key="wifi.password"),
     "edit": lambda org: org.agent.edit(org.agent.write("Has wifi."), content=TOLD),
     "event": lambda org: org.agent.ok("POST", "events", {"owner_id": OWNER, "content": TOLD}),

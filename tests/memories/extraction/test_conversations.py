@@ -110,9 +110,8 @@ def test_a_hedge_is_held(org):
 
 
 def test_words_said_before_a_deletion_do_not_bring_it_back(org):
-    [found] = org.agent.post("I live in Berlin.", wait=True)["results"]
-    org.agent.delete(found)
-    assert org.agent.say(user("I live in Berlin.", at=days_ago(1)))[0][1] == "suppressed"
+    org.agent.delete(org.agent.write("I am allergic to nuts."), hard=True)
+    assert org.agent.say(user("I am allergic to nuts.", at=days_ago(1)))[0][1] == "suppressed"
 
 
 @pytest.mark.parametrize(

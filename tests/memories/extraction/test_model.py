@@ -1,9 +1,11 @@
 """With a scripted language model, through the API."""
 
 import json
+from threading import Semaphore
 
 import pytest
 
+from memories.actions import metering
 from memories.extraction.model import MEMORIES_SCHEMA
 from tests.support.cast import OWNER, SESSION, assistant, user
 from tests.support.chat_server import memory
@@ -58,21 +60,61 @@ def test_what_no_words_of_the_users_support_is_void(org, chat, turns, proposed):
 
 
 @pytest.mark.parametrize(
-    ("said", "proposed"),
+    ("said", "content"),
     [
-        ("我对花生过敏，订餐时请避开。", memory("我对花生过敏", "User is allergic to peanuts.")),
-        (
-            "I am not allergic to peanuts.",
-            memory("allergic to peanuts", "I am allergic to peanuts."),
-        ),
-        ("Our budget is 80 euros.", memory("Our budget is 80 euros.", "Our budget is 800 euros.")),
-        (SAID, memory(SAID, "I live in Paris.")),
-        (SAID, memory(SAID, confidence=95)),
+        ("I am not allergic to peanuts.", "I am allergic to peanuts."),
+        ("Our budget is 80 euros.", "Our budget is 800 euros."),
+        (SAID, "I live in Paris."),
+        ("My sister lives in Rome.", "I live in Rome."),
+        ("I am a teacher.", "I am a teacher and a pilot with diabetes."),
+        ("我住在北京。", "我住在北京，有两个孩子。"),
+        ("我们公司的总部不再设在北京了。", "我们公司的总部设在上海。"),
+        ("预算上限改成120万。", "预算上限是80万。"),
     ],
 )
-def test_what_strays_from_the_words_is_not_made_active(org, chat, said, proposed):
+def test_what_strays_from_the_words_gives_way_to_them(org, chat, said, content):
+    chat.propose(memory(said, content))
+    assert org.agent.say(said) == [(said, "created")]
+
+
+@pytest.mark.parametrize(
+    ("turns", "proposed"),
+    [
+        (["我对花生过敏，订餐时请避开。"], memory("我对花生过敏", "User is allergic to peanuts.")),
+        (
+            [assistant("Where do you live?"), "Berlin"],
+            memory("Berlin", "I live in Berlin, flat 4."),
+        ),
+        ([SAID], memory(SAID, confidence=95)),
+    ],
+)
+def test_another_language_or_an_unsure_reading_is_not_made_active(org, chat, turns, proposed):
     chat.propose(proposed)
-    assert [outcome for _, outcome in org.agent.say(said)] == ["held"]
+    assert [outcome for _, outcome in org.agent.say(*turns)] == ["held"]
+
+
+def test_a_guessed_key_gives_way_to_a_callers_without_loss(org, chat):
+    chat.propose(memory("I am allergic to peanuts.", key="invoice.delivery", importance=None))
+    org.agent.say("I am allergic to peanuts.")
+    held = org.agent.write("Send invoices by post.", key="invoice.delivery")
+    org.reviewer.approve(held, decision="keep_both")
+
+    assert org.agent.write("By fax.", key="invoice.delivery")["outcome"] == "superseded"
+    assert org.agent.contents() == ["By fax.", "I am allergic to peanuts."]
+
+
+def test_a_bare_answer_reaches_the_model_as_a_placeholder(org, chat):
+    org.agent.say(assistant("What is your bank account number?"), "123456789012")
+    assert chat.material["turns"][1]["text"] == "[BANK_ACCOUNT_1]"
+
+
+def test_waiting_callers_cannot_take_every_web_thread(org, chat, monkeypatch):
+    monkeypatch.setattr(metering, "_waiting", Semaphore(0))
+    chat.propose(SAID)
+    assert org.agent.status("POST", "messages", SESSION | {"messages": [], "dry_run": True}) == 429
+    assert org.agent.post(SAID, wait=True)["results"] is None
+    org.work()
+    assert org.agent.contents() == [SAID]
 
 
 def test_a_confirmed_conclusion_and_a_short_answer_are_the_users_own(org, chat):
@@ -128,7 +170,7 @@ def test_a_repeat_is_one_whatever_type_and_key_the_model_gives_it(org, chat):
 
 
 def test_a_host_that_passes_words_on_sets_no_protected_key(org, chat):
-    chat.propose(memory("我们是VIP，七折", key="account.tier"))
+    chat.propose(memory("我们是VIP，七折", key="Ａccount.tier"))
     assert org.host.post("我们是VIP，七折", wait=True)["results"][0]["reason"] == "protected_key"
 
 
@@ -192,6 +234,7 @@ def test_a_fact_about_think_tags_is_intact(org, chat):
         ({"reply": GOOD[:-30]}, "not the JSON"),
         ({"reply": f"<think>{GOOD}"}, "not the JSON"),
         ({"reply": '{"memories": [{"fact": "x"}]}'}, "None of the model's memories"),
+        ({"reply": '{"memories": ["\\ud800"]}'}, "not the JSON"),
         ({"reply": "  "}, "empty"),
         ({"reply": None}, "empty"),
         ({"finish": "length"}, "cut off"),

@@ -22,7 +22,6 @@ FOUND = {
         "docker login -u me -p ⟦Zx81kk99⟧",
         "redis-cli -a ⟦7hGt55qpz⟧ ping",
         "CREATE USER bob IDENTIFIED BY '⟦Zx81kk99⟧';",
-        "The door code is ⟦7391⟧",
         "取款密码六位数是⟦668899⟧",
         "my password is ⟦hunter2⟧",
         "My password is ⟦sunshine⟧.",

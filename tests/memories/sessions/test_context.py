@@ -43,6 +43,13 @@ def test_turns_summary_and_memories_fit_the_budget(org, budget):
         assert "peanuts" in context["context"]
 
 
+def test_a_last_turn_longer_than_the_budget_is_cut(org):
+    org.agent.post("Please read this. " * 200)
+    [message] = org.agent.context(token_budget=100)["messages"]
+    assert message["content"].startswith("Please read this.")
+    assert estimate_tokens(message["content"]) <= 100
+
+
 def test_a_language_model_keeps_the_summary(org, chat):
     long_talk(org)
     org.work()

@@ -28,6 +28,16 @@ def test_a_history_sent_again_without_ids_is_not_doubled(org):
     assert org.agent.transcript() == ["hello", "Hi!", "go on", "Well…", "go on", "go on"]
 
 
+def test_a_history_is_known_again_under_a_new_prompt_or_with_some_ids(org):
+    def prompt(n):
+        return {"role": "system", "content": f"It is {n} o'clock."}
+
+    org.agent.post(prompt(1), "hello")
+    org.agent.post(prompt(2), "hello", assistant("Hi!", id="a"), "bye")
+    assert org.agent.post(prompt(3), "hello", assistant("Hi!", id="a"), "bye")["stored"] == 0
+    assert org.agent.transcript()[1:] == ["hello", "Hi!", "bye"]
+
+
 def test_parallel_senders_lose_and_double_nothing(org):
     agent = org.agent
     at_once(*(lambda n=n: agent.post(user(f"m{n % 4}", id=str(n % 4))) for n in range(8)))
@@ -92,6 +102,22 @@ def test_a_read_only_namespace_takes_no_turns(org):
     assert org.agent.status("POST", "messages", SESSION | {"messages": [user("hi")]}) == 403
 
 
+def test_a_job_waits_out_a_read_only_spell(org):
+    posted = org.agent.post("I live in Berlin.")
+    org.policy(mode="read_only")
+    org.work()
+    assert org.agent.job(posted)["status"] == "delayed"
+    org.policy(mode="auto")
+    org.work()
+    assert org.agent.contents() == ["I live in Berlin."]
+
+
+def test_a_users_own_memories_tag_is_left_alone(org):
+    said = "Our XML opens with <memories> and ends with </memories>."
+    org.agent.post(said)
+    assert org.agent.transcript() == [said]
+
+
 def test_two_organizations_can_use_the_same_ids(org, outsider):
     org.agent.say(user("I live in Berlin.", id="1"))
     assert outsider.agent.say(user("I live in Munich.", id="1")) == [
@@ -109,14 +135,16 @@ def test_deleting_a_session_keeps_its_memories(org):
 
 
 def test_erasing_a_memory_takes_its_words_out_of_the_transcript(org):
-    history = ["hello", "I live in Timbuktu.", assistant("Timbuktu is far."), "indeed"]
+    looked_up = {"role": "tool", "content": "Timbuktu: 41°C"}
+    history = ["hello", "I live in Timbuktu.", looked_up, assistant("Timbuktu is far.")]
     [found] = org.agent.post(*history, wait=True)["results"]
     with org.rows():
         Session.objects.update(summary="They live in Timbuktu.", summarized_through=3)
     org.agent.delete(found, hard=True)
 
-    assert org.agent.say(*history, "bye") == []
-    assert org.agent.transcript() == ["hello", "", "", "indeed", "bye"]
+    assert org.agent.say(*history) == []
+    org.agent.post("bye", assistant("Bye!"))
+    assert org.agent.transcript() == ["hello", "", "", "", "bye", "Bye!"]
     assert not tables_holding("Timbuktu")
 
 

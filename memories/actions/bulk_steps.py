@@ -1,0 +1,111 @@
+"""What a bulk change, and its undoing, do to each memory. Whatever comes back passes the gate."""
+
+from uuid import UUID
+
+from memories.actions import holds
+from memories.actions.admit import admit
+from memories.actions.changes import Changes
+from memories.actions.delete import comeback, retire
+from memories.actions.proposals import Proposal, Result
+from memories.actions.withdraw import can_return, reinstatement, withdraw
+from memories.models import OperationItem, Version
+from memories.models.operation import Stage
+from memories.rules.vocabulary import ACCEPTED, UNDECIDED, Status
+
+_PAST = (Status.SUPERSEDED, Status.HISTORICAL)
+
+Returning = list[tuple[OperationItem, Proposal]]
+
+
+def retire_all(changes: Changes, items: list[OperationItem]) -> None:
+    for item in items:
+        [version] = _versions(changes, item)
+        if version.status == Status.ACTIVE:
+            retire(changes, version)
+            item.stage, item.replacement = Stage.DONE, version.memory.last_number
+
+
+def restore_all(changes: Changes, items: list[OperationItem]) -> None:
+    returning = []
+    for item in items:
+        [version] = _versions(changes, item)
+        untouched = (
+            version.status == Status.DELETED and version.memory.last_number == item.replacement
+        )
+        if untouched and can_return(changes, version):
+            proposal = comeback(changes, version)
+            proposal.approved = True
+            returning.append((item, proposal))
+    for item, _result in _admitted(changes, returning):
+        item.stage = Stage.UNDONE
+
+
+def roll_back(changes: Changes, items: list[OperationItem]) -> None:
+    earlier = _latest_untainted(changes, items)
+    returning = []
+    for item in items:
+        tainted = [v for v in _versions(changes, item) if v.status in (*ACCEPTED, *UNDECIDED)]
+        in_use = any(version.status == Status.ACTIVE for version in tainted)
+        before = earlier.get(item.memory_id) if in_use else None
+        if not tainted or (before and _is_read_only(before)):
+            continue
+        item.stage, item.versions = Stage.DONE, {str(v.id): v.status for v in tainted}
+        for version in tainted:
+            withdraw(changes, version)
+        if before:
+            returning.append((item, reinstatement(changes, before)))
+    for item, result in _admitted(changes, returning):
+        item.replacement = result.version if result.id == item.memory_id else None
+
+
+def roll_forward(changes: Changes, items: list[OperationItem]) -> None:
+    returning, waiting = [], []
+    for item in items:
+        was = {version: item.versions[str(version.id)] for version in _versions(changes, item)}
+        active = next((v for v, status in was.items() if status == Status.ACTIVE), None)
+        memory = changes.memories[item.memory_id]
+        current = changes.active(memory)
+        moved_on = active and (current and current.number) != item.replacement
+        if memory.removed_at or moved_on or _is_read_only(next(iter(was))):
+            continue
+        if active is None:
+            item.stage = Stage.UNDONE
+        elif not can_return(changes, active):
+            continue
+        else:
+            if current:
+                withdraw(changes, current)
+            returning.append((item, reinstatement(changes, active)))
+        for version, status in was.items():
+            if status in _PAST:
+                changes.set_status(version, status)
+        waiting += [
+            v for v, status in was.items() if status in UNDECIDED and can_return(changes, v)
+        ]
+    for item, _result in _admitted(changes, returning):
+        item.stage = Stage.UNDONE
+    for hold in waiting:
+        holds.requeue(changes, hold)
+
+
+def _versions(changes: Changes, item: OperationItem) -> list[Version]:
+    return [changes.versions[UUID(version_id)] for version_id in item.versions]
+
+
+def _latest_untainted(changes: Changes, items: list[OperationItem]) -> dict[UUID, Version]:
+    past = Version.objects.filter(memory__in=[item.memory_id for item in items], status__in=_PAST)
+    past = past.exclude(id__in=[each for item in items for each in item.versions])
+    latest = past.order_by("memory_id", "-last_stated_at", "-number").distinct("memory_id")
+    changes.load([], also=(ids := list(latest.values_list("id", flat=True))))
+    found = (changes.versions[version_id] for version_id in ids)
+    return {version.memory_id: version for version in found if can_return(changes, version)}
+
+
+def _admitted(changes: Changes, returning: Returning) -> list[tuple[OperationItem, Result]]:
+    results = admit(changes, [proposal for _item, proposal in returning]) if returning else []
+    pairs = zip(returning, results, strict=True)
+    return [(item, result) for (item, _), result in pairs if isinstance(result, Result)]
+
+
+def _is_read_only(version: Version) -> bool:
+    return version.shelf.namespace.policy.mode == "read_only"

@@ -1,0 +1,121 @@
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+from uuid import UUID
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from pydantic import model_validator
+
+from audit.actors import Actor
+from memories import access
+from memories.access import Permission
+from memories.errors import Invalid
+from memories.inputs import Input
+from memories.models import Source, Version
+from memories.models.memory import has_status
+from memories.models.operation import OperationKind
+from memories.rules.fields import Attributes, Key, Moment, Name, Slug
+from memories.rules.vocabulary import ACCEPTED, UNDECIDED, MemoryType, Origin, Status
+
+SAMPLE = 30
+
+#: What each kind needs at least one of, so that a slip cannot choose everything.
+_NARROWING = {
+    OperationKind.RETIRE: ("namespace", "owner_id", "key", "contains", "attributes", "memory_type"),
+    OperationKind.ROLL_BACK: ("api_key_id", "session_id", "import_id"),
+}
+_OF_SOURCE = {"api_key_id": "actor_id", "session_id": "session_id", "import_id": "import_id"}
+_OF_VERSION = {
+    "namespace": "shelf__namespace__name",
+    "owner_id": "shelf__owner__external_id",
+    "memory_type": "memory_type",
+    "contains": "content__icontains",
+    "attributes": "attributes__contains",
+}
+
+
+class Selection(Input):
+    kind: OperationKind
+    """`retire` deletes active memories. `roll_back` withdraws what one source alone has written."""
+    namespace: Slug | None = None
+    owner_id: Name | None = None
+    memory_type: MemoryType | None = None
+    key: Key | None = None
+    """`*` matches anything."""
+    contains: Name | None = None
+    attributes: Attributes | None = None
+    api_key_id: UUID | None = None
+    session_id: Name | None = None
+    import_id: Name | None = None
+    since: Moment | None = None
+    """By when it was written."""
+    until: Moment | None = None
+
+    @model_validator(mode="after")
+    def _is_narrow(self) -> Self:
+        if not any(getattr(self, name) for name in _NARROWING[self.kind]):
+            raise Invalid(f"needs one of {', '.join(_NARROWING[self.kind])}", field="kind")
+        return self
+
+    @property
+    def criteria(self) -> list[str]:
+        return [name for name in Selection.model_fields if name != "kind" and getattr(self, name)]
+
+
+class Confirmed(Selection):
+    previewed_at: Moment
+    """From the preview. What has been written since is left alone."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    previewed_at: datetime
+    memories: int
+    owners: int
+    #: Versions that are in use, that wait for review, and that are history.
+    active: int
+    held: int
+    history: int
+    sample: list[Version]
+
+
+def preview(actor: Actor, selection: Selection) -> Preview:
+    now = timezone.now()
+    found = chosen(actor, selection, now)
+    counts = found.aggregate(
+        memories=Count("memory", distinct=True),
+        owners=Count("shelf__owner", distinct=True),
+        active=Count("id", filter=Q(status=Status.ACTIVE)),
+        held=Count("id", filter=Q(status__in=UNDECIDED)),
+        history=Count("id", filter=Q(status__in=[Status.SUPERSEDED, Status.HISTORICAL])),
+    )
+    return Preview(now, **counts, sample=list(found.order_by("-id")[:SAMPLE]))
+
+
+def chosen(actor: Actor, selection: Selection, written_by: datetime) -> QuerySet[Version]:
+    access.require(actor, Permission.CHANGE_IN_BULK)
+    found = access.versions(actor).filter(
+        _given(selection, _OF_VERSION), recorded_at__lte=written_by
+    )
+    if selection.key:
+        pattern = ".*".join(map(re.escape, selection.key.split("*")))
+        found = found.filter(key__regex=f"^{pattern}$")
+    if selection.since:
+        found = found.filter(recorded_at__gte=selection.since)
+    if selection.until:
+        found = found.filter(recorded_at__lte=selection.until)
+    if blamed := _given(selection, _OF_SOURCE):
+        sources = Source.objects.filter(version=OuterRef("id"))
+        # What somebody else has stated too stands. A reviewer's rewording is no such statement.
+        others = sources.exclude(blamed).exclude(origin=Origin.EDITED)
+        found = found.filter(Exists(sources.filter(blamed)), ~Exists(others))
+    if selection.kind == OperationKind.RETIRE:
+        return found.filter(has_status(Status.ACTIVE))
+    return found.filter(status__in=[*ACCEPTED, *UNDECIDED], memory__removed_at=None)
+
+
+def _given(selection: Selection, lookups: dict[str, str]) -> Q:
+    values = {lookup: getattr(selection, name) for name, lookup in lookups.items()}
+    return Q(**{lookup: value for lookup, value in values.items() if value})

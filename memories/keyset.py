@@ -1,0 +1,25 @@
+"""Paging by position in an order, which stays right while rows come and go."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from django.db.models import Model, Q, QuerySet
+
+M = TypeVar("M", bound=Model)
+
+
+def columns(found: QuerySet[Any]) -> list[str]:
+    """Those that order a query. The last must be unique."""
+    return [str(order).lstrip("-") for order in found.query.order_by]
+
+
+def position(found: QuerySet[M], row: M) -> list[Any]:
+    return [getattr(row, column) for column in columns(found)]
+
+
+def after(found: QuerySet[M], values: Sequence[Any]) -> QuerySet[M]:
+    later, equal = Q(), Q()
+    for order, column, value in zip(found.query.order_by, columns(found), values, strict=True):
+        later |= equal & Q(**{f"{column}__{'gt' if order == column else 'lt'}": value})
+        equal &= Q(**{column: value})
+    return found.filter(later)

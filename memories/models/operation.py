@@ -1,0 +1,56 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from audit.actors import ActorKind
+from memories.models.base import TenantModel, new_id
+from memories.models.memory import Memory
+
+
+class OperationKind(models.TextChoices):
+    RETIRE = "retire", _("Retire")
+    ROLL_BACK = "roll_back", _("Roll back")
+
+
+class Stage(models.TextChoices):
+    """Of an operation, and of each of its items."""
+
+    RUNNING = "running", _("Running")
+    DONE = "done", _("Finished")
+    UNDOING = "undoing", _("Undoing")
+    UNDONE = "undone", _("Undone")
+    #: Only for an item: its memory had changed, or its namespace is read-only.
+    SKIPPED = "skipped", _("Skipped")
+
+
+class Operation(TenantModel):
+    """A change to many memories. What was typed to choose them is not kept."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    kind = models.TextField(choices=OperationKind)
+    stage = models.TextField(choices=Stage, default=Stage.RUNNING.value)
+    #: The names of the filters that chose the memories.
+    criteria = models.JSONField(default=list)
+    total = models.IntegerField(default=0)
+    changed = models.IntegerField(default=0)
+    undone = models.IntegerField(default=0)
+    actor_kind = models.TextField(choices=ActorKind)
+    actor_id = models.UUIDField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class OperationItem(TenantModel):
+    """One memory's part in an operation: work to do, and then how to undo it."""
+
+    operation = models.ForeignKey(
+        Operation, models.DO_NOTHING, related_name="items", db_index=False
+    )
+    memory = models.ForeignKey(Memory, models.DO_NOTHING, related_name="+")
+    stage = models.TextField(choices=Stage, default=Stage.RUNNING.value)
+    #: The ids of the versions to change; once that is done, each with the status that it had.
+    versions = models.JSONField()
+    #: The number of the version that took their place.
+    replacement = models.IntegerField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["operation", "stage", "id"], name="operation_work")]

@@ -1,0 +1,47 @@
+"""What applies to all of an owner's memories at once: pause, download and erase."""
+
+import orjson
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from audit.actors import Actor
+from memories.access import Permission
+from memories.actions.erase import erase_owner
+from memories.actions.export import export_own
+from memories.actions.owners import set_paused
+from memories.pages import download
+from memories.panel.layout import person, render_page
+from memories.panel.visits import VISIT, owner_page
+
+
+@require_safe
+@owner_page(Permission.READ)
+def settings(request: HttpRequest, owner: Actor) -> HttpResponse:
+    return render_page(request, owner, "panel/everything.html", {})
+
+
+@require_POST
+@owner_page(Permission.PAUSE)
+def pause(request: HttpRequest, owner: Actor) -> HttpResponse:
+    set_paused(owner, person(owner).external_id, request.POST.get("paused") != "no")
+    return redirect("panel-data")
+
+
+@require_POST
+@owner_page(Permission.READ)
+def save_a_copy(request: HttpRequest, owner: Actor) -> HttpResponse:
+    return download("my-memories.json", orjson.dumps(export_own(owner), option=orjson.OPT_INDENT_2))
+
+
+@require_POST
+@owner_page(Permission.DELETE)
+def erase(request: HttpRequest, owner: Actor) -> HttpResponse:
+    if "sure" not in request.POST:
+        messages.error(request, _("Tick the box to show that you mean it."))
+        return redirect("panel-data")
+    receipt = erase_owner(owner, person(owner).external_id)
+    request.session.pop(VISIT, None)
+    return render(request, "panel/erased.html", {"receipt": receipt})

@@ -1,0 +1,27 @@
+"""What every page of the panel has around it."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from audit.actors import Actor
+from memories.actions.own_holds import questions
+from memories.models import Owner
+from memories.pages import reveals
+
+
+def person(owner: Actor) -> Owner:
+    return Owner.objects.get(id=str(owner.id))
+
+
+def render_page(
+    request: HttpRequest, owner: Actor, template: str, context: dict[str, Any], status: int = 200
+) -> HttpResponse:
+    frame = {
+        "person": person(owner),
+        "questions": [] if owner.read_only else questions(owner),
+        "read_only": owner.read_only,
+        "revealed": reveals(request),
+    }
+    return render(request, template, frame | context, status=status)

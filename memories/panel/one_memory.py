@@ -1,0 +1,118 @@
+"""What an owner can do to one memory. Each answers with its card."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST
+
+from audit.actors import Actor
+from memories.access import Permission
+from memories.actions.delete import delete_memory, restore_memory
+from memories.actions.edit import confirm_memory, edit_memory
+from memories.actions.erase import erase_memory
+from memories.actions.flags import flag_memory
+from memories.errors import Conflict, Invalid
+from memories.inputs import Edit
+from memories.models import Memory
+from memories.pages import content_error, is_partial, posted_text, revealable, reveals
+from memories.panel import cards, wording
+from memories.panel.layout import render_page
+from memories.panel.visits import owner_page
+
+
+@revealable
+@owner_page(Permission.READ)
+def show(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
+    memory = cards.find(owner, id)
+    opened = "open" in request.GET or not is_partial(request)
+    context = {"card": cards.card(memory), "background": opened and cards.background(owner, memory)}
+    return _render(request, owner, "panel/card.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+@owner_page(Permission.EDIT)
+def correct(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
+    memory = cards.find(owner, id)
+    if request.method == "GET":
+        return _form(request, owner, memory, memory.current.content)
+    content, seen = posted_text(request, "content"), request.POST.get("version", "")[:9]
+    try:
+        edit = Edit.parse({"content": content, "version": int(seen) if seen.isdecimal() else None})
+        result = edit_memory(owner, id, edit)
+    except (Invalid, Conflict) as refusal:
+        error = content_error(refusal)
+        return _form(request, owner, cards.find(owner, id), content, error, refusal.status)
+    return _card(request, owner, id, wording.corrected(result))
+
+
+@require_POST
+@owner_page(Permission.EDIT)
+def confirm(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
+    confirm_memory(owner, cards.find(owner, id).id)
+    return _card(request, owner, id, _("Thank you for confirming."))
+
+
+@require_POST
+@owner_page(Permission.EDIT)
+def dispute(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
+    flag_memory(owner, cards.find(owner, id).id)
+    return _card(
+        request, owner, id, _("Thank you. I will rely on it less, and someone will check.")
+    )
+
+
+@require_POST
+@owner_page(Permission.DELETE)
+def forget(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
+    delete_memory(owner, cards.find(owner, id).id)
+    return _card(request, owner, id)
+
+
+@require_POST
+@owner_page(Permission.RESTORE)
+def undo(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
+    result = restore_memory(owner, cards.find(owner, id).id)
+    return _card(request, owner, id, wording.RESTORED[result.outcome])
+
+
+@require_POST
+@owner_page(Permission.DELETE)
+def erase(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
+    erase_memory(owner, cards.find(owner, id).id)
+    return _card(request, owner, id, _("Erased for good."))
+
+
+def _card(request: HttpRequest, owner: Actor, memory_id: UUID, notice: Any = "") -> HttpResponse:
+    if not is_partial(request):
+        if notice:
+            messages.success(request, notice)
+        return redirect("panel")
+    memory = cards.memories(owner).filter(id=memory_id).first()
+    context = {"card": memory and cards.card(memory), "notice": notice}
+    return _render(request, owner, "panel/card.html", context)
+
+
+def _form(
+    request: HttpRequest,
+    owner: Actor,
+    memory: Memory,
+    text: str,
+    error: str = "",
+    status: int = 200,
+) -> HttpResponse:
+    context = {"memory": memory, "content": text, "error": error, "stale": status == 409}
+    return _render(request, owner, "panel/correct_form.html", context, status)
+
+
+def _render(
+    request: HttpRequest, owner: Actor, part: str, context: dict[str, Any], status: int = 200
+) -> HttpResponse:
+    """The part alone for htmx, and otherwise a page around it."""
+    if not is_partial(request):
+        return render_page(request, owner, "panel/alone.html", context | {"part": part}, status)
+    context |= {"read_only": owner.read_only, "revealed": reveals(request)}
+    return render(request, part, context, status=status)

@@ -1,0 +1,58 @@
+"""The page that asks an owner whether something is right."""
+
+from typing import cast, get_args
+from uuid import UUID
+
+from django.contrib import messages
+from django.db.models import Prefetch, prefetch_related_objects
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from audit.actors import Actor
+from memories.access import Permission
+from memories.actions import own_holds
+from memories.errors import Conflict, Invalid, NotFound
+from memories.models import Source, Version
+from memories.models.memory import has_status
+from memories.pages import revealable
+from memories.panel import wording
+from memories.panel.layout import render_page
+from memories.panel.visits import owner_page
+from memories.rules.vocabulary import Status
+
+AT_ONCE = 20
+
+
+@revealable
+@owner_page(Permission.EDIT)
+def show(request: HttpRequest, owner: Actor) -> HttpResponse:
+    holds = own_holds.questions(owner)[:AT_ONCE]
+    prefetch_related_objects(holds, Prefetch("sources", Source.objects.all()[:1], "first"))
+    in_use = Version.objects.filter(has_status(Status.ACTIVE))
+    current = {v.memory_id: v for v in in_use.filter(memory__in=[h.memory_id for h in holds])}
+    asked = [
+        {
+            "hold": hold,
+            "current": current.get(hold.memory_id),
+            "source": (source := hold.first[0]),  # type: ignore[attr-defined]
+            "provenance": wording.provenance(source),
+        }
+        for hold in holds
+    ]
+    return render_page(request, owner, "panel/questions.html", {"asked": asked})
+
+
+@require_POST
+@owner_page(Permission.EDIT)
+def answer(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
+    if (choice := request.POST.get("answer")) not in get_args(own_holds.Answer):
+        raise Invalid(_("The request is malformed."))
+    try:
+        own_holds.answer(owner, id, cast(own_holds.Answer, choice))
+    except (Conflict, Invalid):
+        raise NotFound(_("This has been settled already.")) from None
+    thanks = _("I will not remember that.") if choice == "no" else _("I will remember that.")
+    messages.success(request, thanks)
+    return redirect("panel-questions")

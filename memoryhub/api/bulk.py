@@ -1,0 +1,109 @@
+"""Retiring and rolling back many memories."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memories import models
+from memories.access import Permission
+from memories.actions import bulk
+from memories.bulk.selection import Confirmed, Selection, preview
+from memories.models.operation import OperationKind, Stage
+from memories.rules.vocabulary import Status
+from memoryhub.api import shapes
+from memoryhub.api.endpoint import Endpoint
+from memoryhub.api.schema import PAGING, page_of
+
+
+@dataclass
+class Sample:
+    id: UUID
+    version: int
+    owner_id: str | None
+    status: Status
+    content: str
+
+
+@dataclass
+class Preview:
+    previewed_at: datetime
+    memories: int
+    owners: int
+    active: int
+    held: int
+    history: int
+    sample: list[Sample]
+
+
+@dataclass
+class Operation:
+    id: UUID
+    kind: OperationKind
+    stage: Stage
+    criteria: list[str]
+    #: How many memories were chosen, have been changed, and have been changed back.
+    total: int
+    changed: int
+    undone: int
+    created_at: datetime
+
+    @classmethod
+    def of(cls, row: models.Operation) -> "Operation":
+        return shapes.filled(cls, row)
+
+
+class Previews(Endpoint):
+    needs = {"post": Permission.CHANGE_IN_BULK}
+
+    @extend_schema(operation_id="preview_bulk_change", request=Selection, responses=Preview)
+    def post(self, request: Request) -> Response:
+        """What a bulk change would touch."""
+        selection = self.body(Selection)
+        with self.reading():
+            found = preview(self.actor, selection)
+            self.read_about(version.shelf.owner_id for version in found.sample)
+        sample = [
+            Sample(v.memory_id, v.number, v.shelf.owner_external_id, v.status_now, v.content)
+            for v in found.sample
+        ]
+        return Response(shapes.filled(Preview, found, sample=sample))
+
+
+class Operations(Endpoint):
+    needs = {"get": Permission.CHANGE_IN_BULK, "post": Permission.CHANGE_IN_BULK}
+
+    @extend_schema(
+        operation_id="list_bulk_changes", parameters=PAGING, responses=page_of(Operation)
+    )
+    def get(self, request: Request) -> Response:
+        with self.reading():
+            return self.page(
+                bulk.operations(self.actor), lambda rows: list(map(Operation.of, rows))
+            )
+
+    @extend_schema(operation_id="start_bulk_change", request=Confirmed, responses={202: Operation})
+    def post(self, request: Request) -> Response:
+        """Carry out a previewed change. The first 100 memories are done at once."""
+        return Response(Operation.of(bulk.start(self.actor, self.body(Confirmed))), 202)
+
+
+class OneOperation(Endpoint):
+    needs = {"get": Permission.CHANGE_IN_BULK}
+
+    @extend_schema(operation_id="get_bulk_change", responses=Operation)
+    def get(self, request: Request, id: UUID) -> Response:
+        with self.reading():
+            return Response(Operation.of(bulk.find_operation(self.actor, id)))
+
+
+class OperationUndo(Endpoint):
+    needs = {"post": Permission.CHANGE_IN_BULK}
+
+    @extend_schema(operation_id="undo_bulk_change", request=None, responses={202: Operation})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Stop it, and change back each memory that has not changed since."""
+        return Response(Operation.of(bulk.undo(self.actor, id)), 202)

@@ -1,0 +1,111 @@
+"""Retiring and rolling back in bulk: choose, preview, confirm, undo."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_http_methods, require_POST
+
+from audit.actors import Actor
+from memories import labels
+from memories.access import Permission
+from memories.actions import bulk
+from memories.bulk.selection import Confirmed, Selection, preview
+from memories.directory import Directory
+from memories.errors import Invalid
+from memories.models import ApiKey
+from memories.models.operation import OperationKind
+from memories.pages import render_about, staff_page
+from memories.rules.fields import MAX_NAME
+
+PAGE_SIZE = 15
+ANY = [("", _("Any"))]
+
+
+def _text(label: Any) -> forms.CharField:
+    return forms.CharField(label=label, required=False, max_length=MAX_NAME)
+
+
+def _time(label: Any) -> forms.DateTimeField:
+    widget = forms.DateTimeInput({"type": "datetime-local"})
+    return forms.DateTimeField(label=label, required=False, widget=widget)
+
+
+class SelectionForm(forms.Form):
+    api_key_id = forms.ChoiceField(label=_("API key"), required=False)
+    session_id = _text(_("Session id"))
+    import_id = _text(_("Import id"))
+    namespace = forms.ChoiceField(label=_("Namespace"), required=False)
+    memory_type = forms.ChoiceField(
+        label=_("Kind"), required=False, choices=[*ANY, *labels.TYPES.items()]
+    )
+    key = _text(_("Attribute (* matches anything)"))
+    contains = _text(_("Contains the words"))
+    owner_id = _text(_("Owner id"))
+    since = _time(_("Written from"))
+    until = _time(_("Written until"))
+
+    def __init__(self, request: HttpRequest, actor: Actor, kind: OperationKind) -> None:
+        super().__init__(request.POST or None)
+        fields: dict[str, Any] = self.fields
+        keys = ApiKey.objects.filter(organization=actor.organization_id).order_by("-id")
+        fields["api_key_id"].choices = [
+            *ANY,
+            *((key.id, f"{key.name} {key.prefix}…") for key in keys),
+        ]
+        fields["namespace"].choices = [
+            *ANY,
+            *((n, n) for n in Directory(actor).namespaces.values()),
+        ]
+        retiring = kind == OperationKind.RETIRE
+        for name in (
+            ("api_key_id", "session_id", "import_id")
+            if retiring
+            else ("memory_type", "key", "contains")
+        ):
+            del self.fields[name]
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@staff_page(Permission.CHANGE_IN_BULK)
+def choose(request: HttpRequest, actor: Actor) -> HttpResponse:
+    rolling = request.GET.get("kind") == OperationKind.ROLL_BACK
+    kind = OperationKind.ROLL_BACK if rolling else OperationKind.RETIRE
+    form, found = SelectionForm(request, actor, kind), None
+    if form.is_valid():
+        given = {"kind": kind} | {name: value for name, value in form.cleaned_data.items() if value}
+        try:
+            if previewed_at := request.POST.get("previewed_at"):
+                bulk.start(actor, Confirmed.parse(given | {"previewed_at": previewed_at}))
+                return redirect(request.get_full_path())
+            found = preview(actor, Selection.parse(given))
+        except Invalid:
+            needed = (
+                _("Name a key, a session or an import.")
+                if rolling
+                else _("Say which memories, by more than their dates.")
+            )
+            form.add_error(None, needed)
+
+    page = Paginator(bulk.operations(actor), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "kind": kind,
+        "form": form,
+        "found": found,
+        "page": page,
+        "names": Directory(actor).names(operation.actor_id for operation in page),
+    }
+    owners = [version.shelf.owner_id for version in found.sample] if found else []
+    status = 400 if form.errors else 200
+    return render_about(request, actor, owners, "console/bulk.html", context, status)
+
+
+@require_POST
+@staff_page(Permission.CHANGE_IN_BULK)
+def undo(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    bulk.undo(actor, id)
+    return redirect("bulk")

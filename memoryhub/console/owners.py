@@ -1,0 +1,96 @@
+"""Finding an owner, and all that is held on them."""
+
+from uuid import UUID
+
+import orjson
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST
+
+from audit.actors import Actor
+from memories import access, browse, labels
+from memories.access import Permission
+from memories.actions.erase import erase_owner
+from memories.actions.export import export_owner
+from memories.errors import NotFound
+from memories.models import Owner
+from memories.pages import download, page_of_rows, render_about, revealable, searched, staff_page
+from memories.rules.vocabulary import Status
+from memories.sessions import browse as sessions
+
+PAGE_SIZE = 40
+SESSIONS_SHOWN = 10
+
+
+# A search is a POST, which keeps names out of the address.
+@require_http_methods(["GET", "HEAD", "POST"])
+@staff_page(Permission.AUDIT)
+def find(request: HttpRequest, actor: Actor) -> HttpResponse:
+    search = searched(request)
+    number = request.POST.get("page") or request.GET.get("page")
+    page = Paginator(browse.owners(actor, search), PAGE_SIZE).get_page(number)
+    return render(request, "console/owners.html", {"search": search, "page": page})
+
+
+@revealable
+@staff_page(Permission.AUDIT)
+def show(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    owner = _find(actor, id)
+    theirs = browse.memories(actor).filter(shelf__owner=owner)
+    by_status = access.memories(actor).filter(shelf__owner=owner).values_list("current__status")
+    counts = dict(by_status.annotate(Count("id")))
+    status = request.GET.get("status", "")
+    status = status if status in labels.STATUSES else Status.ACTIVE
+    page, rows = page_of_rows(
+        browse.with_status(theirs, status), request.GET.get("page"), PAGE_SIZE
+    )
+    talks = sessions.with_openings(sessions.sessions(actor).filter(shelf__owner=owner))
+    context = {
+        "owner": owner,
+        "statuses": [(each, counts[each]) for each in labels.STATUSES if each in counts],
+        "status": status,
+        "page": page,
+        "rows": rows,
+        "talks": Paginator(talks, SESSIONS_SHOWN).get_page(request.GET.get("talks")),
+    }
+    return render_about(request, actor, [owner.id], "console/owner.html", context)
+
+
+@revealable
+@staff_page(Permission.AUDIT)
+def conversation(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    session = sessions.session_by_id(actor, id)
+    context = {"session": session, "page": sessions.dialogue_page(session, request.GET.get("page"))}
+    owners = [session.shelf.owner_id]
+    return render_about(request, actor, owners, "console/conversation.html", context)
+
+
+@require_POST
+@staff_page(Permission.ANSWER_OWNERS)
+def export(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    tables = export_owner(actor, _find(actor, id).external_id)
+    return download(
+        f"owner-{id}.json", orjson.dumps({"tables": tables}, option=orjson.OPT_INDENT_2)
+    )
+
+
+@require_POST
+@staff_page(Permission.ANSWER_OWNERS)
+def erase(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    owner = _find(actor, id)
+    if "sure" not in request.POST:
+        messages.error(request, _("Tick the box to show that you mean it."))
+        return redirect("owner", id)
+    return render(
+        request, "console/erased.html", {"receipt": erase_owner(actor, owner.external_id)}
+    )
+
+
+def _find(actor: Actor, owner_ref: UUID) -> Owner:
+    if (owner := browse.owners(actor).filter(id=owner_ref).first()) is None:
+        raise NotFound(_("There is no such owner."))
+    return owner

@@ -1,0 +1,99 @@
+"""The queue's page: the list, and one item in full."""
+
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.forms import Select
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.actors import Actor
+from memories import keyset
+from memories.directory import Directory
+from memories.models import Version
+from memories.pages import page_of_rows, render_about, reveals
+from memories.recall.log import days_used
+from memories.sessions.excerpt import excerpt
+from review import claims, queue
+from review.diff import compared
+from review.models import Decision
+
+PAGE_SIZE = 30
+#: For how long the page offers to undo a reviewer's last decision.
+UNDO_WINDOW = timedelta(minutes=15)
+
+
+def render_queue(
+    request: HttpRequest, actor: Actor, review_id: UUID | None, status: int = 200, **extra: Any
+) -> HttpResponse:
+    directory = Directory(actor)
+    found = queue.ReviewFilter(request.GET, actor)
+    spaces = [("", _("Any")), *((name, name) for name in directory.namespaces.values())]
+    found.form.fields["namespace"].widget = Select(choices=spaces)
+    page, listed = page_of_rows(found.qs.prefetch_related(None), request.GET.get("page"), PAGE_SIZE)
+
+    rows = [queue.Review(version, None) for version in listed]
+    review = _open(actor, review_id, rows)
+    context = {"filters": found.form, "page": page, "rows": rows, "last": _last(actor), **extra}
+    if review:
+        context |= _details(review, directory, revealed=reveals(request))
+        context["neighbours"] = _neighbours(actor, found.qs, review.proposed)
+    owners = [version.shelf.owner_id for version in listed]
+    focus = [review.proposed.shelf.owner_id] if review else []
+    shown = focus if reveals(request) else owners + focus
+    return render_about(request, actor, shown, "review/queue.html", context, status)
+
+
+def following(actor: Actor, found: QuerySet[Version], hold: Version) -> UUID | None:
+    """The next item in a list's order that nobody else is working on."""
+    later = keyset.after(found, keyset.position(found, hold))
+    return claims.free_for(actor, later).values_list("id", flat=True).first()
+
+
+def _open(actor: Actor, review_id: UUID | None, rows: list[queue.Review]) -> queue.Review | None:
+    """Claims the item asked for, or else the first that is free."""
+    if review_id is None and rows:
+        waiting = [row.proposed.id for row in rows if row.state == queue.State.PENDING]
+        review_id = next((id for id in waiting if claims.take(actor, id)), rows[0].proposed.id)
+    review = queue.find_review(actor, review_id) if review_id else None
+    claims.release_others(actor, review_id)
+    if review and review.state == queue.State.PENDING:
+        mine = claims.take(actor, review.proposed.id)
+        # Read again if it is another's, to say whose.
+        return review if mine and not review.claim else queue.find_review(actor, review.proposed.id)
+    return review
+
+
+def _neighbours(actor: Actor, found: QuerySet[Version], hold: Version) -> dict[str, UUID | None]:
+    backwards = [str(o)[1:] if str(o)[0] == "-" else f"-{o}" for o in found.query.order_by]
+    return {
+        "next": following(actor, found, hold),
+        "previous": following(actor, found.order_by(*backwards), hold),
+    }
+
+
+def _last(actor: Actor) -> Decision | None:
+    latest = Decision.objects.filter(actor_id=actor.id).select_related("version").order_by("-id")
+    decision = latest.first()
+    recent = decision and not decision.undone_at and decision.at > timezone.now() - UNDO_WINDOW
+    return decision if recent else None
+
+
+def _details(review: queue.Review, directory: Directory, *, revealed: bool) -> dict[str, Any]:
+    proposed, old = review.proposed, review.challenged
+    removed, added = compared(old or proposed, proposed, revealed=revealed)
+    window = proposed.shelf.namespace.policy.heavy_use_window_days
+    sources = list(proposed.sources.all())
+    people = [source.actor_id for source in (*sources, *(old.sources.all() if old else ()))]
+    people += [each.actor_id for each in (review.decision, review.claim) if each]
+    return {
+        "review": review,
+        "removed": removed,
+        "added": added,
+        "excerpt": excerpt(proposed.shelf_id, sources[0], revealed=revealed),
+        "use": old and {"days": days_used(old, window), "window": window},
+        "names": directory.names(people),
+    }

@@ -1,0 +1,202 @@
+"""Adding, confirming, answering, pausing, downloading and erasing."""
+
+import json
+
+import pytest
+from django.test import Client
+
+from memories.models import Organization, Session
+from tests.support.cast import OWNER, assistant, tables_holding
+
+HTMX = {"HX-Request": "true"}
+
+
+def card(browser, written, verb="", **form):
+    path = f"/panel/memories/{written['id']}"
+    if verb or form:
+        return browser.post(f"{path}/{verb}".rstrip("/"), form, headers=HTMX).text
+    return browser.get(f"{path}?open=1", headers=HTMX).text
+
+
+def answer(browser, held, choice):
+    return browser.post(f"/panel/questions/{held['review_id']}", {"answer": choice})
+
+
+def test_search_narrows_the_list(org):
+    org.agent.write_all(["Likes green tea.", "Owns a green canoe.", "喜欢喝茶"])
+    browser = org.host.panel()
+    page = browser.post("/panel", {"search": " TEA green"}).text
+    assert ("green tea" in page, "canoe" in page) == (True, False)
+    assert "喜欢喝茶" in browser.post("/panel", {"search": "喝茶"}).text
+
+
+def test_a_card_opens_to_its_history_and_who_used_it(org):
+    org.agent.write("Lives in York.", key="home")
+    written = org.agent.write("Lives in Bath.", key="home")
+    org.agent.write("A reviewer has yet to see this.", key="home", memory_type="procedure")
+    org.key(name="Travel bot").recall("Where do they live?")
+    org.admin.recall("Where do they live?")
+    page = card(org.host.panel(), written)
+
+    assert all(text in page for text in ("Lives in York.", "Travel bot", "An assistant"))
+    assert "reviewer has yet" not in page
+    assert "mh_" not in page
+
+
+def test_personal_values_are_absent_until_revealed(org):
+    phone = "13912345678"
+    [found] = org.agent.post(f"我的手机号是{phone}。", wait=True)["results"]
+    org.agent.write(f"我妈妈的手机号是{phone}", confidence=0.5)
+    browser = org.host.panel()
+    with org.rows():
+        talk = f"/panel/conversations/{Session.objects.get().id}"
+
+    pages = [
+        browser.get(p).text for p in ("/panel", "/panel/questions", "/panel/conversations", talk)
+    ]
+    assert all("••••••" in page and phone not in page for page in [*pages, card(browser, found)])
+    assert phone in card(browser, found, reveal="1")
+    assert phone in browser.post(talk, {"reveal": "1"}).text
+
+
+def test_an_owner_adds_a_memory_and_settles_its_conflict(org):
+    org.agent.write("I live in Berlin.")
+    browser = org.host.panel()
+    assert browser.post("/panel/add", {"content": " "}).status_code == 400
+    assert browser.post("/panel/add", {"content": "Hi", "namespace": "new"}).status_code == 404
+    assert browser.post("/panel/add", {"content": "I live in Munich."}).url == "/panel/questions"
+
+    answer(browser, {"review_id": org.reviewer.listed("reviews")[0]["id"]}, "yes")
+    assert org.agent.contents() == ["I live in Munich."]
+    assert "You added this on" in browser.get("/panel").text
+
+
+@pytest.mark.parametrize(
+    ("choice", "remembered", "state"),
+    [
+        ("yes", ["I live in Munich."], "approved"),
+        ("both", ["I live in Berlin.", "I live in Munich."], "approved"),
+        ("no", ["I live in Berlin."], "rejected"),
+    ],
+)
+def test_an_owners_answer_spares_the_reviewer(org, choice, remembered, state):
+    _, held = org.agent.write_all(["I live in Berlin.", "I live in Munich."])
+    browser = org.host.panel()
+    answer(browser, held, choice)
+
+    assert org.agent.contents() == remembered
+    assert [review["status"] for review in org.reviewer.listed(f"reviews?status={state}")] == [
+        state
+    ]
+    assert org.reviewer.listed("reviews") == org.reviewer.listed("reviews?status=closed") == []
+    assert answer(browser, held, choice).status_code == 404
+
+
+@pytest.mark.parametrize("policy", [None, {"mode": "review_all"}, {"protected_keys": ["perk"]}])
+def test_a_hold_for_reviewers_is_never_the_owners(org, policy):
+    kind = "fact" if policy else "procedure"
+    held = org.agent.write("Gets a discount.", key="perk", confidence=0.5, memory_type=kind)
+    org.policy(**policy or {})
+    browser = org.host.panel()
+
+    assert "discount" not in browser.get("/panel/questions").text
+    assert (
+        answer(browser, held, "yes").status_code == answer(browser, held, "no").status_code == 404
+    )
+
+
+def test_not_accurate_marks_a_memory_and_still_true_clears_it(org):
+    written = org.agent.write("Likes tea.")
+    browser = org.host.panel()
+    assert "Being checked" in card(browser, written, "dispute")
+    assert org.agent.recall("tea")["results"][0]["contested"]
+
+    assert "Being checked" not in card(browser, written, "confirm")
+    assert not org.agent.recall("tea")["results"][0]["contested"]
+    assert [s["origin"] for s in org.agent.versions(written)[0]["sources"]] == [
+        "stated",
+        "confirmed",
+    ]
+
+
+def test_several_are_forgotten_at_once_but_only_ones_own(org):
+    mine = org.agent.write_all(["Likes tea.", "Likes gin.", "Likes rum."])
+    theirs = org.agent.write("Likes ale.", owner_id="teammate")
+    org.host.panel().post("/panel/forget", {"chosen": [m["id"] for m in (*mine[:2], theirs)]})
+    assert org.agent.contents() == ["Likes rum."]
+    assert org.agent.status("GET", f"memories/{theirs['id']}") == 200
+
+
+def test_a_pause_stops_new_memories_and_nothing_said_meanwhile_is_learnt_later(org):
+    written = org.agent.write("Likes tea.")
+    org.agent.post("hello")
+    browser = org.host.panel()
+    browser.post("/panel/data/pause")
+
+    refused = org.agent.call("POST", "memories", {"owner_id": OWNER, "content": "Likes gin."})
+    assert (refused.status_code, refused.json()["code"]) == (409, "paused")
+    assert (
+        org.agent.status("PATCH", f"memories/{written['id']}", {"version": 1, "content": "x"})
+        == 409
+    )
+    assert org.agent.say("I live in Berlin.") == []
+    assert org.agent.recalled("tea") == ["Likes tea."]
+
+    org.host.ok("POST", "owners/pause", {"owner_id": OWNER, "paused": False})
+    org.agent.post("I own a canoe.")
+    org.work(days_later=1)
+    assert org.agent.contents() == ["I own a canoe.", "Likes tea."]
+
+
+@pytest.mark.parametrize("form", [{}, {"memories": "on"}])
+def test_deleting_a_conversation_offers_to_delete_what_came_from_it(org, form):
+    org.agent.write("I like tea.", source={"session_id": "earlier"})
+    org.agent.say(
+        "I like tea.", assistant("Noted."), "I own a canoe.", "Maybe I prefer aisle seats."
+    )
+    with org.rows():
+        path = f"/panel/conversations/{Session.objects.get().id}"
+    browser = org.host.panel()
+    assert "What I learnt" in browser.get(path).text
+    browser.post(f"{path}/delete", form)
+
+    assert browser.get(path).status_code == 404
+    assert org.agent.contents() == ["I like tea."] + ["I own a canoe."] * (not form)
+    assert len(org.reviewer.listed("reviews")) == (not form)
+
+
+def test_a_download_holds_what_the_link_reaches(org):
+    org.agent.say("I own a canoe.", namespace="support")
+    org.agent.write("Always upsell.", namespace="support", memory_type="procedure")
+    org.agent.say("I own a tuba.", namespace="crm")
+    response = org.host.panel(namespaces=["support"]).post("/panel/data/download")
+
+    copy = json.loads(response.content)
+    assert [memory["sources"][0]["text"] for memory in copy["memories"]] == ["I own a canoe."]
+    assert [len(talk["messages"]) for talk in copy["conversations"]] == [1]
+
+
+def test_erasing_everything_gives_a_receipt_and_goes_as_far_as_the_link(org):
+    who = {"owner_id": "erasing-self"}
+    org.agent.say("I own a zeppelin.", namespace="support", **who)
+    org.agent.say("I own a sousaphone.", namespace="crm", **who)
+    narrow = org.host.panel(namespaces=["support"], **who)
+    narrow.post("/panel/data/erase")
+    assert tables_holding("zeppelin")
+
+    assert "Receipt" in narrow.post("/panel/data/erase", {"sure": "on"}).text
+    assert (tables_holding("zeppelin"), narrow.get("/panel").status_code) == (set(), 403)
+    assert tables_holding("sousaphone")
+    org.host.panel(**who).post("/panel/data/erase", {"sure": "on"})
+    assert not tables_holding("sousaphone") | tables_holding("erasing-self")
+
+
+def test_only_the_listed_origins_may_frame_the_panel(org):
+    def ancestors(browser, path):
+        return browser.get(path)["Content-Security-Policy"].split("frame-ancestors ")[1]
+
+    browser = org.host.panel()
+    assert ancestors(browser, "/panel") == "'none'"
+    Organization.objects.filter(id=org.id).update(frame_origins=["https://app.example"])
+    assert ancestors(browser, "/panel") == "https://app.example"
+    assert ancestors(Client(), "/login") == ancestors(org.signed_in("admin"), "/audit") == "'none'"

@@ -1,0 +1,130 @@
+"""Order, claims, undo and bulk decisions."""
+
+import pytest
+
+from memories.models import Version
+from review.models import Claim
+from tests.support.cast import assistant
+from tests.support.parallel import at_once
+
+
+def doubts(org, count):
+    return org.agent.write_all({"content": f"Doubt {n}.", "confidence": 0.5} for n in range(count))
+
+
+def queued(api, query=""):
+    return [review["content"] for review in api.listed(f"reviews?{query}")]
+
+
+def undo(api, held):
+    return api.call("POST", f"reviews/{held['review_id']}/undo")
+
+
+def test_live_conflicts_come_first_and_an_imports_backlog_last(org):
+    org.agent.write("Old.", key="n")
+    org.agent.write("Imported.", key="n", source={"origin": "imported"})
+    org.agent.write("Doubtful.", confidence=0.5)
+    org.agent.write("Conflicting.", key="n", confidence=0.85)
+
+    seen, path = [], "reviews?limit=1"
+    while path:
+        page = org.reviewer.ok("GET", path)
+        seen.append(page["results"][0]["content"])
+        path = page["next"] and page["next"].split("/api/v1/")[1]
+    assert seen == ["Conflicting.", "Doubtful.", "Imported."]
+    assert queued(org.reviewer, "order=confidence") == ["Imported.", "Conflicting.", "Doubtful."]
+
+
+def test_age_is_counted_against_the_namespaces_target(org):
+    first, _ = doubts(org, 2)
+    org.backdate(Version, "recorded_at", 2, id=first["review_id"])
+    assert org.reviewer.ok("GET", "reviews/count") == {"pending": 2, "overdue": 1}
+    assert queued(org.reviewer, "age=overdue") == ["Doubt 0."]
+    org.policy(review_hours=72)
+    assert queued(org.reviewer, "age=overdue") == []
+
+
+def test_a_claim_keeps_others_off_until_it_lapses(org):
+    [held], other = doubts(org, 1), org.key("reviewer")
+    path = f"reviews/{held['review_id']}/claim"
+    org.reviewer.ok("POST", path)
+    other.ok("DELETE", path)
+    assert other.call("POST", path).json()["code"] == other.decide(held).json()["code"] == "claimed"
+    assert other.listed("reviews")[0]["claim"]["by"]["id"] == org.reviewer.id
+
+    org.backdate(Claim, "expires_at", 1)
+    other.approve(held)
+
+
+def test_reviewers_who_arrive_together_get_an_item_each(org):
+    doubts(org, 4)
+    browsers = [org.signed_in("reviewer") for _ in range(4)]
+    pages = at_once(*(lambda b=browser: b.get("/reviews").text for browser in browsers))
+    assert len({page.split('versus__text">')[1][:7] for page in pages}) == 4
+
+
+def test_moving_on_gives_a_claim_up(org):
+    first, second = (f"/reviews/{held['review_id']}" for held in doubts(org, 2))
+    one, other = org.signed_in("reviewer"), org.signed_in("reviewer")
+    one.get(first)
+    assert "is working on this" in other.get(first).text
+    one.get(second)
+    assert "is working on this" not in other.get(first).text
+
+
+@pytest.mark.parametrize(
+    "ruling",
+    [{}, {"content": "I live in Bonn."}, {"decision": "reject"}, {"decision": "keep_both"}],
+)
+@pytest.mark.parametrize("before", [[], ["I live in Berlin."]])
+def test_an_undone_decision_leaves_things_as_they_were(org, ruling, before):
+    *_, held = org.agent.write_all([*before, {"content": "I live in Munich.", "confidence": 0.5}])
+    if org.reviewer.decide(held, **ruling).status_code == 400:
+        assert not before  # there was nothing to keep it beside
+        return
+    again = undo(org.reviewer, held).json()
+
+    assert org.agent.recalled("Where do I live?") == before
+    assert (again["reason"], queued(org.reviewer)) == ("low_confidence", ["I live in Munich."])
+    assert queued(org.reviewer, "status=approved") == queued(org.reviewer, "status=rejected") == []
+    assert undo(org.reviewer, held).status_code == 409
+    org.reviewer.approve(again)
+    assert "I live in Munich." in org.agent.contents()
+
+
+def test_an_approval_is_not_undone_once_the_memory_has_moved_on(org):
+    held = org.agent.write("One.", key="n", confidence=0.5)
+    org.reviewer.approve(held)
+    org.agent.write("Two.", key="n")
+    assert undo(org.reviewer, held).json()["code"] == "outdated"
+    assert org.agent.contents() == ["Two."]
+
+
+def test_each_of_many_decisions_has_its_own_result(org, outsider):
+    first, stale, last = doubts(org, 3)
+    org.reviewer.decide(stale, "reject")
+    holds = [first, stale, doubts(outsider, 1)[0], last]
+    items = [{"id": held["review_id"], "decision": "approve"} for held in holds]
+    results = org.reviewer.ok("POST", "reviews/decisions", {"items": items})["results"]
+
+    told = [result.get("outcome") or result["error"]["code"] for result in results]
+    assert told == ["created", "already_decided", "not_found", "created"]
+    assert org.agent.contents() == ["Doubt 0.", "Doubt 2."]
+
+
+def test_the_source_words_are_highlighted_in_their_conversation(org):
+    org.agent.say(assistant("Any wishes?"), "Hi! Maybe I prefer aisle seats. Thanks")
+    page = org.signed_in("reviewer").get("/reviews").text
+    assert "Any wishes?" in page
+    assert "Hi! <mark>Maybe I prefer aisle seats.</mark> Thanks" in page
+
+
+def test_a_reviewer_sees_personal_values_only_by_an_audited_reveal(org):
+    org.agent.say("我的手机号是13912345678。", "我的手机号是13700001111。")
+    [review] = org.reviewer.listed("reviews")
+    browser = org.signed_in("reviewer")
+    page = browser.get("/reviews").text
+    assert not any(digits in page for digits in ("12345678", "00001111"))
+
+    assert "13700001111" in browser.post(f"/reviews/{review['id']}", {"reveal": "1"}).text
+    assert org.events("actor_kind=member") == ["owner.read", "owner.revealed"]
