@@ -13,6 +13,8 @@ from memories.models.links import Link
 
 L = TypeVar("L", bound=Link)
 
+SIGN_IN_LIFETIME = timedelta(days=3)
+
 
 def issue(model: type[L], lifetime: timedelta, **fields: Any) -> tuple[L, str]:
     token = new_token()

@@ -1,45 +1,81 @@
 """Staff accounts. Nobody is given a password: each chooses their own through a link."""
 
-from datetime import timedelta
+from contextlib import suppress
+from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
-from django.db import IntegrityError, transaction
+from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit import log
-from audit.actors import Actor
+from audit.actors import Actor, Role
 from audit.events import Event
 from memories import access
 from memories.access import Permission
-from memories.actions import grants, links
+from memories.actions import grants, links, password_mail
 from memories.actions.keys import create_key
-from memories.actions.organizations import create_organization
+from memories.actions.organizations import create_organization, lock_organization
+from memories.actions.password_mail import Occasion
+from memories.administration.inputs import MemberChange
 from memories.errors import Conflict, Invalid, NotFound
 from memories.inputs import NewKey, NewMember, NewOrganization
 from memories.models import Member, SignInLink
 from memories.tenancy import tenant
 
-LINK_LIFETIME = timedelta(days=3)
+MAX_EMAIL = 254
+
+
+def list_members(actor: Actor) -> QuerySet[Member]:
+    access.require(actor, Permission.MANAGE)
+    return Member.objects.filter(organization=actor.organization_id).order_by("id")
+
+
+def find_member(actor: Actor, member_id: UUID) -> Member:
+    if (member := list_members(actor).filter(id=member_id).first()) is None:
+        raise NotFound(_("There is no such member."))
+    return member
+
+
+def invite(actor: Actor, new: NewMember) -> tuple[Member, str]:
+    """The member, and the token of the link by which they choose a password."""
+    with transaction.atomic():
+        member = add_member(actor, new)
+        return member, issue_password_link(actor, member.email)
 
 
 def add_member(actor: Actor, new: NewMember) -> Member:
+    """A removed member comes back under their old id, without their old password or grants."""
     access.require(actor, Permission.MANAGE)
-    try:
-        validate_email(new.email)
-    except ValidationError:
-        raise Invalid("is not an email address", field="email") from None
+    email = _checked_address(new.email)
     with tenant(actor.organization_id):
+        lock_organization(actor)
+        member = list_members(actor).filter(email=email).first()
+        if member and member.is_active:
+            raise Conflict(_("This address is a member already."), field="email")
+        member = member or Member(organization_id=actor.organization_id, email=email)
         reach = grants.resolve(actor, new)
-        member = Member(
-            organization_id=actor.organization_id, email=new.email.lower(), role=new.role, **reach
-        )
+        for name, value in (reach | {"role": new.role, "is_active": True}).items():
+            setattr(member, name, value)
         member.set_unusable_password()
-        try:
-            member.save()
-        except IntegrityError:
-            raise Conflict(_("This address has an account already."), field="email") from None
+        member.save()
         log.record(actor, Event.MEMBER_CREATED, member=str(member.id), role=new.role, **reach)
+    return member
+
+
+def change_member(actor: Actor, email: str, change: MemberChange) -> Member:
+    with tenant(actor.organization_id):
+        member = _managed(actor, email)
+        was_full_admin = member.is_full_admin
+        changed = grants.apply(actor, member, change)
+        if change.role and change.role != member.role:
+            member.role = changed["role"] = change.role
+        if was_full_admin and not member.is_full_admin:
+            _require_another_full_admin(actor, member)
+        if changed:
+            member.save(update_fields=list(changed))
+            log.record(actor, Event.MEMBER_CHANGED, member=str(member.id), **changed)
     return member
 
 
@@ -47,31 +83,39 @@ def remove_member(actor: Actor, email: str) -> None:
     """The account stays, switched off, so that the audit log can still name it."""
     with tenant(actor.organization_id):
         member = _managed(actor, email)
-        member.is_active = False
-        member.save(update_fields=["is_active"])
+        if member.is_full_admin:
+            _require_another_full_admin(actor, member)
         SignInLink.objects.filter(member=member).delete()
+        member.is_active = False
+        member.set_unusable_password()
+        member.save(update_fields=["is_active", "password"])
         log.record(actor, Event.MEMBER_REMOVED, member=str(member.id))
 
 
 def issue_password_link(actor: Actor, email: str) -> str:
+    """Earlier links die. If there is a mail server, the member is sent one too."""
     with tenant(actor.organization_id):
         member = _managed(actor, email)
         SignInLink.objects.filter(member=member).delete()
         log.record(actor, Event.MEMBER_LINK_ISSUED, member=str(member.id))
-        return links.issue(SignInLink, LINK_LIFETIME, member=member)[1]
+        occasion = Occasion.NEW_LINK if member.has_usable_password() else Occasion.INVITATION
+        password_mail.enqueue(member, occasion)
+        return links.issue(SignInLink, links.SIGN_IN_LIFETIME, member=member)[1]
 
 
 def choose_password(token: str, password: str) -> Member:
     with transaction.atomic():
-        if (member := links.spend(SignInLink, token).member) is None:
+        if (member := links.spend(SignInLink, token).member) is None or not member.is_active:
             raise links.dead_link()
         set_password(member, password)
     return member
 
 
 def set_password(member: Member, password: str) -> None:
+    """Ends the member's links, and their sessions, which are bound to the password's hash."""
     with tenant(member.organization_id):
         member.set_password(password)
+        SignInLink.objects.filter(member=member).delete()
         member.save(update_fields=["password"])
         log.record(member.actor, Event.MEMBER_PASSWORD_SET)
 
@@ -79,7 +123,7 @@ def set_password(member: Member, password: str) -> None:
 def issue_setup_link() -> str | None:
     """A link that creates the first admin, for as long as there is none. Earlier ones die."""
     SignInLink.objects.filter(member=None).delete()
-    return None if _is_set_up() else links.issue(SignInLink, LINK_LIFETIME)[1]
+    return None if _is_set_up() else links.issue(SignInLink, links.SIGN_IN_LIFETIME)[1]
 
 
 def set_up(token: str, organization: str, email: str, password: str) -> tuple[Member, str]:
@@ -99,9 +143,32 @@ def _is_set_up() -> bool:
     return Member.objects.filter(role="admin", organization__is_demo=False).exists()
 
 
+def _checked_address(typed: str) -> str:
+    email = typed.lower()
+    with suppress(ValidationError):
+        validate_email(email)
+        if len(email) <= MAX_EMAIL:
+            return email
+    raise Invalid("is not an email address", field="email")
+
+
 def _managed(actor: Actor, email: str) -> Member:
-    access.require(actor, Permission.MANAGE)
-    members = Member.objects.filter(organization=actor.organization_id, is_active=True)
+    members = list_members(actor).filter(is_active=True)
+    # Or two admins could each remove the other, each seeing that one would be left.
+    lock_organization(actor)
     if (member := members.filter(email=email.strip().lower()).first()) is None:
-        raise NotFound("names no member of this organization", field="email")
+        raise NotFound(_("There is no such member."), field="email")
     return member
+
+
+def _require_another_full_admin(actor: Actor, leaving: Member) -> None:
+    """An invitation may never be taken up, so it cannot stand in for somebody who signs in."""
+    admins = list_members(actor).filter(role=Role.ADMIN).exclude(id=leaving.id)
+    others = [admin for admin in admins if admin.is_full_admin]
+    if leaving.has_usable_password():
+        others = [admin for admin in others if admin.has_usable_password()]
+    if not others:
+        raise Conflict(
+            _("This is the last admin of every namespace. Another must have joined first."),
+            code="last_admin",
+        )

@@ -2,6 +2,7 @@ from collections.abc import Collection
 from typing import Any
 
 from django.db.models.functions import Now
+from django.utils.translation import gettext as _
 
 from audit import log
 from audit.actors import Actor
@@ -23,10 +24,11 @@ def create_namespace(actor: Actor, new: NewNamespace) -> Namespace:
     access.require(actor, Permission.MANAGE)
     with tenant(actor.organization_id):
         if Namespace.objects.count() >= MAX_NAMESPACES:
-            raise Invalid(f"an organization has at most {MAX_NAMESPACES} namespaces", field="name")
+            full = _("An organization has at most %(most)d namespaces.") % {"most": MAX_NAMESPACES}
+            raise Invalid(full, field="name", code="too_many")
         namespace = _add(actor, new.name, _chosen(new.policy), shared=new.shared)
     if namespace is None:
-        raise Conflict("is taken by another namespace", field="name")
+        raise Conflict(_("Another namespace has this name."), field="name")
     return namespace
 
 

@@ -13,7 +13,7 @@ class BearerKey(BaseAuthentication):
         if scheme.lower() != "bearer":
             raise AuthenticationFailed("Send an API key as `Authorization: Bearer KEY`.")
         if (actor := authenticate(secret.strip())) is None:
-            raise AuthenticationFailed("This API key is unknown or has been revoked.")
+            raise AuthenticationFailed("This API key is unknown, revoked or replaced.")
         return None, actor
 
     def authenticate_header(self, request: Request) -> str:

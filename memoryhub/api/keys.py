@@ -9,10 +9,13 @@ from rest_framework.response import Response
 
 from audit.actors import Role
 from memories.access import Permission
-from memories.actions.keys import create_key, list_keys, revoke_key
+from memories.actions import grants
+from memories.actions.keys import change_key, create_key, list_keys, revoke_key, rotate_key
+from memories.administration.inputs import KeyChange, Rotation
 from memories.directory import Directory
 from memories.inputs import NewKey
 from memories.models import ApiKey
+from memories.models.principals import KeyStatus
 from memories.tenancy import tenant
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import PAGING, page_of
@@ -29,18 +32,16 @@ class Key:
     namespaces: list[str]
     propose: list[str]
     created_at: datetime
+    status: KeyStatus
+    #: To the minute.
+    last_used_at: datetime | None
+    #: When a rotated key stops working.
+    expires_at: datetime | None
     revoked_at: datetime | None
 
     @classmethod
     def of(cls, row: ApiKey, directory: Directory, **given: Any) -> Any:
-        names = directory.namespaces
-        return filled(
-            cls,
-            row,
-            namespaces=[names[number] for number in row.namespace_ids],
-            propose=[names[number] for number in row.propose_ids],
-            **given,
-        )
+        return filled(cls, row, **grants.named(row, directory.namespaces), **given)
 
 
 @dataclass
@@ -68,10 +69,28 @@ class Keys(Endpoint):
 
 
 class OneKey(Endpoint):
-    needs = {"delete": Permission.MANAGE}
+    needs = {"patch": Permission.MANAGE, "delete": Permission.MANAGE}
+
+    @extend_schema(operation_id="change_key", request=KeyChange, responses=Key)
+    def patch(self, request: Request, id: UUID) -> Response:
+        """Rename a key or change its grants. New grants end the panel visits that it allowed."""
+        with tenant(self.actor.organization_id):
+            row = change_key(self.actor, id, self.body(KeyChange))
+            return Response(Key.of(row, Directory(self.actor)))
 
     @extend_schema(operation_id="revoke_key", responses={204: None})
     def delete(self, request: Request, id: UUID) -> Response:
         """Revoke a key, and end the panel visits that it allowed."""
         revoke_key(self.actor, id)
         return Response(status=204)
+
+
+class KeyRotation(Endpoint):
+    needs = {"post": Permission.MANAGE}
+
+    @extend_schema(operation_id="rotate_key", request=Rotation, responses={201: CreatedKey})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Replace a key with one of the same name, role and grants. This response alone has it."""
+        with tenant(self.actor.organization_id):
+            row, secret = rotate_key(self.actor, id, self.body(Rotation))
+            return Response(CreatedKey.of(row, Directory(self.actor), key=secret), 201)

@@ -1,12 +1,15 @@
 from dataclasses import dataclass
+from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from audit.actors import ActorKind, Role
 from memories import access, models
 from memories.access import Permission
 from memories.actions.namespaces import change_policy, create_namespace
+from memories.administration import browse
 from memories.inputs import NamespaceChange, NewNamespace
 from memories.rules.policy import Policy
 from memoryhub.api.endpoint import Endpoint
@@ -23,6 +26,23 @@ class Namespace:
     @classmethod
     def of(cls, row: models.Namespace) -> "Namespace":
         return filled(cls, row, policy=row.policy.model_dump(mode="json"))
+
+
+@dataclass
+class Grantee:
+    kind: ActorKind
+    id: UUID
+    #: A member's address or a key's name.
+    name: str
+    role: Role
+    #: Granted a shared namespace without proposing to it.
+    reads_only: bool
+
+
+@dataclass
+class NamespaceDetails(Namespace):
+    counts: browse.Counts
+    granted: list[Grantee]
 
 
 class Namespaces(Endpoint):
@@ -43,7 +63,19 @@ class Namespaces(Endpoint):
 
 
 class OneNamespace(Endpoint):
-    needs = {"patch": Permission.MANAGE}
+    needs = {"get": Permission.MANAGE, "patch": Permission.MANAGE}
+
+    @extend_schema(operation_id="get_namespace", responses=NamespaceDetails)
+    def get(self, request: Request, name: str) -> Response:
+        """A namespace with what it holds, and the members and working keys that reach it."""
+        with self.reading():
+            row = browse.find_namespace(self.actor, name)
+            granted = [
+                filled(Grantee, each, name=str(each), reads_only=browse.reads_only(each, row))
+                for each in browse.granted(self.actor, row)
+            ]
+            counts = browse.counts(self.actor, [row])[row.id]
+        return Response(NamespaceDetails(**vars(Namespace.of(row)), counts=counts, granted=granted))
 
     @extend_schema(operation_id="change_namespace", request=NamespaceChange, responses=Namespace)
     def patch(self, request: Request, name: str) -> Response:

@@ -1,0 +1,28 @@
+from django.utils import timezone
+
+from audit.actors import Actor
+from audit.events import Event
+from audit.models import Entry
+from memories import access
+from memories.access import Permission
+from memories.actions import sessions
+from memories.models import Job
+from memories.models.job import JobStatus
+from memories.sessions import browse
+from memories.tenancy import tenant
+
+
+def retry_failed(actor: Actor) -> int:
+    """Makes every failed job due. The workers' schedule finds them within a minute."""
+    access.require(actor, Permission.MANAGE)
+    with tenant(actor.organization_id):
+        failed = browse.jobs(actor).filter(status=JobStatus.FAILED)
+        # One that is locked is being claimed, retried or erased already.
+        jobs = list(failed.select_for_update(of=["self"], skip_locked=True))
+        due = Job.objects.filter(id__in=[job.id for job in jobs])
+        due.update(run_at=timezone.now(), failures=0)
+        Entry.objects.bulk_create(
+            (sessions.entry(actor, Event.JOB_RETRIED, j.session, job=str(j.id)) for j in jobs),
+            batch_size=1_000,
+        )
+    return len(jobs)

@@ -1,0 +1,1 @@
+"""What admins may ask for, and what they read back."""
