@@ -1,8 +1,8 @@
-"""First set-up, choosing a password, and where a member lands."""
+"""First set-up, choosing and changing a password, and where a member lands."""
 
 from django import forms
-from django.contrib.auth import login
-from django.contrib.auth.password_validation import validate_password
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -12,33 +12,38 @@ from audit.actors import Actor
 from memories import access
 from memories.access import Permission
 from memories.actions import links, members
+from memories.actions.sign_in import change_password
 from memories.errors import Conflict, Refusal
-from memories.models import SignInLink
+from memories.models import Member, SignInLink
 from memories.pages import refusal_page, staff_page
 from memories.rules.fields import MAX_NAME
+from memoryhub.console.forms import (
+    ActionForm,
+    existing_password,
+    form_page,
+    new_password,
+    own_address,
+    posted,
+    takes_form,
+)
+from memoryhub.console.sign_in import let_in
 from memoryhub.links import absolute
 from memoryhub.quickstart import first_calls
 
 
-class PasswordForm(forms.Form):
-    password = forms.CharField(
-        label=_("Password"),
-        help_text=_("At least 8 characters."),
-        strip=False,
-        max_length=1_000,
-        validators=[validate_password],
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-    )
+class PasswordForm(ActionForm):
+    password = new_password(_("Password"))
 
 
 class SetupForm(PasswordForm):
     organization = forms.CharField(label=_("Organization"), max_length=MAX_NAME)
-    email = forms.EmailField(
-        label=_("Your email"),
-        max_length=MAX_NAME - 1,
-        widget=forms.EmailInput({"autocomplete": "username"}),
-    )
+    email = own_address(_("Your email"))
     field_order = ["organization", "email", "password"]
+
+
+class PasswordChangeForm(ActionForm):
+    current = existing_password(_("Current password"))
+    password = new_password(_("New password"))
 
 
 @require_safe
@@ -59,10 +64,10 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
             calls = first_calls(absolute(request, "/").rstrip("/"), key)
             return render(request, "console/welcome.html", {"key": key, "calls": calls})
     except Conflict as taken:
-        form.add_error("email" if taken.errors else "organization", taken.cause)
+        form.add_error("organization", taken.cause)
     except Refusal as refusal:
         return refusal_page(request, refusal)
-    return render(request, "console/setup.html", {"form": form}, status=400 if form.errors else 200)
+    return form_page(request, "console/setup.html", form)
 
 
 @require_http_methods(["GET", "POST"])
@@ -72,9 +77,22 @@ def password(request: HttpRequest, token: str) -> HttpResponse:
         if (member := links.peek(SignInLink, token).member) is None:
             raise links.dead_link()
         if form.is_valid():
-            login(request, members.choose_password(token, form.cleaned_data["password"]))
-            return redirect("home")
+            return let_in(request, members.choose_password(token, form.cleaned_data["password"]))
     except Refusal as refusal:
         return refusal_page(request, refusal)
-    context = {"form": form, "member": member}
-    return render(request, "console/password.html", context, status=400 if form.errors else 200)
+    return form_page(request, "console/password.html", form, member=member)
+
+
+@takes_form
+@staff_page(Permission.READ)
+def account(request: HttpRequest, actor: Actor) -> HttpResponse:
+    assert isinstance(request.user, Member)
+    form = PasswordChangeForm(posted(request))
+    if form.is_valid():
+        with form.showing_refusals():
+            typed = form.cleaned_data
+            change_password(request.user, typed["current"], typed["password"])
+            update_session_auth_hash(request, request.user)
+            messages.success(request, _("Password changed. Your other sessions have ended."))
+            return redirect("account")
+    return form_page(request, "console/account.html", form)

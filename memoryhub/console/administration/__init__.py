@@ -1,0 +1,1 @@
+"""The screens on which admins run their organization."""

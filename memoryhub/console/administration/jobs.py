@@ -1,0 +1,73 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST, require_safe
+
+from audit.actors import Actor
+from memories.access import Permission
+from memories.actions import jobs
+from memories.actions.job_retries import retry_failed
+from memories.errors import Conflict
+from memories.models.job import JobStatus
+from memories.pages import staff_page
+from memories.sessions import browse
+
+PAGE_SIZE = 50
+#: A job stores its error in English. Listing them here puts them in the catalogue.
+ERRORS = (
+    _("An internal error: see the server's log."),
+    _("None of the model's memories has the fields that were asked for."),
+    _("The model server could not be reached."),
+    _("The model server did not answer in time."),
+    _("The model server's answer is not a chat completion."),
+    _("The model's reply is not the JSON that was asked for."),
+    _("The model's reply was cut off."),
+    _("The model's reply was empty."),
+    _("The namespace's daily cap on the language model is reached."),
+)
+
+
+@require_safe
+@staff_page(Permission.MANAGE)
+def listing(request: HttpRequest, actor: Actor) -> HttpResponse:
+    stalled = browse.jobs(actor).filter(status__in=[JobStatus.FAILED, JobStatus.DELAYED])
+    page = Paginator(stalled, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "rows": [(job, _translated(job.error)) for job in page],
+        "failed": stalled.filter(status=JobStatus.FAILED).count(),
+        "now": timezone.now(),
+    }
+    return render(request, "administration/jobs.html", context)
+
+
+@require_POST
+@staff_page(Permission.MANAGE)
+def retry(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    try:
+        jobs.retry(actor, id)
+        messages.success(request, _("Queued to run again."))
+    except Conflict:
+        messages.info(request, _("This job has run again in the meantime."))
+    return redirect("jobs")
+
+
+@require_POST
+@staff_page(Permission.MANAGE)
+def retry_all(request: HttpRequest, actor: Actor) -> HttpResponse:
+    queued = {"number": retry_failed(actor)}
+    messages.success(request, _("Jobs queued to run again: %(number)d.") % queued)
+    return redirect("jobs")
+
+
+def _translated(error: str) -> str:
+    status = error.removeprefix("The model server answered ").removesuffix(".")
+    if status.isdecimal():
+        return gettext("The model server answered %(status)s.") % {"status": status}
+    return gettext(error)

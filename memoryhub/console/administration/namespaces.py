@@ -1,0 +1,79 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+
+from audit.actors import Actor
+from memories import access
+from memories.access import Permission
+from memories.actions.namespaces import change_policy, create_namespace
+from memories.administration import browse
+from memories.errors import Refusal
+from memories.inputs import NamespaceChange, NewNamespace
+from memories.pages import staff_page
+from memoryhub.console.administration.policy_form import PolicyForm
+from memoryhub.console.administration.principals import PAGE_SIZE
+from memoryhub.console.forms import ActionForm, form_page, posted, takes_form
+
+DAYS_OF_USE = 14
+
+
+class NamespaceForm(ActionForm):
+    name = forms.CharField(
+        label=_("Name"), help_text=_("What callers send, such as support."), max_length=64
+    )
+    shared = forms.TypedChoiceField(
+        label=_("Holds"),
+        choices=[(0, _("Memories about owners")), (1, _("Shared memories"))],
+        coerce=lambda chosen: chosen == "1",
+        help_text=_("Shared memories have no owner: company rules and procedures, say."),
+    )
+
+    def wording(self, refusal: Refusal) -> Any:
+        if refusal.code == "invalid":
+            return _("Use letters, digits, “_”, “-” and “.”, beginning with a letter or digit.")
+        return refusal.cause
+
+
+@takes_form
+@staff_page(Permission.MANAGE)
+def listing(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form = NamespaceForm(posted(request))
+    if form.is_valid():
+        with form.showing_refusals():
+            created = create_namespace(actor, NewNamespace.parse(form.cleaned_data))
+            messages.success(request, _("Namespace created"))
+            return redirect("namespace", created.name)
+    page = Paginator(access.namespaces(actor), PAGE_SIZE).get_page(request.GET.get("page"))
+    counts = browse.counts(actor, page)
+    rows = [(namespace, counts[namespace.id]) for namespace in page]
+    return form_page(request, "administration/namespaces.html", form, page=page, rows=rows)
+
+
+@takes_form
+@staff_page(Permission.MANAGE)
+def one(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
+    namespace = browse.find_namespace(actor, name)
+    form = PolicyForm(namespace.policy, posted(request))
+    if form.is_valid():
+        with form.showing_refusals():
+            if changes := form.changes():
+                change_policy(actor, name, NamespaceChange.parse({"policy": changes}).policy)
+            messages.success(request, _("Saved.") if changes else _("Nothing was changed."))
+            return redirect("namespace", name)
+    granted = browse.granted(actor, namespace)
+    return form_page(
+        request,
+        "administration/namespace.html",
+        form,
+        namespace=namespace,
+        counts=browse.counts(actor, [namespace])[namespace.id],
+        granted=[(each, browse.reads_only(each, namespace)) for each in granted[:PAGE_SIZE]],
+        more_granted=len(granted[PAGE_SIZE:]),
+        use=browse.recent_use(actor, namespace, DAYS_OF_USE),
+        days=DAYS_OF_USE,
+    )
