@@ -71,7 +71,6 @@ def one(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
         "administration/namespace.html",
         form,
         namespace=namespace,
-        counts=browse.counts(actor, [namespace])[namespace.id],
         granted=[(each, browse.reads_only(each, namespace)) for each in granted[:PAGE_SIZE]],
         more_granted=len(granted[PAGE_SIZE:]),
         use=browse.recent_use(actor, namespace, DAYS_OF_USE),
