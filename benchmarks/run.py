@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from django.conf import settings
 
-from benchmarks import conversations, lookalikes, situations, speed
+from benchmarks import conversations, lookalikes, pages, situations, speed
 from benchmarks.corpus import Corpus, embed_ahead
 from benchmarks.systems import InProcess, OverHttp, new_tenant, peer, web_server
 from memories import sql
@@ -44,6 +44,7 @@ class Run:
         with patch.object(embeddings, "embedder", lambda: self.vectors):
             self.beside_peers()
             self.alone()
+            self.screens()
         self.quality()
         self.conversations()
         return self.results
@@ -89,6 +90,14 @@ class Run:
             "true_nearest_five_percent": exact,
             "web_process_mb": memory,
         }
+
+    def screens(self) -> None:
+        _say("Screens")
+        agent, _secret = new_tenant("screens")
+        pages.fill(agent, [write["content"] for write in self.corpus.writes], 100_000)
+        speed.settle("memoryhub")
+        visits = pages.visits(agent)
+        self.results["pages"] = {path: pages.measure(visit) for path, visit in visits.items()}
 
     def quality(self) -> None:
         """Ours through the API with the model itself; the peers with that model's vectors."""

@@ -71,5 +71,6 @@ class MemoriesConfig(AppConfig):
                 "memories.ApiKey": "credentials",
                 "memories.Member": "staff accounts",
                 "memories.SignInLink": "credentials",
+                "memories.Attempts": "counts under keyed hashes, kept for an hour or two",
             }
         )

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.core.management import call_command
 
 from audit.actors import Actor
-from memories.actions import bulk, jobs, reembed, usage
+from memories.actions import attempts, bulk, jobs, password_mail, reembed, usage
 from memories.actions import sweep as housekeeping
 from memories.actions.summarize import catch_up_summary
 from memories.models import Organization
@@ -21,6 +21,7 @@ SCHEDULE = {
     "memories.tasks.run_due_jobs": 1,
     "memories.tasks.resume_bulk_changes": 1,
     "memories.tasks.embed_pending": 1,
+    "memories.tasks.forget_attempts": 60,
     "memories.tasks.tally_use": 6 * 60,
     "memories.tasks.clear_sessions": 24 * 60,
 }
@@ -54,6 +55,14 @@ def embed_pending() -> None:
 
 def tally_use() -> None:
     for_each_organization(usage.tally_use)
+
+
+def forget_attempts() -> None:
+    attempts.forget_old()
+
+
+def mail_password_link(member_id: UUID, occasion: str, language: str) -> None:
+    password_mail.send(member_id, password_mail.Occasion(occasion), language)
 
 
 def clear_sessions() -> None:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from platformdirs import user_cache_path, user_data_path
 
 from memoryhub.runtime.configuration import Environment, private_database
+from memoryhub.runtime.mail import mail_settings
 
 env = Environment()
 
@@ -33,6 +34,12 @@ CSRF_FAILURE_VIEW = "memoryhub.failures.stale_form"
 WEB_PROCESSES = env.number("WEB_PROCESSES", 1)
 WEB_THREADS = env.number("WEB_THREADS", 8)
 MAX_BODY_BYTES = 32 * 2**20
+PROXIES = env.number("PROXIES", 0)
+
+# Mail
+
+SENDS_MAIL = bool(env.text("EMAIL_URL"))
+globals().update(mail_settings(env))
 
 # Database
 
@@ -102,6 +109,8 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "memoryhub.urls"
 AUTH_USER_MODEL = "memories.Member"
+# An address is unique only within its organization, which actions/sign_in.py allows for.
+SILENCED_SYSTEM_CHECKS = ["auth.E003"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")

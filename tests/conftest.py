@@ -9,6 +9,7 @@ import tempfile
 
 import django
 import pytest
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.test.utils import setup_test_environment
 from hypothesis import settings as hypothesis
 
@@ -21,6 +22,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "memoryhub.settings"
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 django.setup()
 setup_test_environment()
+PBKDF2PasswordHasher.iterations = 1_000  # a real hash takes half a second
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.load_profile("seeded")

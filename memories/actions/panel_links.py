@@ -14,6 +14,7 @@ from memories.actions import links
 from memories.actions.shelves import ensure_owners
 from memories.inputs import PanelRequest
 from memories.models import PanelLink
+from memories.models.principals import key_works
 from memories.tenancy import tenant
 
 LINK_LIFETIME = timedelta(minutes=10)
@@ -55,7 +56,7 @@ def open_panel(token: str) -> UUID:
 def visitor(visit: UUID | str) -> Actor | None:
     """The owner behind a visit, which ends with its hour, or with the key that allowed it."""
     current = PanelLink.objects.filter(
-        spent_at__gt=timezone.now() - VISIT_LIFETIME, issued_by__revoked_at=None
+        key_works("issued_by__"), spent_at__gt=timezone.now() - VISIT_LIFETIME
     )
     if (link := current.filter(id=visit).first()) is None:
         return None

@@ -19,6 +19,17 @@ class Migration(migrations.Migration):
     operations = [
         VectorExtension(),
         migrations.CreateModel(
+            name="Attempts",
+            fields=[
+                ("digest", models.TextField(primary_key=True, serialize=False)),
+                ("count", models.IntegerField()),
+                ("resets_at", models.DateTimeField()),
+            ],
+            options={
+                "verbose_name_plural": "attempts",
+            },
+        ),
+        migrations.CreateModel(
             name="IdempotentRequest",
             fields=[
                 (
@@ -126,6 +137,27 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Session",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("external_id", models.TextField()),
+                ("last_number", models.IntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("summary", models.TextField(default="")),
+                ("summarized_through", models.IntegerField(default=0)),
+                ("redactions", models.IntegerField(default=0)),
+                ("state", models.JSONField(null=True)),
+                ("state_version", models.IntegerField(default=0)),
+                ("state_expires_at", models.DateTimeField(null=True)),
+            ],
         ),
         migrations.CreateModel(
             name="Shelf",
@@ -391,6 +423,8 @@ class Migration(migrations.Migration):
                 ("prefix", models.TextField()),
                 ("digest", models.TextField(unique=True)),
                 ("revoked_at", models.DateTimeField(null=True)),
+                ("expires_at", models.DateTimeField(null=True)),
+                ("last_used_at", models.DateTimeField(null=True)),
                 (
                     "organization",
                     models.ForeignKey(
@@ -443,7 +477,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("email", models.EmailField(max_length=254, unique=True)),
+                ("email", models.EmailField(max_length=254)),
                 ("is_active", models.BooleanField(default=True)),
                 (
                     "organization",
@@ -452,9 +486,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Owner",
@@ -552,6 +583,117 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="Message",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("number", models.IntegerField()),
+                ("external_id", models.TextField()),
+                (
+                    "role",
+                    models.TextField(
+                        choices=[
+                            ("user", "user"),
+                            ("assistant", "assistant"),
+                            ("system", "system"),
+                            ("developer", "developer"),
+                            ("tool", "tool"),
+                            ("function", "function"),
+                        ]
+                    ),
+                ),
+                ("speaker", models.TextField(default="")),
+                ("content", models.TextField()),
+                ("digest", models.BigIntegerField(default=0)),
+                ("at", models.DateTimeField()),
+                ("utc_offset", models.IntegerField(default=0)),
+                ("tokens", models.IntegerField(default=0)),
+                ("salience", models.SmallIntegerField(default=0)),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="messages",
+                        to="memories.session",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("done_through", models.IntegerField()),
+                ("last", models.IntegerField()),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[
+                            ("waiting", "waiting"),
+                            ("running", "running"),
+                            ("done", "done"),
+                            ("failed", "failed"),
+                            ("delayed", "delayed"),
+                        ],
+                        default="waiting",
+                    ),
+                ),
+                (
+                    "trigger",
+                    models.TextField(
+                        choices=[
+                            ("idle", "idle"),
+                            ("signal", "signal"),
+                            ("length", "length"),
+                            ("end", "end"),
+                            ("wait", "wait"),
+                        ],
+                        default="idle",
+                    ),
+                ),
+                ("run_at", models.DateTimeField(null=True)),
+                ("attempts", models.IntegerField(default=0)),
+                ("failures", models.IntegerField(default=0)),
+                ("error", models.TextField(default="")),
+                ("results", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="jobs",
+                        to="memories.session",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="shelf",
             name="namespace",
@@ -569,34 +711,12 @@ class Migration(migrations.Migration):
                 to="memories.owner",
             ),
         ),
-        migrations.CreateModel(
-            name="Session",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                ("external_id", models.TextField()),
-                ("last_number", models.IntegerField(default=0)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("summary", models.TextField(default="")),
-                ("summarized_through", models.IntegerField(default=0)),
-                ("redactions", models.IntegerField(default=0)),
-                ("state", models.JSONField(null=True)),
-                ("state_version", models.IntegerField(default=0)),
-                ("state_expires_at", models.DateTimeField(null=True)),
-                (
-                    "shelf",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        to="memories.shelf",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="session",
+            name="shelf",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, to="memories.shelf"
+            ),
         ),
         migrations.AddField(
             model_name="memory",
@@ -850,142 +970,45 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        migrations.CreateModel(
-            name="Message",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                ("number", models.IntegerField()),
-                ("external_id", models.TextField()),
-                (
-                    "role",
-                    models.TextField(
-                        choices=[
-                            ("user", "user"),
-                            ("assistant", "assistant"),
-                            ("system", "system"),
-                            ("developer", "developer"),
-                            ("tool", "tool"),
-                            ("function", "function"),
-                        ]
-                    ),
-                ),
-                ("speaker", models.TextField(default="")),
-                ("content", models.TextField()),
-                ("digest", models.BigIntegerField(default=0)),
-                ("at", models.DateTimeField()),
-                ("utc_offset", models.IntegerField(default=0)),
-                ("tokens", models.IntegerField(default=0)),
-                ("salience", models.SmallIntegerField(default=0)),
-                (
-                    "session",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="messages",
-                        to="memories.session",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [
-                    models.Index(
-                        condition=models.Q(("salience__gt", 0)),
-                        fields=["session", "-salience", "-number"],
-                        name="message_salient",
-                    )
-                ],
-                "constraints": [
-                    models.UniqueConstraint(fields=("session", "number"), name="message_number"),
-                    models.UniqueConstraint(
-                        fields=("session", "external_id"), name="message_external_id"
-                    ),
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="member",
+            constraint=models.UniqueConstraint(
+                fields=("email", "organization"), name="member_address"
+            ),
         ),
-        migrations.CreateModel(
-            name="Job",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                ("done_through", models.IntegerField()),
-                ("last", models.IntegerField()),
-                (
-                    "actor_kind",
-                    models.TextField(
-                        choices=[
-                            ("key", "API key"),
-                            ("member", "Staff member"),
-                            ("owner", "The owner"),
-                            ("operator", "Command line"),
-                            ("system", "Scheduled task"),
-                        ]
-                    ),
-                ),
-                ("actor_id", models.UUIDField(null=True)),
-                (
-                    "status",
-                    models.TextField(
-                        choices=[
-                            ("waiting", "waiting"),
-                            ("running", "running"),
-                            ("done", "done"),
-                            ("failed", "failed"),
-                            ("delayed", "delayed"),
-                        ],
-                        default="waiting",
-                    ),
-                ),
-                (
-                    "trigger",
-                    models.TextField(
-                        choices=[
-                            ("idle", "idle"),
-                            ("signal", "signal"),
-                            ("length", "length"),
-                            ("end", "end"),
-                            ("wait", "wait"),
-                        ],
-                        default="idle",
-                    ),
-                ),
-                ("run_at", models.DateTimeField(null=True)),
-                ("attempts", models.IntegerField(default=0)),
-                ("failures", models.IntegerField(default=0)),
-                ("error", models.TextField(default="")),
-                ("results", models.JSONField(default=list)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "session",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="jobs",
-                        to="memories.session",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [
-                    models.Index(fields=["session", "last"], name="job_by_session"),
-                    models.Index(fields=["organization_id", "status", "id"], name="job_by_status"),
-                    models.Index(
-                        condition=models.Q(("run_at__isnull", False)),
-                        fields=["organization_id", "run_at"],
-                        name="job_due",
-                    ),
-                ],
-            },
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(
+                condition=models.Q(("salience__gt", 0)),
+                fields=["session", "-salience", "-number"],
+                name="message_salient",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="message",
+            constraint=models.UniqueConstraint(fields=("session", "number"), name="message_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="message",
+            constraint=models.UniqueConstraint(
+                fields=("session", "external_id"), name="message_external_id"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["session", "last"], name="job_by_session"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["organization_id", "status", "id"], name="job_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(
+                condition=models.Q(("run_at__isnull", False)),
+                fields=["organization_id", "run_at"],
+                name="job_due",
+            ),
         ),
         migrations.AddIndex(
             model_name="version",

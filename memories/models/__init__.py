@@ -1,3 +1,4 @@
+from memories.models.attempts import Attempts
 from memories.models.idempotency import IdempotentRequest
 from memories.models.index_entry import IndexEntry
 from memories.models.job import Job
@@ -18,6 +19,7 @@ from memories.models.topic import Topic
 
 __all__ = [
     "ApiKey",
+    "Attempts",
     "Delivery",
     "IdempotentRequest",
     "IndexEntry",

@@ -26,6 +26,18 @@ MENU: list[tuple[Any, list[tuple[str, Any, Permission]]]] = [
             ("bulk", _("Bulk changes"), Permission.CHANGE_IN_BULK),
         ],
     ),
+    (
+        _("Administration"),
+        [
+            ("shared", _("Shared memories"), Permission.WRITE),
+            ("namespaces", _("Namespaces"), Permission.MANAGE),
+            ("members", _("Members"), Permission.MANAGE),
+            ("keys", _("API keys"), Permission.MANAGE),
+            ("jobs", _("Stalled jobs"), Permission.MANAGE),
+            ("organization", _("Settings"), Permission.MANAGE),
+        ],
+    ),
+    (_("Personal"), [("account", _("Account"), Permission.READ)]),
 ]
 
 

@@ -1,12 +1,15 @@
-from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import path, re_path
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path, re_path
 from django.views.generic import TemplateView
 
-from memoryhub.console import accounts, bulk, compliance, owners
+from memoryhub.console import accounts, bulk, compliance, owners, sign_in
 
 urlpatterns = [
     path("", accounts.home, name="home"),
-    path("login", LoginView.as_view(template_name="console/login.html"), name="login"),
+    path("login", sign_in.sign_in, name="login"),
+    path("forgotten-password", sign_in.forgotten, name="forgotten-password"),
+    path("account", accounts.account, name="account"),
+    path("", include("memoryhub.console.administration.urls")),
     path("logout", LogoutView.as_view(), name="logout"),
     path("setup/<slug:token>", accounts.setup, name="setup"),
     path("password/<slug:token>", accounts.password, name="password"),

@@ -61,3 +61,11 @@ def test_a_new_member_gets_a_link(run, org):
 def test_a_refusal_is_one_line(run):
     with pytest.raises(CommandError, match=r"^email: is not an email address$"):
         run("member", "create", "nobody", "--role", "admin")
+
+
+def test_a_key_is_rotated_and_members_are_listed(run, org):
+    old = org.agent
+    new = Api(run("key", "rotate", old.id, "--overlap", "0").strip())
+    assert [api.status("GET", "namespaces") for api in (old, new)] == [401, 200]
+    email = org.member("reviewer").email
+    assert run("member", "list").split() == ["reviewer", "invited", email]

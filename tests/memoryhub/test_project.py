@@ -17,7 +17,7 @@ CATALOGUE = settings.PACKAGE_DIR / "locale/zh_Hans/LC_MESSAGES"
 def marked_strings():
     packages = ("audit", "memories", "review", "memoryhub")
     sources = [file.read_text() for name in packages for file in (ROOT / name).rglob("*.py")]
-    for file in (ROOT / "templates").rglob("*.html"):
+    for file in (ROOT / "templates").rglob("*.*"):
         calls = re.findall(
             r"""(?:gettext|_)\(u?(?:'(?:\\.|[^'])*'|"[^"]*")\)""", templatize(file.read_text())
         )

@@ -1,7 +1,6 @@
 """Every route, as every role, as an outsider, and with no login. An unlisted route fails."""
 
 import re
-from urllib.parse import urlencode
 
 import pytest
 from django.test import Client
@@ -9,127 +8,18 @@ from django.urls import URLResolver, get_resolver
 
 from memories.models import Job, Owner, Session, Version
 from review.models import Contradiction
-from tests.support.cast import OWNER, SESSION, Api, Org, user
-
-WRITERS = {"agent", "host", "admin"}
-REVIEWERS = {"reviewer", "admin"}
-AUDITORS = {"compliance", "admin"}
-ROLES = WRITERS | REVIEWERS | AUDITORS
-STAFF = REVIEWERS | AUDITORS
-ADMIN = {"admin"}
-SECRET = "Has a cat called Quill."
-WRITE = {"owner_id": OWNER, "content": "Likes tea."}
-RETIRE = {"kind": "retire", "contains": "cat"}
-
-# Method and route: who may, the body, and which of a scene's things `{id}` is.
-API = {
-    "POST recall": (WRITERS, {"owner_id": OWNER, "query": "cat"}, None),
-    "POST recall/{id}/feedback": (WRITERS, {"memory_id": "{memory}", "helpful": True}, "recall"),
-    "GET memories": (ROLES, None, None),
-    "POST memories": (WRITERS, WRITE, None),
-    "POST memories/batch": (WRITERS, {"items": [WRITE]}, None),
-    "GET memories/{id}": (ROLES, None, "memory"),
-    "PATCH memories/{id}": (WRITERS, {"version": 1, "content": "Two."}, "memory"),
-    "DELETE memories/{id}": (WRITERS | AUDITORS, None, "memory"),
-    "GET memories/{id}/versions": (ROLES, None, "memory"),
-    "GET memories/{id}/recalls": (AUDITORS, None, "memory"),
-    "POST memories/{id}/revert": (WRITERS, {"to_version": 1}, "memory"),
-    "POST memories/{id}/restore": (WRITERS | REVIEWERS, None, "deleted"),
-    "POST events": (WRITERS, WRITE, None),
-    "POST messages": (WRITERS, SESSION | {"messages": [user("hi")], "wait": True}, None),
-    "GET messages": (ROLES, None, "session"),
-    "DELETE messages": (WRITERS | AUDITORS, None, "session"),
-    "POST context": (WRITERS, SESSION | {"namespace": "support"}, None),
-    "GET state": (WRITERS, None, None),
-    "PUT state": (WRITERS, SESSION | {"value": {}}, None),
-    "GET jobs": (WRITERS, None, None),
-    "GET jobs/{id}": (WRITERS, None, "job"),
-    "POST jobs/{id}/retry": (WRITERS, None, "job"),
-    "GET usage": (ADMIN, None, None),
-    "GET contradictions": (REVIEWERS, None, None),
-    "POST contradictions/{id}/decision": (REVIEWERS, {"decision": "keep_both"}, "pair"),
-    "GET reviews": (REVIEWERS, None, None),
-    "GET reviews/{id}": (REVIEWERS, None, "review"),
-    "POST reviews/{id}/decision": (REVIEWERS, {"decision": "approve"}, "review"),
-    "POST reviews/{id}/reopen": (REVIEWERS, None, "rejected"),
-    "POST reviews/{id}/undo": (REVIEWERS, None, "rejected"),
-    "POST reviews/{id}/claim": (REVIEWERS, None, "review"),
-    "DELETE reviews/{id}/claim": (REVIEWERS, None, "review"),
-    "GET reviews/count": (REVIEWERS, None, None),
-    "POST reviews/decisions": (REVIEWERS, {"items": "{rulings}"}, None),
-    "POST memories/{id}/confirm": (WRITERS, None, "memory"),
-    "GET sessions": (ROLES, None, None),
-    "POST owners/search": (AUDITORS, {"text": OWNER}, None),
-    "POST owners/pause": (AUDITORS | {"host"}, {"owner_id": OWNER}, None),
-    "POST bulk/preview": (AUDITORS, RETIRE, None),
-    "POST bulk": (AUDITORS, RETIRE | {"previewed_at": "2020-01-01"}, None),
-    "GET bulk": (AUDITORS, None, None),
-    "GET bulk/{id}": (AUDITORS, None, "operation"),
-    "POST bulk/{id}/undo": (AUDITORS, None, "operation"),
-    "GET audit/export.{id}": (AUDITORS, None, None),
-    "POST panel-links": ({"host", "admin"}, {"owner_id": OWNER}, None),
-    "POST erasures": (AUDITORS, {"owner_id": OWNER}, "owner"),
-    "POST access-requests": (AUDITORS, {"owner_id": OWNER}, "owner"),
-    "GET audit": (AUDITORS, None, None),
-    "GET embeddings": (ADMIN, None, None),
-    "GET keys": (ADMIN, None, None),
-    "POST keys": (ADMIN, {"role": "agent"}, None),
-    "DELETE keys/{id}": (ADMIN, None, "key"),
-    "GET namespaces": (ROLES, None, None),
-    "POST namespaces": (ADMIN, {"name": "new"}, None),
-    "PATCH namespaces/{id}": (ADMIN, {"policy": {}}, "namespace"),
-}
-PAGES = {
-    "GET ": (STAFF, None, None),
-    "GET reviews": (REVIEWERS, None, None),
-    "GET reviews/{id}": (REVIEWERS, None, "review"),
-    "POST reviews/{id}/decision": (REVIEWERS, {"decision": "approve"}, "review"),
-    "POST reviews/{id}/reopen": (REVIEWERS, {}, "rejected"),
-    "GET contradictions": (REVIEWERS, None, None),
-    "GET contradictions/{id}": (REVIEWERS, None, "pair"),
-    "POST contradictions/{id}/decision": (REVIEWERS, {"decision": "keep_both"}, "pair"),
-    "GET audit": (AUDITORS, None, None),
-    "GET memories/{id}": (AUDITORS, None, "memory"),
-    "POST reviews/{id}/undo": (REVIEWERS, {}, "rejected"),
-    "GET reviews/count": (REVIEWERS, None, None),
-    "POST reviews/decisions": (REVIEWERS, {"decision": "reject", "chosen": "{review}"}, None),
-    "GET audit/export.{id}": (AUDITORS, None, None),
-    "GET owners": (AUDITORS, None, None),
-    "GET owners/{id}": (AUDITORS, None, "owner_ref"),
-    "POST owners/{id}/export": (AUDITORS, {}, "owner_ref"),
-    "POST owners/{id}/erase": (AUDITORS, {"sure": "on"}, "owner_ref"),
-    "GET conversations/{id}": (AUDITORS, None, "conversation"),
-    "GET bulk": (AUDITORS, None, None),
-    "POST bulk/{id}/undo": (AUDITORS, {}, "operation"),
-    "POST panel/add": ({"owner"}, {"content": "Likes tea."}, None),
-    "POST panel/forget": ({"owner"}, {"chosen": "{memory}"}, None),
-    "POST panel/memories/{id}/confirm": ({"owner"}, {}, "memory"),
-    "POST panel/memories/{id}/dispute": ({"owner"}, {}, "memory"),
-    "GET panel/questions": ({"owner"}, None, None),
-    "POST panel/questions/{id}": ({"owner"}, {"answer": "yes"}, "review"),
-    "GET panel/conversations": ({"owner"}, None, None),
-    "GET panel/conversations/{id}": ({"owner"}, None, "conversation"),
-    "POST panel/conversations/{id}/delete": ({"owner"}, {}, "conversation"),
-    "GET panel/data": ({"owner"}, None, None),
-    "POST panel/data/pause": ({"owner"}, {}, None),
-    "POST panel/data/download": ({"owner"}, {}, None),
-    "POST panel/data/erase": ({"owner"}, {"sure": "on"}, None),
-    "GET panel": ({"owner"}, None, None),
-    "GET panel/forgotten": ({"owner"}, None, None),
-    "GET panel/memories/{id}": ({"owner"}, None, "memory"),
-    "GET panel/memories/{id}/correct": ({"owner"}, None, "memory"),
-    "POST panel/memories/{id}/correct": ({"owner"}, {"version": 1, "content": "Two."}, "memory"),
-    "POST panel/memories/{id}/forget": ({"owner"}, {}, "memory"),
-    "POST panel/memories/{id}/undo": ({"owner"}, {}, "deleted"),
-    "POST panel/memories/{id}/erase": ({"owner"}, {}, "memory"),
-}
-IN_SUPPORT = SESSION | {"namespace": "support"}
-QUERIES = dict.fromkeys(("GET memories", "GET jobs", "GET sessions"), f"?owner_id={OWNER}")
-QUERIES |= dict.fromkeys(
-    ("GET messages", "DELETE messages", "GET state"), f"?{urlencode(IN_SUPPORT)}"
+from tests.promises.routes import (
+    API,
+    BY_TOKEN,
+    IN_SUPPORT,
+    PAGES,
+    PUBLIC,
+    QUERIES,
+    ROLES,
+    SECRET,
+    STAFF,
 )
-PUBLIC = {"api/v1/schema", "api/docs", "healthz", "language", "login", "logout", "panel/leave"}
-BY_TOKEN = {"setup/{id}", "password/{id}", "panel/enter/{id}"}
+from tests.support.cast import Api, Org
 
 
 def routes(resolver, prefix=""):
@@ -179,6 +69,11 @@ def scene(call):
         with org.rows():
             Job.objects.update(status="failed")
             things["conversation"] = Session.objects.get().id
+    if "members" in call:
+        things["member"] = org.member("reviewer").id
+    if "shared" in call:
+        things["shared memory"] = org.share("handbook", SECRET)[0]["id"]
+        things["shared namespace"] = "handbook"
     if "contradictions" in call:
         with org.rows():
             older, newer = Version.objects.filter(status="active")
@@ -261,7 +156,9 @@ def test_page(call, outsider):
         for browser in others:
             response = call_page(browser, call, things)
             assert reveals_nothing(response, things)
-            assert not thing or response.status_code in (403, 404)
+            # Some pages are closed altogether to staff of only some namespaces.
+            limited = {403} if role != "owner" and browser is others[1] else set()
+            assert not thing or response.status_code in {404} | limited
 
     for role in allowed:
         org, things = scene(call)

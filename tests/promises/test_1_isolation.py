@@ -61,6 +61,7 @@ def test_every_table_is_under_row_level_security_or_listed_here(database):
     }
     ours = [m for m in apps.get_models() if m._meta.app_label in ("audit", "memories", "review")]
     assert {model.__name__ for model in ours if model._meta.db_table not in secured} == {
+        "Attempts",
         "Organization",
         "ApiKey",
         "Member",

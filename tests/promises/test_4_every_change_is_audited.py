@@ -40,6 +40,10 @@ CHANGES = {
     "namespace": lambda s: s.admin.ok("POST", "namespaces", {"name": "new"}),
     "create a key": lambda s: s.key(),
     "revoke a key": lambda s: s.admin.ok("DELETE", f"keys/{s.agent.id}"),
+    "change a key": lambda s: s.admin.ok("PATCH", f"keys/{s.agent.id}", {"name": "Bot"}),
+    "rotate a key": lambda s: s.admin.ok("POST", f"keys/{s.agent.id}/rotate"),
+    "change a member": lambda s: s.admin.ok("PATCH", f"members/{s.staff.id}", {"role": "admin"}),
+    "origins": lambda s: s.admin.ok("PATCH", "organization", {"frame_origins": ["https://a.test"]}),
     "add a member": lambda s: s.member("reviewer"),
     "remove a member": lambda s: remove_member(s.operator, s.staff.email),
     "password link": lambda s: issue_password_link(s.operator, s.staff.email),
@@ -61,7 +65,7 @@ def stocked(org):
     org.agent.post("hello")
     org.agent.write("Seven.", key="n", namespace="crm")
     org.staff = org.member("reviewer")
-    assert org.admin
+    org.admin.listed("keys")  # a key's first use in a minute is noted, with no entry
     return org
 
 

@@ -1,0 +1,121 @@
+"""Each screen's time and number of queries, in an organization of a given size."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from itertools import cycle, islice
+from statistics import median
+from typing import Any
+from unittest.mock import patch
+
+import psycopg
+from django.db import connections
+from django.test import Client
+
+from audit.actors import Actor, Role
+from memories.actions.members import add_member
+from memories.actions.messages import add_messages
+from memories.actions.namespaces import create_namespace
+from memories.actions.panel_links import issue_panel_link
+from memories.actions.recall import recall
+from memories.actions.write import write_memories
+from memories.inputs import MAX_BATCH, NewMember, NewNamespace, PanelRequest, Question, Write
+from memories.models import Owner, Session, Version
+from memories.sessions.inputs import Messages
+from memories.tenancy import tenant
+
+BIG = "big"
+OWNERS = 900
+
+# Copies of real entries, spread over three months.
+_PAD_LOG = """
+    INSERT INTO audit_entry (organization_id, at, event, actor_kind, actor_id, owner_ref,
+        namespace_id, memory_id, version, details)
+    SELECT organization_id, at - random() * interval '90 days', event, actor_kind, actor_id,
+        owner_ref, namespace_id, memory_id, version, details
+    FROM audit_entry, generate_series(1, %(copies)s) WHERE organization_id = %(id)s LIMIT %(more)s
+"""
+
+
+def fill(agent: Actor, texts: list[str], memories: int) -> None:
+    """A tenth of the memories are one owner's. A tenth as many again are held."""
+    words = cycle(texts)
+
+    def write(n: int) -> Write:
+        owner = BIG if n % 10 == 0 else f"owner-{n % OWNERS}"
+        held = n >= memories
+        key = f"topic.{n - memories if held and n % 2 else n}"
+        return Write(owner_id=owner, content=next(words), key=key, confidence=0.5 if held else 1.0)
+
+    writes = map(write, range(memories + memories // 10))
+    while batch := list(islice(writes, MAX_BATCH)):
+        write_memories(agent, batch)
+    turns = [{"role": "user", "content": text} for text in texts[: min(memories // 10, 1_000)]]
+    add_messages(agent, Messages.parse({"owner_id": BIG, "session_id": "1", "messages": turns}))
+    for query in texts[: min(memories // 10, 1_000)]:
+        recall(agent, Question(owner_id=BIG, query=query))
+    operator = Actor.operator(agent.organization_id)
+    create_namespace(operator, NewNamespace(name="handbook", shared=True))
+
+    with connections["admin"].cursor() as cursor:
+        padding = {"id": agent.organization_id, "copies": 10, "more": 9 * memories}
+        cursor.execute(_PAD_LOG, padding)
+
+
+def visits(agent: Actor) -> dict[str, Callable[[], Any]]:
+    """A request for each screen, by an admin and by the largest owner."""
+    operator = Actor.operator(agent.organization_id)
+    staff, panel = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
+    staff.force_login(add_member(operator, NewMember(role="admin", email="ada@example.com")))
+    _, token = issue_panel_link(replace(agent, role=Role.HOST), PanelRequest(owner_id=BIG))
+    panel.post(f"/panel/enter/{token}")
+    with tenant(agent.organization_id):
+        owner, session = Owner.objects.get(external_id=BIG), Session.objects.get()
+        memory = Version.objects.filter(shelf__owner=owner).order_by("id")[0].memory_id
+
+    named = {"memory": memory, "owner": owner.id, "session": session.id}
+    gets = {
+        panel: [
+            *("/panel", "/panel?page=100", "/panel/memories/{memory}", "/panel/questions"),
+            *("/panel/conversations", "/panel/conversations/{session}", "/panel/forgotten"),
+            "/panel/data",
+        ],
+        staff: [
+            *("/reviews", "/reviews?page=300", "/reviews?order=confidence", "/reviews/count"),
+            *("/reviews?status=approved", "/reviews?status=closed", "/contradictions"),
+            *("/memories/{memory}", "/owners", "/owners/{owner}", "/conversations/{session}"),
+            *("/audit", "/audit?event=review.rejected", "/audit?owner_ref={owner}"),
+            *("/audit?actor_kind=owner", "/audit?until=2001-01-01T00:00", "/bulk"),
+            *("/shared", "/namespaces", "/namespaces/default", "/members", "/keys", "/jobs"),
+        ],
+    }
+    posts = [
+        (panel, "/panel", {"search": "the"}),
+        (staff, "/owners", {"search": "owner-7"}),
+        (staff, "/bulk", {"key": "topic.77*"}),
+    ]
+    return {
+        path: partial(browser.get, path.format(**named), follow=True)
+        for browser, paths in gets.items()
+        for path in paths
+    } | {f"POST {path}": partial(browser.post, path, form) for browser, path, form in posts}
+
+
+def measure(visit: Callable[[], Any], times: int = 9) -> dict[str, float]:
+    """The first visit is left out: it compiles templates, and records the reading."""
+    seconds = []
+    for _ in range(times + 1):
+        with _counting() as queries:
+            started = time.perf_counter()
+            assert visit().status_code == 200
+            seconds.append(time.perf_counter() - started)
+    return {"ms": round(1000 * median(seconds[1:]), 1), "queries": queries.call_count}
+
+
+@contextmanager
+def _counting() -> Iterator[Any]:
+    execute = psycopg.Cursor.execute
+    with patch.object(psycopg.Cursor, "execute", autospec=True, side_effect=execute) as counted:
+        yield counted
