@@ -94,7 +94,7 @@ def visits(agent: Actor) -> dict[str, Callable[[], Any]]:
     posts = [
         (panel, "/panel", {"search": "the"}),
         (staff, "/owners", {"search": "owner-7"}),
-        (staff, "/bulk", {"key": "topic.77*"}),
+        (staff, "/bulk", {"key": "topic.1*7"}),
     ]
     return {
         path: partial(browser.get, path.format(**named), follow=True)

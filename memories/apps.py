@@ -66,6 +66,7 @@ class MemoriesConfig(AppConfig):
                 "memories.IdempotentRequest": "ids, codes and keyed hashes, kept for a day",
                 "memories.ModelUse": "counts",
                 "memories.Operation": "counts and codes",
+                "memories.Scrub": "times and codes",
                 "memories.Organization": "the tenant's own name",
                 "memories.Namespace": "policy",
                 "memories.ApiKey": "credentials",

@@ -16,6 +16,8 @@ CACHE_DIR = env.folder("CACHE_DIR", user_cache_path("memoryhub"))
 SECRET_KEY = env.secret("SECRET_KEY", DATA_DIR)
 # Apart from SECRET_KEY, so that rotating that one leaves API keys and repeat detection working.
 HASH_KEY = env.secret("HASH_KEY", DATA_DIR)
+SIGNING_KEY = env.secret("SIGNING_KEY", DATA_DIR)
+LEDGER_DIR = env.folder("LEDGER_DIR", DATA_DIR / "ledger")
 DEBUG = False
 
 # Serving

@@ -56,15 +56,20 @@ def following(actor: Actor, found: QuerySet[Version], hold: Version) -> UUID | N
 def _open(actor: Actor, review_id: UUID | None, rows: list[queue.Review]) -> queue.Review | None:
     """Claims the item asked for, or else the first that is free."""
     if review_id is None and rows:
-        waiting = [row.proposed.id for row in rows if row.state == queue.State.PENDING]
+        waiting = [row.proposed.id for row in rows if _is_claimable(actor, row)]
         review_id = next((id for id in waiting if claims.take(actor, id)), rows[0].proposed.id)
     review = queue.find_review(actor, review_id) if review_id else None
     claims.release_others(actor, review_id)
-    if review and review.state == queue.State.PENDING:
+    if review and _is_claimable(actor, review):
         mine = claims.take(actor, review.proposed.id)
         # Read again if it is another's, to say whose.
         return review if mine and not review.claim else queue.find_review(actor, review.proposed.id)
     return review
+
+
+def _is_claimable(actor: Actor, review: queue.Review) -> bool:
+    """Looking at one's own proposal must not keep off those who may approve it."""
+    return review.state == queue.State.PENDING and review.proposed.proposed_by_id != actor.id
 
 
 def _neighbours(actor: Actor, found: QuerySet[Version], hold: Version) -> dict[str, UUID | None]:

@@ -7,7 +7,7 @@ from uuid import UUID
 from audit import log
 from audit.actors import Actor, Role
 from audit.events import Event
-from memories import access, personal_data
+from memories import access, ledger, personal_data
 from memories.access import Permission
 from memories.actions import shelves, tombstones
 from memories.actions.changes import changing
@@ -49,6 +49,9 @@ def erase_owner(actor: Actor, external_id: str) -> Erasure:
         theirs = list(Shelf.objects.filter(owner=owner))
         shelves.lock(theirs)
         if actor.all_namespaces:
+            ledger.append(
+                {"kind": "owner", "organization": actor.organization_id, "owner": owner.id}
+            )
             counts = personal_data.erase_owner(owner.id)
         else:
             reached = [shelf.id for shelf in theirs if shelf.namespace_id in actor.namespace_ids]

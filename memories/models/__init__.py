@@ -11,6 +11,7 @@ from memories.models.organization import Organization
 from memories.models.owner import Owner
 from memories.models.principals import ApiKey, Member
 from memories.models.recall_log import Delivery, Recall
+from memories.models.scrub import Scrub
 from memories.models.session import Message, Session
 from memories.models.shelf import Shelf
 from memories.models.source import Source
@@ -35,6 +36,7 @@ __all__ = [
     "Owner",
     "PanelLink",
     "Recall",
+    "Scrub",
     "Session",
     "Shelf",
     "SignInLink",
