@@ -9,8 +9,10 @@ from audit.events import Event
 from memories import access
 from memories.access import Permission
 from memories.actions.changes import Changes, changing
+from memories.actions.usage import weigh_feedback
 from memories.errors import Conflict
-from memories.models import IndexEntry, Version
+from memories.models import Report, Version
+from memories.models.feedback import Remedy
 from memories.rules.vocabulary import Status
 
 
@@ -25,14 +27,39 @@ def flag_memory(actor: Actor, memory_id: UUID) -> None:
 
 
 def flag(changes: Changes, version: Version) -> None:
-    IndexEntry.objects.filter(version_id=version.id).update(feedback=-1)
-    version.flagged_at = version.flagged_at or changes.now
-    changes.touch(version)
+    actor = changes.actor
+    report = version.reports.filter(decision="").first() or Report(
+        organization_id=actor.organization_id, version=version, reported_at=changes.now
+    )
+    _count_in(report, actor)
+    report.save()
+    version.flagged_at = report.reported_at
+    weigh_feedback(changes, version)
     changes.log(Event.MEMORY_FLAGGED, version)
 
 
 def unflag(changes: Changes, version: Version) -> None:
-    IndexEntry.objects.filter(version_id=version.id).update(feedback=0)
-    version.flagged_at = None
-    changes.touch(version)
+    close_report(changes, version, Remedy.RIGHT)
     changes.log(Event.MEMORY_UNFLAGGED, version)
+
+
+def close_report(changes: Changes, version: Version, remedy: Remedy, note: str = "") -> None:
+    """Takes a version out of the queue, and gives it back the rank that its votes earn."""
+    version.reports.filter(decision="").update(
+        decision=remedy,
+        note=note,
+        actor_kind=changes.actor.kind,
+        actor_id=changes.actor.id,
+        decided_at=changes.now,
+    )
+    version.flagged_at = None
+    weigh_feedback(changes, version)
+
+
+def _count_in(report: Report, actor: Actor) -> None:
+    who = {"kind": actor.kind, "id": actor.id and str(actor.id)}
+    for reporter in report.reporters:
+        if who.items() <= reporter.items():
+            reporter["times"] += 1
+            return
+    report.reporters.append(who | {"times": 1})

@@ -2,10 +2,12 @@
 
 import math
 from datetime import UTC, datetime
+from time import perf_counter
 from typing import Any
 from uuid import UUID
 
 import numpy as np
+from django.db import transaction
 
 from audit.actors import Actor
 from memories import access
@@ -28,28 +30,47 @@ MAX_PINNED = 100
 
 
 def recall(actor: Actor, question: Question) -> Answer:
+    return _recall(actor, question)[0]
+
+
+def rehearse(actor: Actor, question: Question) -> tuple[Answer, Search]:
+    """The very same recall and its search, but its place in the log is taken back."""
+    with transaction.atomic():
+        found = _recall(actor, question)
+        transaction.set_rollback(True)
+    return found
+
+
+def _recall(actor: Actor, question: Question) -> tuple[Answer, Search]:
     access.require(actor, Permission.RECALL)
+    started = perf_counter()
     vector = embed([question.query])[question.query] if question.query else None
     # Most often nothing has changed since the last recall. Then one statement confirms that,
     # reads the results and logs them.
     needs_queries = question.as_of or question.attributes or isinstance(question.explain, UUID)
     guess = None if needs_queries else guess_reach(actor, question)
-    if guess and (answer := _attempt(actor, question, vector, guess, insist=True)):
-        return answer
+    if guess and (found := _attempt(actor, question, vector, guess, started, insist=True)):
+        return found
 
     with tenant(actor.organization_id, by_index=True):
         # If a result is replaced between ranking and reading, rank again to find its successor.
         for insist in [True] * RETRIES + [False]:
             reach = read_reach(actor, question)
-            if answer := _attempt(actor, question, vector, reach, insist=insist):
+            if found := _attempt(actor, question, vector, reach, started, insist=insist):
                 break
-    assert answer
-    return answer
+    assert found
+    return found
 
 
 def _attempt(
-    actor: Actor, question: Question, vector: np.ndarray | None, reach: Reach, *, insist: bool
-) -> Answer | None:
+    actor: Actor,
+    question: Question,
+    vector: np.ndarray | None,
+    reach: Reach,
+    started: float,
+    *,
+    insist: bool,
+) -> tuple[Answer, Search] | None:
     now, shelves = datetime.now(UTC), reach.shelves
     search = Search(question, vector, shelves, now)
     ranked = search.results()
@@ -59,9 +80,9 @@ def _attempt(
 
     recall_id = new_id()
     rows = log.deliver(
-        log.Request(recall_id, actor, question, reach, now),
+        log.Request(recall_id, actor, question, reach, now, started),
         [version.id for version in wanted],
-        answers=len(ranked) if question.query and not question.as_of else 0,
+        results=len(ranked),
         at_least=len(wanted) if insist else 0,
     )
     if rows is None:
@@ -75,7 +96,7 @@ def _attempt(
     ]
     context = build_context(pinned, results, awaiting, _budget(question))
     named = question.explain
-    return Answer(
+    answer = Answer(
         recall_id=recall_id,
         results=results,
         context=context.text,
@@ -86,6 +107,7 @@ def _attempt(
         keywords_only=bool(question.query) and vector is None,
         explanation=explain(actor, search, ranked, named) if isinstance(named, UUID) else None,
     )
+    return answer, search
 
 
 def _recalled(row: list[Any], ranked: Ranked, shelf: Reached, question: Question) -> Recalled:

@@ -1,22 +1,19 @@
 """Use and feedback: what recall learns from its own log, to order equally relevant memories."""
 
 import math
-from uuid import UUID
 
 from django.db.models import Count, Q
 
 from audit.actors import Actor
-from audit.events import Event
-from memories import access, sql
-from memories.access import Permission
+from memories import sql
 from memories.actions.batches import BATCH, change_versions
-from memories.actions.changes import Changes, changing
-from memories.errors import NotFound
-from memories.inputs import Feedback
+from memories.actions.changes import Changes
 from memories.models import Delivery, IndexEntry, Version
 from memories.tenancy import tenant
 
 USE_WINDOW_DAYS = 30
+#: Votes stay within 1 of 0, and only order equals. This puts a memory behind lesser matches too.
+REPORTED = -12.0
 
 # Use is the share of recent days on which a version answered, so a burst of retries counts once.
 _CHANGED_USE = f"""
@@ -34,26 +31,18 @@ _CHANGED_USE = f"""
 """
 
 
-def give_feedback(actor: Actor, recall_id: UUID, feedback: Feedback) -> None:
-    """Says whether a delivered memory helped. A second word on one delivery replaces the first."""
-    access.require(actor, Permission.RECALL)
-    with changing(actor, feedback.memory_id) as (changes, _current):
-        deliveries = Delivery.objects.filter(memory_id=feedback.memory_id)
-        delivery = deliveries.filter(recall_id=recall_id, recall__actor_id=actor.id).first()
-        if delivery is None:
-            raise NotFound("was not delivered to you by this recall", field="memory_id")
-        delivery.helpful = feedback.helpful
-        delivery.save(update_fields=["helpful"])
-        votes = deliveries.filter(version=delivery.version).aggregate(
-            up=Count("at", filter=Q(helpful=True)), down=Count("at", filter=Q(helpful=False))
-        )
-        judged = Version.objects.get(memory_id=feedback.memory_id, number=delivery.version).id
-        IndexEntry.objects.filter(version_id=judged).update(
-            feedback=math.tanh((votes["up"] - votes["down"]) / 2)
-        )
-        changes.load([], also=[judged])
-        changes.touch(changes.versions[judged])
-        changes.log(Event.MEMORY_RATED, changes.versions[judged], helpful=feedback.helpful)
+def weigh_feedback(changes: Changes, version: Version) -> None:
+    """Sets what feedback adds to a version's score. No vote counts while a report waits."""
+    weight = REPORTED if version.flagged_at else _by_votes(version)
+    IndexEntry.objects.filter(version_id=version.id).update(feedback=weight)
+    changes.touch(version)
+
+
+def _by_votes(version: Version) -> float:
+    votes = Delivery.objects.filter(memory_id=version.memory_id, version=version.number).aggregate(
+        up=Count("at", filter=Q(helpful=True)), down=Count("at", filter=Q(helpful=False))
+    )
+    return math.tanh((votes["up"] - votes["down"]) / 2)
 
 
 def tally_use(actor: Actor) -> None:

@@ -12,6 +12,18 @@ class Recall(TenantModel):
     actor_kind = models.TextField(choices=ActorKind)
     actor_id = models.UUIDField(null=True)
     owner_ref = models.UUIDField(null=True)
+    #: It had a query, and was not for a profile.
+    asked = models.BooleanField(db_default=True)
+    #: How many memories it found, and how many it delivered with the pinned ones.
+    results = models.SmallIntegerField(db_default=0)
+    delivered = models.SmallIntegerField(db_default=0)
+    #: From the start of the action, embedding included, until this row was written.
+    microseconds = models.BigIntegerField(db_default=0)
+    #: The outcome of the task that it served, if the caller has told us.
+    succeeded = models.BooleanField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["organization_id", "at"], name="recall_by_time")]
 
 
 class Delivery(TenantModel):
@@ -25,3 +37,10 @@ class Delivery(TenantModel):
     #: False when it came as a pinned rule, in a profile or from the past: that is not use.
     answered = models.BooleanField()
     helpful = models.BooleanField(null=True)
+    wrong = models.BooleanField(db_default=False)
+
+    @property
+    def verdict(self) -> str | None:
+        if self.wrong:
+            return "wrong"
+        return {True: "helpful", False: "unhelpful", None: None}[self.helpful]

@@ -26,11 +26,13 @@ $$;
 -- Reads the versions that were ranked, and logs who received them, in one round trip.
 --
 -- It answers NULL and logs nothing if the shelves no longer bear `stamps` (when given), or if
--- fewer than `at_least` of the versions may still be recalled. The first `answers` of the versions
--- answered a query. It runs as the caller, under row-level security.
+-- fewer than `at_least` of the versions may still be recalled. The first `results` of the versions
+-- were ranked, and the rest are pinned. `microseconds` is the time taken so far. It runs as the
+-- caller, under row-level security.
 CREATE OR REPLACE FUNCTION memories_deliver(
-    organization bigint, owners text[], stamps text, versions uuid[], answers int, at_least int,
-    recall uuid, moment timestamptz, actor_kind text, actor uuid, owner uuid, past boolean
+    organization bigint, owners text[], stamps text, versions uuid[], results int, at_least int,
+    recall uuid, moment timestamptz, actor_kind text, actor uuid, owner uuid, past boolean,
+    asked boolean, microseconds bigint
 ) RETURNS json LANGUAGE plpgsql
 -- Every read is by index, so a plan made while the tables were small stays good.
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
@@ -51,7 +53,8 @@ BEGIN
         END IF;
     END IF;
 
-    SELECT array_agg(version.memory_id), array_agg(version.number), array_agg(place <= answers),
+    SELECT array_agg(version.memory_id), array_agg(version.number),
+        array_agg(asked AND NOT past AND place <= results),
         json_agg(json_build_array(
             place - 1, version.memory_id, version.number, version.content, version.memory_type,
             version.key, version.attributes, version.occurred_at, version.utc_offset, version.pinned,
@@ -76,8 +79,13 @@ BEGIN
         RETURN NULL;
     END IF;
 
-    INSERT INTO memories_recall (id, organization_id, at, actor_kind, actor_id, owner_ref)
-    VALUES (recall, organization, moment, actor_kind, actor, owner);
+    INSERT INTO memories_recall (
+        id, organization_id, at, actor_kind, actor_id, owner_ref,
+        asked, results, delivered, microseconds)
+    VALUES (
+        recall, organization, moment, actor_kind, actor, owner,
+        asked, results, coalesce(cardinality(memory_ids), 0),
+        microseconds + 1e6 * date_part('epoch', clock_timestamp() - statement_timestamp()));
     INSERT INTO memories_delivery (organization_id, recall_id, at, memory_id, version, answered)
     SELECT organization, recall, moment, unnest(memory_ids), unnest(numbers), unnest(answered);
     RETURN coalesce(delivered, '[]');

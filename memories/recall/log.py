@@ -1,6 +1,7 @@
 """The recall log. Text is read by the same statement that records who received it."""
 
 from datetime import datetime
+from time import perf_counter
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -15,7 +16,7 @@ from memories.recall.reach import Reach
 
 # In functions.sql.
 _DELIVER = """
-    SELECT memories_deliver(%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)::text
+    SELECT memories_deliver(%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)::text
 """
 _DAYS_USED = """
     SELECT count(*) FROM generate_series(0, %(window)s::int - 1) AS days(ago),
@@ -33,21 +34,24 @@ class Request(NamedTuple):
     question: Question
     reach: Reach
     at: datetime
+    #: By `perf_counter`.
+    started: float
 
 
 def deliver(
-    request: Request, versions: list[bytes], *, answers: int, at_least: int
+    request: Request, versions: list[bytes], *, results: int, at_least: int
 ) -> list[Any] | None:
     """Reads and logs the versions that may still be recalled. None if the ranking is stale."""
-    recall_id, actor, question, reach, at = request
+    recall_id, actor, question, reach, at, started = request
     main = [shelf.owner_ref for shelf in reach.shelves if shelf.owner == 0]
     [(found,)] = sql.run(
         _DELIVER,
         (
             *(actor.organization_id, question.owners, reach.stamps),
-            *("{" + ",".join([version.hex() for version in versions]) + "}", answers, at_least),
+            *("{" + ",".join([version.hex() for version in versions]) + "}", results, at_least),
             *(recall_id, at, actor.kind, actor.id, main[0] if main else None),
-            question.as_of is not None,
+            *(question.as_of is not None, bool(question.query)),
+            int(1e6 * (perf_counter() - started)),
         ),
     )
     return found and sorted(orjson.loads(found))

@@ -5,10 +5,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories.access import Permission
+from memories.actions.feedback import Feedback, TaskOutcome, give_feedback, report_outcome
 from memories.actions.recall import recall
 from memories.actions.reembed import Progress, progress
-from memories.actions.usage import give_feedback
-from memories.inputs import Feedback, Question
+from memories.inputs import Question
 from memories.recall.answer import Answer
 from memoryhub.api.endpoint import Endpoint
 
@@ -27,8 +27,18 @@ class RecallFeedback(Endpoint):
 
     @extend_schema(operation_id="give_feedback", request=Feedback, responses={204: None})
     def post(self, request: Request, id: UUID) -> Response:
-        """Say whether a memory that this recall delivered helped."""
+        """Say whether a memory that this recall delivered helped, or was wrong."""
         give_feedback(self.actor, id, self.body(Feedback))
+        return Response(status=204)
+
+
+class RecallOutcome(Endpoint):
+    needs = {"post": Permission.RECALL}
+
+    @extend_schema(operation_id="report_outcome", request=TaskOutcome, responses={204: None})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Say whether the task that this recall served succeeded, even if it found nothing."""
+        report_outcome(self.actor, id, self.body(TaskOutcome))
         return Response(status=204)
 
 

@@ -1,0 +1,1 @@
+"""Memories that were reported as wrong: their queue, the decision, and its screen."""

@@ -1,0 +1,58 @@
+from typing import Self
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+from pydantic import model_validator
+
+from audit.actors import Actor
+from audit.events import Event
+from memories.actions.changes import changing
+from memories.actions.delete import retire
+from memories.actions.edit import reword
+from memories.actions.flags import close_report
+from memories.errors import Conflict, Invalid
+from memories.inputs import Input
+from memories.models import Report
+from memories.models.feedback import Remedy
+from memories.rules.fields import Content, Text
+from memories.rules.screen import Screen
+from memories.rules.vocabulary import Status
+from memories.tenancy import tenant
+from review.reports.queue import find_report
+
+
+class ReportRuling(Input):
+    decision: Remedy
+    """`right` lifts the demotion, `correct` makes a new version, `delete` deletes the memory."""
+    content: Content | None = None
+    """With `correct`, the words that replace it."""
+    note: Text = ""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if (self.content is None) == (self.decision == Remedy.CORRECT):
+            raise Invalid("goes with correct, and only with that", field="content")
+        return self
+
+
+def settle(actor: Actor, report_id: UUID, ruling: ReportRuling) -> Report:
+    with tenant(actor.organization_id):
+        memory_id = find_report(actor, report_id).version.memory_id
+        with changing(actor, memory_id) as (changes, current):
+            report = find_report(actor, report_id)  # as it is now that the shelf is locked
+            if report.decision:
+                raise Conflict(_("This has already been decided."), code="already_decided")
+            if current.id != report.version_id or current.status != Status.ACTIVE:
+                raise Conflict(_("The memory changed while this was waiting."), code="outdated")
+            screen = Screen(current.shelf.namespace.policy)
+            content = ruling.content and screen.text(ruling.content, "content", current.key)
+            if content == current.content:
+                raise Conflict(_("Those are the words that it has already."), code="unchanged")
+
+            close_report(changes, current, ruling.decision, screen.text(ruling.note, "note"))
+            changes.log(Event.REPORT_SETTLED, current, how=ruling.decision)
+            if content:
+                reword(changes, current, content)
+            elif ruling.decision == Remedy.DELETE:
+                retire(changes, current)
+        return find_report(actor, report_id)

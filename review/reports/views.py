@@ -1,0 +1,80 @@
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import push_url
+
+from audit.actors import Actor
+from memories.access import Permission
+from memories.directory import Directory
+from memories.errors import Conflict, Forbidden, Invalid
+from memories.models import Report
+from memories.models.feedback import Remedy
+from memories.pages import content_error, posted_text, render_about, revealable, reveals, staff_page
+from memories.veil import veiled
+from review.reports import queue
+from review.reports.settle import ReportRuling, settle
+
+PAGE_SIZE = 50
+MOST_SOURCES = 10
+
+
+@revealable
+@staff_page(Permission.REVIEW)
+def show(request: HttpRequest, actor: Actor, id: UUID | None = None) -> HttpResponse:
+    return _page(request, actor, id)
+
+
+@require_POST
+@staff_page(Permission.REVIEW)
+def decide(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    typed = {"note": posted_text(request, "note"), "content": posted_text(request, "content")}
+    decision = request.POST.get("decision")
+    editing = decision == Remedy.CORRECT
+    ruling = {"decision": decision, "content": typed["content"] if editing else None}
+    try:
+        settle(actor, id, ReportRuling.parse(ruling | {"note": typed["note"]}))
+    except (Invalid, Conflict, Forbidden) as refusal:
+        messages.error(request, content_error(refusal))
+        page = _page(request, actor, id, refusal.status, typed=typed, editing=editing)
+        return push_url(page, False)
+    messages.success(request, _("Settled."))
+    return redirect("reports")
+
+
+def _page(
+    request: HttpRequest, actor: Actor, report_id: UUID | None, status: int = 200, **extra: Any
+) -> HttpResponse:
+    filters = {"status": request.GET.get("status") or "pending"}
+    found = queue.ReportFilter(filters, queue.reports(actor))
+    newest_first = filters["status"] == "decided"
+    listed = found.qs.reverse() if newest_first else found.qs
+    page = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
+    report = queue.find_report(actor, report_id) if report_id else next(iter(page), None)
+    context = {"filters": found.form, "page": page, **extra}
+    if report:
+        context |= _details(actor, report, revealed=reveals(request))
+    owners = [each.version.shelf.owner_id for each in (*page, report) if each]
+    return render_about(request, actor, owners, "reports/queue.html", context, status)
+
+
+def _details(actor: Actor, report: Report, *, revealed: bool) -> dict[str, Any]:
+    version = report.version
+    sources = list(version.sources.all()[:MOST_SOURCES])
+    reporters = [each | {"id": each["id"] and UUID(each["id"])} for each in report.reporters]
+    people = [report.actor_id, *(s.actor_id for s in sources), *(r["id"] for r in reporters)]
+    # Editing veiled words would save the dots in place of the value.
+    editable = revealed or veiled(version.content, version.key) == version.content
+    return {
+        "report": report,
+        "version": version,
+        "sources": sources,
+        "reporters": reporters,
+        "words": version.content if editable else "",
+        "names": Directory(actor).names(people),
+    }
