@@ -22,10 +22,10 @@ class Scores:
     """Percentages of the questions."""
 
     questions: int
-    #: With an expected memory among the results.
-    hit: float
+    #: Of those that expect any, with an expected memory among the results.
+    hit: float | None
     #: The mean share of a question's expected memories among them.
-    recall: float
+    recall: float | None
     #: With a stale, wrong or other owner's memory among them.
     pollution: float
     #: Of the off-topic queries, asked of every owner, those with no result.
@@ -45,7 +45,8 @@ def evaluate(labelled: EvaluationSet, service: Service, top_k: int) -> Scores:
     for probe in labelled.probes:
         results = [stored[handle] for handle in service.recall(probe.owner, probe.query, top_k)]
         found = {statement.id for result in results for statement in result}
-        shares.append(len(found.intersection(probe.expected)) / len(set(probe.expected)))
+        if probe.expected:
+            shares.append(len(found.intersection(probe.expected)) / len(set(probe.expected)))
         unwanted = stale.union(probe.wrong)
         polluted.append(
             any(all(s.id in unwanted or s.owner != probe.owner for s in r) for r in results)
@@ -54,9 +55,9 @@ def evaluate(labelled: EvaluationSet, service: Service, top_k: int) -> Scores:
     owners = dict.fromkeys(statement.owner for statement in labelled.statements)
     silent = [not service.recall(o, query, top_k) for o in owners for query in labelled.off_topic]
     return Scores(
-        questions=len(shares),
-        hit=100 * fmean(share > 0 for share in shares),
-        recall=100 * fmean(shares),
+        questions=len(labelled.probes),
+        hit=100 * fmean(share > 0 for share in shares) if shares else None,
+        recall=100 * fmean(shares) if shares else None,
         pollution=100 * fmean(polluted),
         off_topic_empty=100 * fmean(silent) if silent else None,
     )

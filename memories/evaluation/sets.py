@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import orjson
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from memories.errors import Invalid
 from memories.inputs import Input
@@ -45,9 +45,15 @@ class Statement(Row):
 
 class Probe(Row):
     query: Content
-    expected: Annotated[list[str], Field(min_length=1)]
+    expected: list[str] = Field(default_factory=list)
     #: Ids that would mislead if they came back.
     wrong: list[str] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _asserts_something(self) -> Self:
+        if not (self.expected or self.wrong):
+            raise Invalid("is required, unless `wrong` names a memory", field="expected")
+        return self
 
 
 R = TypeVar("R", bound=Row)

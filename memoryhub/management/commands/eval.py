@@ -8,14 +8,15 @@ from django.core.management import CommandError
 
 from memories import access
 from memories.actions.organizations import operator_of
-from memories.evaluation.replay import Replayed, read_scripts, replay
+from memories.evaluation.replay import Replayed, Script, read_scripts, replay
 from memories.evaluation.scoring import Scores, evaluate
 from memories.evaluation.scratch import Actions, scratch_organization
-from memories.evaluation.sets import SAMPLE, read_sets
+from memories.evaluation.sets import SAMPLE, EvaluationSet, read_sets
 from memories.inputs import DEFAULT_NAMESPACE, NamespaceChange
 from memories.rules.policy import Policy
 from memories.tenancy import tenant
 from memoryhub.management.base import DatabaseCommand
+from review import cases
 
 #: Each threshold's option, and the score that it bounds.
 THRESHOLDS = {
@@ -38,7 +39,6 @@ class Command(DatabaseCommand):
             "paths",
             nargs="*",
             type=Path,
-            default=[SAMPLE],
             metavar="PATH",
             help="a folder, a set's file or stem, or NAME.conversations.jsonl. "
             "Default: the built-in sample",
@@ -53,12 +53,16 @@ class Command(DatabaseCommand):
             "--org", metavar="NAME", help="start from a policy of this organization"
         )
         parser.add_argument("--namespace", metavar="N", help="with --org; default: default")
+        parser.add_argument(
+            "--from-feedback",
+            action="store_true",
+            help="with --org; run the cases that its feedback and review decisions make",
+        )
         parser.add_argument("--json", action="store_true", dest="as_json", help="print JSON")
 
     def handle(self, *args: Any, paths: list[Path], top_k: int, **options: Any) -> None:
         policy = _policy(**options)
-        sets = [found for path in paths for found in read_sets(path)]
-        scripts = [found for path in paths for found in read_scripts(path)]
+        sets, scripts = _cases(paths, **options)
         if not sets and any(options[option] is not None for option in THRESHOLDS):
             raise CommandError("Thresholds bound the scores of recall sets, and there is none.")
         scored, replayed = [], []
@@ -80,6 +84,20 @@ class Command(DatabaseCommand):
         misses += [f"{name}: {len(r.failures)} checks failed" for name, r in replayed if r.failures]
         if misses:
             raise CommandError("; ".join(misses))
+
+
+def _cases(
+    paths: list[Path], org: str | None, from_feedback: bool, **_options: Any
+) -> tuple[list[EvaluationSet], list[Script]]:
+    paths = paths or ([] if from_feedback else [SAMPLE])
+    sets = [found for path in paths for found in read_sets(path)]
+    scripts = [found for path in paths for found in read_scripts(path)]
+    if not from_feedback:
+        return sets, scripts
+    if org is None:
+        raise CommandError("--from-feedback goes with --org.")
+    own = cases.gather(operator_of(org))
+    return sets + own.sets, scripts + own.scripts
 
 
 def _policy(policy: Any, org: str | None, namespace: str | None, **_options: Any) -> Policy:
@@ -120,7 +138,8 @@ def _misses(scores: Scores, options: dict[str, Any]) -> list[str]:
             continue
         is_ceiling = option.startswith("max")
         if (value := getattr(scores, name)) is None:
-            misses.append("there is no off-topic.txt beside it")
+            lacking = "off-topic.txt beside it" if name == "off_topic_empty" else "expected memory"
+            misses.append(f"there is no {lacking}")
         elif value > bound if is_ceiling else value < bound:
             misses.append(f"{name} is {value:.1f}%, {'over' if is_ceiling else 'under'} {bound:g}%")
     return misses

@@ -1,0 +1,84 @@
+"""Makes a recall set of the queries that came with feedback, and of their owners' memories."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from uuid import UUID
+
+from django.db.models import Q
+
+from memories.evaluation.sets import EvaluationSet, Probe, Statement
+from memories.models import FeedbackQuery, Version
+from memories.models.memory import has_status
+from memories.rules.fields import MAX_CONTENT
+from memories.rules.vocabulary import MemoryType, Status
+
+NAME = "feedback"
+#: The latest so many are used.
+MOST_CASES = 1_000
+#: The owner in the set of a query that was asked of shared namespaces alone.
+NOBODY = "shared"
+
+
+def recall_set() -> tuple[EvaluationSet, set[UUID | None]]:
+    """The current tenant's set, and whom it is about. Owners go by their opaque ids."""
+    queries = FeedbackQuery.objects.select_related("version__memory__current").order_by("-id")
+    in_use = queries.filter(has_status(Status.ACTIVE, "version__memory__current__"))
+    asked: dict[tuple[UUID | None, str], dict[UUID, str]] = defaultdict(dict)
+    for kept in in_use[:MOST_CASES]:
+        if role := _role(kept):
+            # Masks can be longer than what they hide. The latest word on a memory stands.
+            question = kept.owner_ref, kept.query[:MAX_CONTENT]
+            asked[question].setdefault(kept.memory_id, role)
+
+    named: dict[UUID, set[UUID | None]] = defaultdict(set)
+    probes = []
+    for (owner_ref, query), roles in asked.items():
+        ids = defaultdict(list)
+        for memory_id, role in roles.items():
+            named[memory_id].add(owner_ref)
+            ids[role].append(_id(memory_id, owner_ref))
+        probes.append(Probe.parse({"owner": _owner(owner_ref), "query": query, **ids}))
+
+    owners = {owner_ref for owner_ref, _query in asked}
+    wanted = Q(shelf__owner__in=owners - {None}) | Q(memory__in=named)
+    versions = Version.objects.filter(has_status(Status.ACTIVE), wanted).select_related("shelf")
+    # The format has no shared memories, so each owner gets a copy of those that their cases name.
+    placed = [
+        (owner_ref, version)
+        for version in versions.order_by("id")
+        for owner_ref in named.get(version.memory_id, [version.shelf.owner_id])
+    ]
+    return EvaluationSet(NAME, list(_statements(placed)), probes, []), owners
+
+
+def _role(kept: FeedbackQuery) -> str | None:
+    current = kept.version.memory.current
+    is_same = current.id == kept.version_id
+    if current.flagged_at:
+        return "wrong" if kept.wrong and is_same else None
+    # A report that a reviewer turned down is no case. One that led to new words should find them.
+    return None if kept.wrong and is_same else "expected"
+
+
+def _statements(placed: list[tuple[UUID | None, Version]]) -> Iterator[Statement]:
+    """The gate has passed these once. With no key they load as events, which it never holds."""
+    uses = Counter((owner_ref, version.key) for owner_ref, version in placed)
+    for owner_ref, version in placed:
+        is_keyed = version.key and uses[owner_ref, version.key] == 1
+        is_procedure = version.memory_type == MemoryType.PROCEDURE
+        yield Statement(
+            id=_id(version.memory_id, owner_ref),
+            owner=_owner(owner_ref),
+            content=version.content[:MAX_CONTENT],
+            occurred_at=version.occurred_locally,
+            key=version.key if is_keyed else None,
+            memory_type=version.memory_type if is_keyed and not is_procedure else None,
+        )
+
+
+def _owner(owner_ref: UUID | None) -> str:
+    return str(owner_ref or NOBODY)
+
+
+def _id(memory_id: UUID, owner_ref: UUID | None) -> str:
+    return f"{_owner(owner_ref)}/{memory_id}"
