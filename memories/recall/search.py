@@ -11,7 +11,7 @@ from memories.recall import cache
 from memories.recall.filters import with_attributes
 from memories.recall.profile import STANDING_TYPES, profile
 from memories.recall.query import parse_query
-from memories.recall.ranking import Pool, Ranked, Standing, rank, standing
+from memories.recall.ranking import Pool, Ranked, Standing, rank, standing, standings
 from memories.recall.reach import Reached
 
 
@@ -61,6 +61,19 @@ class Search:
         return standing(
             self._query, self.pools, version_id, now=self._now, similarity_floor=self._floor
         )
+
+    def standings(self) -> list[Standing]:
+        """Of every version that was scored, as if none had been returned."""
+        if self._query is None:
+            return []
+        return standings(self._query, self.pools, now=self._now, similarity_floor=self._floor)
+
+    def sizes(self) -> list[tuple[int, int]]:
+        """For each shelf, how many memories are in use, and how many of them the filters left."""
+        return [
+            (int(index.select(now=self._now).sum()), int(mask.sum()))
+            for index, mask, _weights in self.pools
+        ]
 
     def _pool(self, shelf: Reached) -> Pool:
         question = self.question

@@ -1,0 +1,1 @@
+"""What the logs add up to, day by day."""

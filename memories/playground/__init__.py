@@ -1,0 +1,1 @@
+"""Trying recall and extraction out, with nothing stored or counted."""

@@ -1,0 +1,100 @@
+"""What a pasted conversation would leave behind."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any
+from uuid import UUID, uuid4
+
+import orjson
+from django.utils.translation import gettext as _
+from pydantic import Field
+
+from audit.actors import Actor
+from memories import access
+from memories.access import Permission
+from memories.actions.extract import Extracted, dry_run
+from memories.actions.shelves import find_owner
+from memories.errors import Invalid
+from memories.extraction.capture import captured
+from memories.inputs import DEFAULT_NAMESPACE, Input
+from memories.rules.fields import Name, Quote, Slug, Zone
+from memories.rules.screen import Screen
+from memories.rules.screening import Kind
+from memories.sessions.inputs import Messages
+from memories.tenancy import tenant
+
+_ROLES = {"用户": "user", "助手": "assistant", "系统": "system"}
+_TURN = re.compile(
+    r"^[ \t]*(user|assistant|system|tool|用户|助手|系统)[ \t]*[:：]", re.IGNORECASE | re.MULTILINE
+)
+
+
+class ExtractionTrial(Input):
+    conversation: Annotated[Quote, Field(min_length=1)]
+    """Lines that begin `user:` or `assistant:`, or a JSON list of messages."""
+    namespace: Slug = DEFAULT_NAMESPACE
+    """Whose policy and extractor apply."""
+    owner_id: Name | None = None
+    """To meet this owner's memories at the gate. Left out, it is somebody new."""
+    time_zone: Zone | None = None
+
+
+@dataclass
+class ScreenedTurn:
+    id: str
+    role: str
+    #: As it would be stored, with its masks.
+    content: str
+
+
+@dataclass
+class Yield:
+    messages: list[ScreenedTurn]
+    results: list[Extracted]
+    masked: list[Kind]
+
+
+def try_extraction(actor: Actor, trial: ExtractionTrial) -> tuple[Yield, set[UUID | None]]:
+    """The yield, and the owners whom the caller must audit as read.
+
+    It may wait for a model, so call it outside any transaction.
+    """
+    access.require(actor, Permission.MANAGE)
+    posted = _posted(trial)
+    with tenant(actor.organization_id):
+        spaces = {each.name: each for each in access.namespaces(actor) if not each.shared}
+        if (namespace := spaces.get(trial.namespace)) is None:
+            raise access.no_such_namespace()
+        owner = find_owner(actor.organization_id, posted.owner_id)
+    results, masked = dry_run(actor, posted)
+    stored = captured(posted, Screen(namespace.policy, refusing=False), None)
+    turns = [ScreenedTurn(each.external_id, each.role, each.content) for each in stored]
+    return Yield(turns, results, list(masked)), {owner.id} if owner else set()
+
+
+def _posted(trial: ExtractionTrial) -> Messages:
+    place = trial.model_dump(include={"namespace", "time_zone"})
+    place |= {"owner_id": trial.owner_id or uuid4().hex, "session_id": uuid4().hex}
+    try:
+        posted = Messages.parse(place | {"messages": _messages(trial.conversation.strip())})
+    except (Invalid, orjson.JSONDecodeError):
+        posted = None
+    if posted is None or not posted.messages:
+        detail = _("This is neither turns that begin “user:” or “assistant:”, nor JSON messages.")
+        raise Invalid(detail, field="conversation")
+    for number, message in enumerate(posted.messages, 1):
+        message.id = str(number)
+    return posted
+
+
+def _messages(text: str) -> Any:
+    if text.startswith(("[", "{")):
+        given = orjson.loads(text)
+        return given.get("messages", [given]) if isinstance(given, dict) else given
+    before, *parts = _TURN.split(text)
+    if before.strip():
+        return []
+    return [
+        {"role": _ROLES.get(role, role.lower()), "content": content.strip()}
+        for role, content in zip(parts[::2], parts[1::2], strict=True)
+    ]

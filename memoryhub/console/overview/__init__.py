@@ -1,0 +1,1 @@
+"""The overview: its charts, how they are drawn, and its page."""

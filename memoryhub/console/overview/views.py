@@ -1,0 +1,48 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from audit.actors import Actor
+from memories.access import Permission
+from memories.directory import Directory
+from memories.errors import Conflict, Invalid, NotFound
+from memories.pages import staff_page
+from memoryhub.console.overview.charts import charts
+from review import cases
+from review.figures import PERIODS, Period, figures
+
+
+@require_safe
+@staff_page(Permission.SEE_FIGURES)
+def show(request: HttpRequest, actor: Actor) -> HttpResponse:
+    try:
+        period = Period.parse({name: request.GET.get(name) or None for name in Period.model_fields})
+        found = figures(actor, period)
+    except (Invalid, NotFound) as refusal:
+        detail = _("Choose 7, 30 or 90 days, and a namespace that exists.")
+        raise type(refusal)(detail) from None
+    context = {
+        "period": period,
+        "periods": PERIODS,
+        "namespaces": Directory(actor).namespaces.values(),
+        "charts": charts(found),
+    }
+    return render(request, "insight/overview.html", context)
+
+
+@require_POST
+@staff_page(Permission.MANAGE)
+def download_cases(request: HttpRequest, actor: Actor) -> HttpResponse:
+    try:
+        return cases_file(actor)
+    except Conflict as nothing:
+        messages.error(request, nothing.cause)
+        return redirect("overview")
+
+
+def cases_file(actor: Actor) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, cases.ARCHIVE)}
+    return HttpResponse(cases.download(actor), content_type="application/zip", headers=headers)

@@ -1,0 +1,1 @@
+"""The screens for trying recall and extraction out."""

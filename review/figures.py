@@ -1,0 +1,114 @@
+"""The overview's figures: the activity that the logs show, and the state of review."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Annotated, Any, Literal
+
+from django.db.models import Count, F, Q
+from django.db.models.functions import Floor, Least
+from django.utils import timezone
+from pydantic import BeforeValidator
+
+from audit.actors import Actor
+from memories import access
+from memories.access import Permission
+from memories.figures.activity import Activity, Share, activity
+from memories.inputs import DEFAULT_NAMESPACE, Input
+from memories.models import Version
+from memories.models.memory import has_status
+from memories.rules.fields import Slug
+from memories.rules.gate import REVIEWER_ONLY
+from memories.rules.vocabulary import Reason, Status
+from review.models import Decision
+
+#: The days in each period, and in each step of its series.
+PERIODS = {7: 1, 30: 1, 90: 3}
+AGES_IN_HOURS = (0, 1, 24, 72, 168)
+BANDS = 10
+#: Holds that are judged on something other than whether they are true say nothing of confidence.
+_BESIDE_THE_POINT = REVIEWER_ONLY - {Reason.REVIEW_ALL}
+
+
+def _as_number(days: Any) -> Any:
+    return {str(period): period for period in PERIODS}.get(days, days)
+
+
+class Period(Input):
+    days: Annotated[Literal[7, 30, 90], BeforeValidator(_as_number)] = 30
+    namespace: Slug | None = None
+
+
+@dataclass
+class QueueAge:
+    from_hours: int
+    to_hours: int | None
+    waiting: int
+
+
+@dataclass
+class ConfidenceBand:
+    lowest: float
+    #: Not included, unless it is 1.
+    highest: float
+    approved: Share
+
+
+@dataclass
+class Figures:
+    total: Activity
+    #: By day (UTC), or by three days for a period of 90.
+    series: list[Activity]
+    #: The held writes that wait now, whatever the period.
+    queue: list[QueueAge]
+    approval: list[ConfidenceBand]
+    #: The thresholds of the namespace asked for, or else of `default`.
+    hold_below: float
+    supersede_from: float
+
+
+def figures(actor: Actor, period: Period) -> Figures:
+    """Recalls span namespaces, so their figures are always the whole organization's."""
+    access.require(actor, Permission.SEE_FIGURES)
+    spaces = {namespace.name: namespace for namespace in access.namespaces(actor)}
+    if (namespace := spaces.get(period.namespace or DEFAULT_NAMESPACE)) is None:
+        raise access.no_such_namespace()
+    only = namespace.id if period.namespace else None
+    now = timezone.now()
+    total, series = activity(actor, now.date(), period.days, PERIODS[period.days], only)
+    return Figures(
+        total=total,
+        series=series,
+        queue=_queue(now, only),
+        approval=_approval(total.first_day, only),
+        hold_below=namespace.policy.hold_below,
+        supersede_from=namespace.policy.supersede_from,
+    )
+
+
+def _queue(now: datetime, namespace_id: int | None) -> list[QueueAge]:
+    held = Version.objects.filter(has_status(Status.HELD))
+    held = held.filter(shelf__namespace=namespace_id) if namespace_id else held
+    older = {
+        str(hours): Count("id", filter=Q(recorded_at__lte=now - timedelta(hours=hours)))
+        for hours in AGES_IN_HOURS[1:]
+    }
+    counts = held.aggregate(**{"0": Count("id")}, **older)
+    return [
+        QueueAge(low, high, counts[str(low)] - counts.get(str(high), 0))
+        for low, high in zip(AGES_IN_HOURS, [*AGES_IN_HOURS[1:], None], strict=True)
+    ]
+
+
+def _approval(first: date, namespace_id: int | None) -> list[ConfidenceBand]:
+    decided = Decision.objects.filter(undone_at=None, at__gte=datetime.combine(first, time(), UTC))
+    # Every one has a reason. Saying so lets the join use the index of reviews.
+    decided = decided.exclude(version__reason="").exclude(version__reason__in=_BESIDE_THE_POINT)
+    decided = decided.filter(version__shelf__namespace=namespace_id) if namespace_id else decided
+    band = Least(Floor(F("version__confidence") * BANDS), BANDS - 1.0)
+    rows = decided.values_list(band).annotate(
+        yes=Count("id", filter=Q(approved=True)), every=Count("id")
+    )
+    shares = {int(number): Share(yes, every) for number, yes, every in rows}
+    return [
+        ConfidenceBand(n / BANDS, (n + 1) / BANDS, shares.get(n, Share(0, 0))) for n in range(BANDS)
+    ]
