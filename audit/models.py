@@ -27,6 +27,13 @@ class Entry(models.Model):
         indexes = [
             models.Index(fields=["organization_id", "id"], name="entry_by_organization"),
             models.Index(fields=["organization_id", "event", "id"], name="entry_by_event"),
+            models.Index(fields=["organization_id", "at"], name="entry_by_time"),
+            models.Index(fields=["namespace_id", "id"], name="entry_by_namespace"),
+            models.Index(
+                fields=["organization_id", "actor_kind", "id"],
+                name="entry_by_person",
+                condition=~Q(actor_kind="key"),
+            ),
             models.Index(fields=["actor_id", "id"], name="entry_by_actor"),
             models.Index(fields=["owner_ref", "id"], name="entry_by_owner"),
             models.Index(

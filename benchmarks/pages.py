@@ -21,6 +21,7 @@ from memories.actions.namespaces import create_namespace
 from memories.actions.panel_links import issue_panel_link
 from memories.actions.recall import recall
 from memories.actions.write import write_memories
+from memories.figures.tallies import bring_up_to_date
 from memories.inputs import MAX_BATCH, NewMember, NewNamespace, PanelRequest, Question, Write
 from memories.models import Owner, Session, Version
 from memories.sessions.inputs import Messages
@@ -62,9 +63,10 @@ def fill(agent: Actor, texts: list[str], memories: int) -> None:
     with connections["admin"].cursor() as cursor:
         padding = {"id": agent.organization_id, "copies": 10, "more": 9 * memories}
         cursor.execute(_PAD_LOG, padding)
+    bring_up_to_date(operator)
 
 
-def visits(agent: Actor) -> dict[str, Callable[[], Any]]:
+def visits(agent: Actor, query: str) -> dict[str, Callable[[], Any]]:
     """A request for each screen, by an admin and by the largest owner."""
     operator = Actor.operator(agent.organization_id)
     staff, panel = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
@@ -89,11 +91,13 @@ def visits(agent: Actor) -> dict[str, Callable[[], Any]]:
             *("/audit", "/audit?event=review.rejected", "/audit?owner_ref={owner}"),
             *("/audit?actor_kind=owner", "/audit?until=2001-01-01T00:00", "/bulk"),
             *("/shared", "/namespaces", "/namespaces/default", "/members", "/keys", "/jobs"),
+            *("/reports", "/overview", "/overview?days=90"),
         ],
     }
     posts = [
         (panel, "/panel", {"search": "the"}),
         (staff, "/owners", {"search": "owner-7"}),
+        (staff, "/playground/recall", {"owner_id": BIG, "query": query}),
         (staff, "/bulk", {"key": "topic.1*7"}),
     ]
     return {

@@ -96,7 +96,7 @@ class Run:
         agent, _secret = new_tenant("screens")
         pages.fill(agent, [write["content"] for write in self.corpus.writes], 100_000)
         speed.settle("memoryhub")
-        visits = pages.visits(agent)
+        visits = pages.visits(agent, self.corpus.queries[0])
         self.results["pages"] = {path: pages.measure(visit) for path, visit in visits.items()}
 
     def quality(self) -> None:

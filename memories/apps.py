@@ -41,6 +41,10 @@ class MemoriesConfig(AppConfig):
                 owner="shelf__owner_id",
                 internal=("fingerprint", "key_digest", "attribute_digests"),
             ),
+            Holding("reports", models.Report, **of_version),
+            Holding(
+                "feedback_queries", models.FeedbackQuery, owner="owner_ref", memories=("memory_id",)
+            ),
             Holding("sessions", models.Session, owner="shelf__owner_id"),
             Holding(
                 "messages",
@@ -67,6 +71,8 @@ class MemoriesConfig(AppConfig):
                 "memories.ModelUse": "counts",
                 "memories.Operation": "counts and codes",
                 "memories.Scrub": "times and codes",
+                "memories.Tally": "counts",
+                "memories.TallyMark": "a time",
                 "memories.Organization": "the tenant's own name",
                 "memories.Namespace": "policy",
                 "memories.ApiKey": "credentials",

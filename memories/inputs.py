@@ -1,7 +1,6 @@
 """What callers may ask for. The API, the screens and the commands all check input here."""
 
 from typing import Annotated, Any, Literal, Self
-from uuid import UUID
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -180,11 +179,6 @@ class Question(Input):
     @property
     def owners(self) -> list[str]:
         return [self.owner_id, *self.related_owner_ids] if self.owner_id else self.related_owner_ids
-
-
-class Feedback(Input):
-    memory_id: UUID
-    helpful: Flag
 
 
 class PanelRequest(Input):

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from memories.rules.vocabulary import MemoryType, Origin, Reason, Status
+from memories.rules.vocabulary import MemoryType, Origin, Outcome, Reason, Status
 
 TYPES = {
     MemoryType.CONSTRAINT: _("Rule"),
@@ -46,4 +46,13 @@ ORIGINS = {
     Origin.IMPORTED: _("Imported"),
     Origin.EDITED: _("Edited"),
     Origin.REVERTED: _("Reverted"),
+}
+OUTCOMES = {
+    Outcome.CREATED: _("Remembered"),
+    Outcome.SUPERSEDED: _("Replaces a value"),
+    Outcome.DUPLICATE: _("Said again"),
+    Outcome.HISTORICAL: _("Kept as history"),
+    Outcome.HELD: _("Held for review"),
+    Outcome.SUPPRESSED: _("Suppressed"),
+    "refused": _("Refused"),
 }

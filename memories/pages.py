@@ -98,10 +98,15 @@ def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     return response
 
 
-def page_of_rows(found: QuerySet[M], number: str | None, size: int) -> tuple[Any, list[M]]:
-    """A page and its rows. Only ids are sorted and skipped, which is far quicker than rows."""
-    page = Paginator(found.values_list("id", flat=True), size).get_page(number)
-    return page, list(found.filter(id__in=list(page)))
+def page_of_rows(
+    found: QuerySet[M], number: str | None, size: int, ids: QuerySet[Any, Any] | None = None
+) -> tuple[Any, list[M]]:
+    """A page and its rows. Only `ids` are sorted and skipped, which is far quicker than rows."""
+    page = Paginator(found.values_list("id", flat=True) if ids is None else ids, size).get_page(
+        number
+    )
+    rows = found.order_by().in_bulk(list(page))
+    return page, [rows[each] for each in page if each in rows]
 
 
 def is_partial(request: HttpRequest) -> bool:

@@ -11,6 +11,7 @@ from audit.actors import Actor
 from memories.actions import attempts, bulk, jobs, password_mail, reembed, usage
 from memories.actions import sweep as housekeeping
 from memories.actions.summarize import catch_up_summary
+from memories.figures import tallies
 from memories.models import Organization
 
 logger = logging.getLogger(__name__)
@@ -22,6 +23,7 @@ SCHEDULE = {
     "memories.tasks.resume_bulk_changes": 1,
     "memories.tasks.embed_pending": 1,
     "memories.tasks.forget_attempts": 60,
+    "memories.tasks.tally_figures": 1,
     "memories.tasks.tally_use": 6 * 60,
     "memories.tasks.clear_sessions": 24 * 60,
 }
@@ -51,6 +53,10 @@ def resume_bulk_changes() -> None:
 
 def embed_pending() -> None:
     for_each_organization(partial(reembed.embed_pending, seconds=SECONDS))
+
+
+def tally_figures() -> None:
+    for_each_organization(tallies.bring_up_to_date)
 
 
 def tally_use() -> None:

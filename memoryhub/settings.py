@@ -174,7 +174,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
     "TAGS": [
         {"name": name}
-        for name in ("memories", "recall", "conversations", "reviews", "owners", "audit")
+        for name in ("memories", "recall", "conversations", "reviews", "owners", "audit", "insight")
     ],
 }
 

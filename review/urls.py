@@ -2,6 +2,7 @@ from django.urls import path
 
 from review import views
 from review.contradictions import views as pairs
+from review.reports import views as reports
 
 urlpatterns = [
     path("reviews", views.show, name="reviews"),
@@ -14,4 +15,7 @@ urlpatterns = [
     path("contradictions", pairs.show, name="contradictions"),
     path("contradictions/<uuid:id>", pairs.show, name="contradiction"),
     path("contradictions/<uuid:id>/decision", pairs.decide, name="contradiction-decide"),
+    path("reports", reports.show, name="reports"),
+    path("reports/<uuid:id>", reports.show, name="report"),
+    path("reports/<uuid:id>/decision", reports.decide, name="report-decide"),
 ]

@@ -49,6 +49,9 @@ class Migration(migrations.Migration):
                             ("review.kept_both", "Kept beside the other"),
                             ("contradiction.found", "Contradiction found"),
                             ("contradiction.settled", "Contradiction settled"),
+                            ("report.settled", "Report settled"),
+                            ("recall.task_reported", "Task outcome reported"),
+                            ("evaluation.cases_exported", "Evaluation cases downloaded"),
                             ("session.messages_stored", "Messages stored"),
                             ("session.summarized", "Conversation summarized"),
                             ("session.deleted", "Conversation deleted"),
@@ -110,6 +113,13 @@ class Migration(migrations.Migration):
                 "indexes": [
                     models.Index(fields=["organization_id", "id"], name="entry_by_organization"),
                     models.Index(fields=["organization_id", "event", "id"], name="entry_by_event"),
+                    models.Index(fields=["organization_id", "at"], name="entry_by_time"),
+                    models.Index(fields=["namespace_id", "id"], name="entry_by_namespace"),
+                    models.Index(
+                        condition=models.Q(("actor_kind", "key"), _negated=True),
+                        fields=["organization_id", "actor_kind", "id"],
+                        name="entry_by_person",
+                    ),
                     models.Index(fields=["actor_id", "id"], name="entry_by_actor"),
                     models.Index(fields=["owner_ref", "id"], name="entry_by_owner"),
                     models.Index(

@@ -3,7 +3,7 @@
 from typing import Literal
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from audit.actors import Actor
@@ -21,21 +21,29 @@ from memories.rules.vocabulary import Status
 from memories.tenancy import tenant
 
 Answer = Literal["yes", "both", "no"]
-MOST = 200
+MOST = 99
+
+_ALL = Q()
 
 
-def questions(owner: Actor) -> list[Version]:
+def questions(owner: Actor, among: Q = _ALL) -> list[UUID]:
     """The holds that an owner may settle. The policy may have tightened since they were held."""
-    return [hold for hold in _held(owner)[:MOST] if _is_theirs_to_settle(hold)]
+    policies = {namespace.id: namespace.policy for namespace in access.namespaces(owner)}
+    waiting = access.versions(owner).filter(among, has_status(Status.HELD), memory__removed_at=None)
+    theirs = waiting.exclude(reason__in=REVIEWER_ONLY).order_by("queue_rank", "id")
+    return [
+        hold
+        for hold, key, namespace in theirs.values_list("id", "key", "shelf__namespace")[:MOST]
+        if policies[namespace].mode == "auto" and not policies[namespace].protects(key)
+    ]
 
 
 def answer(owner: Actor, version_id: UUID, choice: Answer) -> Result:
     access.require(owner, Permission.EDIT)
     with tenant(owner.organization_id):
-        held = _held(owner).filter(id=version_id).first()
-        if held is None or not _is_theirs_to_settle(held):
+        if not questions(owner, Q(id=version_id)):
             raise NotFound(_("This has been settled already."))
-        with changing(owner, held.memory_id) as (changes, _current):
+        with changing(owner, Version.objects.get(id=version_id).memory_id) as (changes, _current):
             changes.load([], also=[version_id])
             hold = changes.versions[version_id]
             if choice == "no":
@@ -43,13 +51,3 @@ def answer(owner: Actor, version_id: UUID, choice: Answer) -> Result:
             if choice == "both":
                 holds.set_apart(changes, hold)
             return accepted(holds.release(changes, hold))
-
-
-def _held(owner: Actor) -> QuerySet[Version]:
-    waiting = access.versions(owner).filter(has_status(Status.HELD), memory__removed_at=None)
-    return waiting.exclude(reason__in=REVIEWER_ONLY).order_by("queue_rank", "id")
-
-
-def _is_theirs_to_settle(hold: Version) -> bool:
-    policy = hold.shelf.namespace.policy
-    return policy.mode == "auto" and not policy.protects(hold.key)

@@ -114,31 +114,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Recall",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                ("id", models.UUIDField(primary_key=True, serialize=False)),
-                ("at", models.DateTimeField()),
-                (
-                    "actor_kind",
-                    models.TextField(
-                        choices=[
-                            ("key", "API key"),
-                            ("member", "Staff member"),
-                            ("owner", "The owner"),
-                            ("operator", "Command line"),
-                            ("system", "Scheduled task"),
-                        ]
-                    ),
-                ),
-                ("actor_id", models.UUIDField(null=True)),
-                ("owner_ref", models.UUIDField(null=True)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
             name="Scrub",
             fields=[
                 (
@@ -192,6 +167,16 @@ class Migration(migrations.Migration):
                 ("erased_at_revision", models.BigIntegerField(default=0)),
                 ("checked_revision", models.BigIntegerField(default=0)),
             ],
+        ),
+        migrations.CreateModel(
+            name="TallyMark",
+            fields=[
+                ("organization_id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("until", models.DateTimeField()),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Version",
@@ -567,6 +552,36 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Recall",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("at", models.DateTimeField()),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("owner_ref", models.UUIDField(null=True)),
+                ("asked", models.BooleanField(db_default=True)),
+                ("results", models.SmallIntegerField(db_default=0)),
+                ("delivered", models.SmallIntegerField(db_default=0)),
+                ("microseconds", models.BigIntegerField(db_default=0)),
+                ("succeeded", models.BooleanField(null=True)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["organization_id", "at"], name="recall_by_time")],
+            },
+        ),
+        migrations.CreateModel(
             name="Delivery",
             fields=[
                 ("organization_id", models.BigIntegerField()),
@@ -587,6 +602,7 @@ class Migration(migrations.Migration):
                 ("at", models.DateTimeField()),
                 ("answered", models.BooleanField()),
                 ("helpful", models.BooleanField(null=True)),
+                ("wrong", models.BooleanField(db_default=False)),
                 (
                     "recall",
                     models.ForeignKey(
@@ -601,6 +617,55 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Report",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("reported_at", models.DateTimeField()),
+                ("reporters", models.JSONField(default=list)),
+                (
+                    "decision",
+                    models.TextField(
+                        choices=[
+                            ("right", "Found to be right"),
+                            ("correct", "Corrected"),
+                            ("delete", "Deleted"),
+                        ],
+                        default="",
+                    ),
+                ),
+                ("note", models.TextField(default="")),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ],
+                        default="",
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("decided_at", models.DateTimeField(null=True)),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="reports",
+                        to="memories.version",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Message",
@@ -829,6 +894,30 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Tally",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                ("day", models.DateField()),
+                ("namespace_id", models.BigIntegerField()),
+                ("measure", models.TextField()),
+                ("count", models.BigIntegerField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("organization_id", "day", "namespace_id", "measure"),
+                        name="one_tally",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Tombstone",
             fields=[
                 (
@@ -908,6 +997,39 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(fields=["organization_id", "model"], name="index_entry_by_model")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="FeedbackQuery",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("memory_id", models.UUIDField(db_index=True)),
+                ("recall_id", models.UUIDField()),
+                ("owner_ref", models.UUIDField(db_index=True, null=True)),
+                ("query", models.TextField()),
+                ("wrong", models.BooleanField()),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memories.version",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("version", "recall_id"), name="one_query_a_delivery"
+                    )
                 ],
             },
         ),
@@ -993,6 +1115,16 @@ class Migration(migrations.Migration):
             model_name="member",
             constraint=models.UniqueConstraint(
                 fields=("email", "organization"), name="member_address"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="report",
+            index=models.Index(fields=["organization_id", "decision", "id"], name="report_queue"),
+        ),
+        migrations.AddConstraint(
+            model_name="report",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("decision", "")), fields=("version",), name="one_open_report"
             ),
         ),
         migrations.AddIndex(

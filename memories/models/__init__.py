@@ -1,4 +1,5 @@
 from memories.models.attempts import Attempts
+from memories.models.feedback import FeedbackQuery, Report
 from memories.models.idempotency import IdempotentRequest
 from memories.models.index_entry import IndexEntry
 from memories.models.job import Job
@@ -15,6 +16,7 @@ from memories.models.scrub import Scrub
 from memories.models.session import Message, Session
 from memories.models.shelf import Shelf
 from memories.models.source import Source
+from memories.models.tally import Tally, TallyMark
 from memories.models.tombstone import Tombstone
 from memories.models.topic import Topic
 
@@ -22,6 +24,7 @@ __all__ = [
     "ApiKey",
     "Attempts",
     "Delivery",
+    "FeedbackQuery",
     "IdempotentRequest",
     "IndexEntry",
     "Job",
@@ -36,11 +39,14 @@ __all__ = [
     "Owner",
     "PanelLink",
     "Recall",
+    "Report",
     "Scrub",
     "Session",
     "Shelf",
     "SignInLink",
     "Source",
+    "Tally",
+    "TallyMark",
     "Tombstone",
     "Topic",
     "Version",

@@ -11,20 +11,21 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from audit.actors import Actor
-from memories import access, browse
+from memories import access
 from memories.access import Permission
 from memories.actions.delete import delete_versions
 from memories.actions.write import write_memory
 from memories.errors import Forbidden, Invalid
 from memories.inputs import DEFAULT_NAMESPACE, Write
-from memories.models import Memory, Version
+from memories.models import Version
+from memories.models.memory import has_status
 from memories.pages import content_error, page_of_rows, posted_ids, posted_text, searched
 from memories.panel import cards, wording
 from memories.panel.layout import person, render_page
 from memories.panel.visits import owner_page
 from memories.rules.vocabulary import Status
 
-PAGE_SIZE = 50
+PAGE_SIZE = 30
 
 
 # A search is a POST, which keeps its words out of the address.
@@ -38,7 +39,7 @@ def panel(request: HttpRequest, owner: Actor) -> HttpResponse:
 @owner_page(Permission.READ)
 def forgotten(request: HttpRequest, owner: Actor) -> HttpResponse:
     deleted = cards.memories(owner).filter(removed_at__isnull=False).order_by("-removed_at")
-    return render_page(request, owner, "panel/forgotten.html", _page(request, deleted))
+    return render_page(request, owner, "panel/forgotten.html", _page(request, owner, deleted, "id"))
 
 
 @require_POST
@@ -69,22 +70,24 @@ def forget_several(request: HttpRequest, owner: Actor) -> HttpResponse:
 
 def _in_use(request: HttpRequest, owner: Actor, status: int = 200, **extra: Any) -> HttpResponse:
     search = searched(request)
-    found = browse.with_status(cards.memories(owner), Status.ACTIVE)
+    found = access.versions(owner).filter(has_status(Status.ACTIVE))
     for word in search.split()[:10]:
-        found = found.filter(current__content__icontains=word)
-    kinds = [When(current__memory_type=kind, then=n) for n, kind in enumerate(wording.HEADINGS)]
+        found = found.filter(content__icontains=word)
+    kinds = [When(memory_type=kind, then=n) for n, kind in enumerate(wording.HEADINGS)]
     places = [n.name for n in access.namespaces(owner) if n.policy.mode != "read_only"]
     context = {
         "search": search,
         "kinds": wording.ADDABLE.items(),
         "places": sorted(places, key=lambda name: name != DEFAULT_NAMESPACE),
-        **_page(request, found.order_by(Case(*kinds), "-id")),
+        **_page(request, owner, found.order_by(Case(*kinds), "-memory_id"), "memory_id"),
     }
     return render_page(request, owner, "panel/panel.html", context | extra, status)
 
 
-def _page(request: HttpRequest, memories: QuerySet[Memory]) -> dict[str, Any]:
-    page, rows = page_of_rows(
-        memories, request.POST.get("page") or request.GET.get("page"), PAGE_SIZE
+def _page(request: HttpRequest, owner: Actor, found: QuerySet[Any], column: str) -> dict[str, Any]:
+    number, ids = (
+        request.POST.get("page") or request.GET.get("page"),
+        found.values_list(column, flat=True),
     )
+    page, rows = page_of_rows(cards.memories(owner), number, PAGE_SIZE, ids)
     return {"page": page, "cards": list(map(cards.card, rows))}

@@ -28,7 +28,8 @@ AT_ONCE = 20
 @revealable
 @owner_page(Permission.EDIT)
 def show(request: HttpRequest, owner: Actor) -> HttpResponse:
-    holds = own_holds.questions(owner)[:AT_ONCE]
+    first = Version.objects.filter(id__in=own_holds.questions(owner)[:AT_ONCE])
+    holds = list(first.order_by("queue_rank", "id"))
     prefetch_related_objects(holds, Prefetch("sources", Source.objects.all()[:1], "first"))
     in_use = Version.objects.filter(has_status(Status.ACTIVE))
     current = {v.memory_id: v for v in in_use.filter(memory__in=[h.memory_id for h in holds])}

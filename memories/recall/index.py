@@ -33,7 +33,7 @@ class Row(NamedTuple):
     session: int  # a 64-bit hash of the source session, 0 for none
     importance: float  # 0..1
     use: float  # 0..1
-    feedback: float  # -1..1
+    feedback: float  # -1..1, or far lower while reported as wrong
     pinned: bool
 
 

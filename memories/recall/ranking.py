@@ -15,7 +15,7 @@ from memories.recall.scope import Pool, Scope
 from memories.recall.scoring import Scores
 from memories.rules.vocabulary import Weights
 
-__all__ = ["Pool", "Ranked", "Standing", "Weights", "rank", "standing"]
+__all__ = ["Pool", "Ranked", "Standing", "Weights", "rank", "standing", "standings"]
 
 SHORTLIST = 40
 # The shortlist is widened this many times when near-duplicates have filled it.
@@ -61,15 +61,19 @@ def standing(
     if not scope.size or not (named := _positions(scope, id)):
         return None
     scores = Scores(query, scope, size=SHORTLIST, now=now, floor=similarity_floor, including=named)
+    return _Ranking(scores, scores.shortlist.size).standing(_positions(scores.shortlist, id)[0])
+
+
+def standings(
+    query: Query, pools: Sequence[Pool], *, now: float, similarity_floor: float | None
+) -> list[Standing]:
+    """The `standing` of each memory on the shortlist."""
+    scope = Scope.of(pools)
+    if not scope.size:
+        return []
+    scores = Scores(query, scope, size=SHORTLIST, now=now, floor=similarity_floor)
     ranking = _Ranking(scores, scores.shortlist.size)
-    position = _positions(scores.shortlist, id)[0]
-    ranked = ranking.describe(position)
-    found = Standing(id, ranked.pool, ranked.score, ranked.parts, "outranked")
-    if position in ranking.repeats + ranking.echoes:
-        found.reason = "near_duplicate"
-    elif not scores.relevant[position]:
-        found.reason = "irrelevant"
-    return found
+    return [ranking.standing(position) for position in range(scores.shortlist.size)]
 
 
 class _Ranking:
@@ -103,6 +107,15 @@ class _Ranking:
         pool, row = scores.shortlist.locate(position)
         id = scores.shortlist.pools[pool].index.columns.id[row].tobytes()
         return Ranked(id, pool, (1 + math.tanh(total / SCORE_SCALE)) / 2, parts)
+
+    def standing(self, position: int) -> Standing:
+        ranked = self.describe(position)
+        found = Standing(ranked.id, ranked.pool, ranked.score, ranked.parts, "outranked")
+        if position in self.repeats + self.echoes:
+            found.reason = "near_duplicate"
+        elif not self.scores.relevant[position]:
+            found.reason = "irrelevant"
+        return found
 
     def _best_first(self) -> list[int]:
         total = self.scores.total

@@ -115,6 +115,7 @@ class Delivery:
     version: int
     received_by: shapes.Who
     helpful: bool | None
+    wrong: bool
 
 
 class MemoryRecalls(Endpoint):
@@ -134,6 +135,7 @@ class MemoryRecalls(Endpoint):
                         row.version,
                         shapes.who(row.recall.actor_kind, row.recall.actor_id),
                         row.helpful,
+                        row.wrong,
                     )
                     for row in rows
                 ],

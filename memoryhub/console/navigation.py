@@ -16,6 +16,15 @@ MENU: list[tuple[Any, list[tuple[str, Any, Permission]]]] = [
         [
             ("reviews", _("Review queue"), Permission.REVIEW),
             ("contradictions", _("Contradictions"), Permission.REVIEW),
+            ("reports", _("Reported as wrong"), Permission.REVIEW),
+        ],
+    ),
+    (
+        _("Insight"),
+        [
+            ("overview", _("Overview"), Permission.SEE_FIGURES),
+            ("recall-playground", _("Recall playground"), Permission.MANAGE),
+            ("extraction-playground", _("Extraction playground"), Permission.MANAGE),
         ],
     ),
     (

@@ -1,5 +1,6 @@
 """Finding an owner, and all that is held on them."""
 
+from typing import Any
 from uuid import UUID
 
 import orjson
@@ -18,11 +19,12 @@ from memories.actions.erase import erase_owner
 from memories.actions.export import export_owner
 from memories.errors import NotFound
 from memories.models import Owner
+from memories.models.memory import has_status
 from memories.pages import download, page_of_rows, render_about, revealable, searched, staff_page
 from memories.rules.vocabulary import Status
 from memories.sessions import browse as sessions
 
-PAGE_SIZE = 40
+PAGE_SIZE = 30
 SESSIONS_SHOWN = 10
 
 
@@ -45,9 +47,13 @@ def show(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     counts = dict(by_status.annotate(Count("id")))
     status = request.GET.get("status", "")
     status = status if status in labels.STATUSES else Status.ACTIVE
-    page, rows = page_of_rows(
-        browse.with_status(theirs, status), request.GET.get("page"), PAGE_SIZE
-    )
+    ids: Any
+    if status == Status.ACTIVE:  # by far the longest list, and one that needs no join
+        active = access.versions(actor).filter(has_status(status), shelf__owner=owner)
+        ids = active.order_by("-memory_id").values_list("memory_id", flat=True)
+    else:
+        ids = browse.with_status(theirs, status).values_list("id", flat=True)
+    page, rows = page_of_rows(theirs, request.GET.get("page"), PAGE_SIZE, ids)
     talks = sessions.with_openings(sessions.sessions(actor).filter(shelf__owner=owner))
     context = {
         "owner": owner,

@@ -3,6 +3,8 @@ from django.urls import include, path, re_path
 from django.views.generic import TemplateView
 
 from memoryhub.console import accounts, bulk, compliance, owners, sign_in
+from memoryhub.console.overview import views as overview
+from memoryhub.console.playground import extraction, recall
 
 urlpatterns = [
     path("", accounts.home, name="home"),
@@ -13,6 +15,10 @@ urlpatterns = [
     path("logout", LogoutView.as_view(), name="logout"),
     path("setup/<slug:token>", accounts.setup, name="setup"),
     path("password/<slug:token>", accounts.password, name="password"),
+    path("overview", overview.show, name="overview"),
+    path("evaluation-cases", overview.download_cases, name="evaluation-cases"),
+    path("playground/recall", recall.show, name="recall-playground"),
+    path("playground/extraction", extraction.show, name="extraction-playground"),
     path("audit", compliance.audit_log, name="audit"),
     re_path(r"^audit/export\.(?P<kind>csv|jsonl)$", compliance.audit_export, name="audit-export"),
     path("owners", owners.find, name="owners"),

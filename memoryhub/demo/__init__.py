@@ -16,7 +16,7 @@ from memories.actions.panel_links import issue_panel_link
 from memories.errors import Conflict, SetupError
 from memories.inputs import NewKey, NewMember, NewNamespace, NewOrganization, PanelRequest
 from memories.models import Organization
-from memoryhub.demo import story
+from memoryhub.demo import feedback, story
 from memoryhub.quickstart import curl
 
 NAME = "memoryhub demo"
@@ -78,6 +78,7 @@ def _create() -> dict[str, str]:
         )
         cast[role] = key.actor
     story.play(cast["agent"], cast["host"], cast["reviewer"])
+    feedback.play(cast["agent"])
     return credentials
 
 

@@ -16,7 +16,6 @@ from memories.errors import Conflict, Forbidden, Invalid
 from memories.models import Report
 from memories.models.feedback import Remedy
 from memories.pages import content_error, posted_text, render_about, revealable, reveals, staff_page
-from memories.veil import veiled
 from review.reports import queue
 from review.reports.settle import ReportRuling, settle
 
@@ -68,13 +67,10 @@ def _details(actor: Actor, report: Report, *, revealed: bool) -> dict[str, Any]:
     sources = list(version.sources.all()[:MOST_SOURCES])
     reporters = [each | {"id": each["id"] and UUID(each["id"])} for each in report.reporters]
     people = [report.actor_id, *(s.actor_id for s in sources), *(r["id"] for r in reporters)]
-    # Editing veiled words would save the dots in place of the value.
-    editable = revealed or veiled(version.content, version.key) == version.content
     return {
         "report": report,
         "version": version,
         "sources": sources,
         "reporters": reporters,
-        "words": version.content if editable else "",
         "names": Directory(actor).names(people),
     }

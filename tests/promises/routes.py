@@ -12,6 +12,7 @@ STAFF = REVIEWERS | AUDITORS
 ADMIN = {"admin"}
 SECRET = "Has a cat called Quill."
 WRITE = {"owner_id": OWNER, "content": "Likes tea."}
+SAID = {"conversation": "user: hi", "namespace": "default"}
 RETIRE = {"kind": "retire", "contains": "cat"}
 NEW_MEMBER = {"email": "new@example.com", "role": "compliance", "all_namespaces": "on"}
 
@@ -19,6 +20,15 @@ NEW_MEMBER = {"email": "new@example.com", "role": "compliance", "all_namespaces"
 API = {
     "POST recall": (WRITERS, {"owner_id": OWNER, "query": "cat"}, None),
     "POST recall/{id}/feedback": (WRITERS, {"memory_id": "{memory}", "helpful": True}, "recall"),
+    "POST recall/{id}/outcome": (WRITERS, {"succeeded": True}, "recall"),
+    "POST memories/{id}/flag": (WRITERS, None, "memory"),
+    "GET reports": (REVIEWERS, None, None),
+    "GET reports/{id}": (REVIEWERS, None, "report"),
+    "POST reports/{id}/decision": (REVIEWERS, {"decision": "right"}, "report"),
+    "GET overview": (AUDITORS, None, None),
+    "POST playground/recall": (ADMIN, {"owner_id": OWNER, "query": "cat"}, None),
+    "POST playground/extraction": (ADMIN, {"conversation": "user: hi"}, None),
+    "POST evaluation-cases": (ADMIN, None, None),
     "GET memories": (ROLES, None, None),
     "POST memories": (WRITERS, WRITE, None),
     "POST memories/batch": (WRITERS, {"items": [WRITE]}, None),
@@ -141,6 +151,13 @@ PAGES = {
     "GET shared/{id}/new": (ADMIN, None, "shared namespace"),
     "GET shared/memories/{id}": (ADMIN, None, "shared memory"),
     "POST shared/memories/{id}/delete": (ADMIN, {}, "shared memory"),
+    "GET reports": (REVIEWERS, None, None),
+    "GET reports/{id}": (REVIEWERS, None, "report"),
+    "POST reports/{id}/decision": (REVIEWERS, {"decision": "right"}, "report"),
+    "GET overview": (AUDITORS, None, None),
+    "POST evaluation-cases": (ADMIN, {}, None),
+    "POST playground/recall": (ADMIN, {"owner_id": OWNER, "query": "cat"}, None),
+    "POST playground/extraction": (ADMIN, SAID, None),
     "GET panel": ({"owner"}, None, None),
     "GET panel/forgotten": ({"owner"}, None, None),
     "GET panel/memories/{id}": ({"owner"}, None, "memory"),

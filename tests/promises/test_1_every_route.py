@@ -69,6 +69,12 @@ def scene(call):
         with org.rows():
             Job.objects.update(status="failed")
             things["conversation"] = Session.objects.get().id
+    if "reports" in call:
+        agent.ok("POST", f"memories/{memory['id']}/flag")
+        things["report"] = org.reviewer.listed("reports")[0]["id"]
+    if "cases" in call:
+        said = {"memory_id": memory["id"], "helpful": True, "query": "cat"}
+        agent.ok("POST", f"recall/{agent.recall('cat')['recall_id']}/feedback", said)
     if "members" in call:
         things["member"] = org.member("reviewer").id
     if "shared" in call:

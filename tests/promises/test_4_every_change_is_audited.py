@@ -26,6 +26,7 @@ CHANGES = {
     "erase an owner": lambda s: s.admin.ok("POST", "erasures", {"owner_id": OWNER}),
     "approve": lambda s: s.admin.approve(s.held),
     "reject": lambda s: s.admin.decide(s.held, "reject"),
+    "report as wrong": lambda s: s.agent.ok("POST", f"memories/{s.active['id']}/flag"),
     "messages": lambda s: s.agent.post("again"),
     "state": lambda s: s.agent.ok("PUT", "state", SESSION | {"value": {}}),
     "delete a session": lambda s: s.agent.ok("DELETE", f"messages?{urlencode(SESSION)}"),

@@ -33,6 +33,13 @@ def plant(org, marker):
     ]
     org.reviewer.approve(held, content=f"{marker} two", note=marker)
     org.agent.recall(marker, owner_id=marker, attributes={marker: marker})
+    recall_id = org.agent.recall(marker, owner_id=marker)["recall_id"]
+    wrong = {"memory_id": held["id"], "wrong": True, "query": marker}
+    org.agent.ok("POST", f"recall/{recall_id}/feedback", wrong)
+    [report] = org.reviewer.listed("reports")
+    org.reviewer.ok(
+        "POST", f"reports/{report['id']}/decision", {"decision": "right", "note": marker}
+    )
     browser = org.host.panel(owner_id=marker)
     browser.post(f"/panel/memories/{held['id']}/correct", {"version": 2, "content": f"{marker} 3"})
     session = {"owner_id": marker, "session_id": marker}
