@@ -111,7 +111,7 @@ def namespaces(actor: Actor) -> list[Namespace]:
 
 def within_reach(actor: Actor, shelf: str = "shelf") -> Q:
     """For rows that lie on a shelf, by way of the lookup given."""
-    reach = Q(organization_id=actor.organization_id)
+    reach = Q(organization_id=actor.organization_id, **{f"{shelf}__withheld": False})
     if not actor.oversees_all:
         reach &= Q(**{f"{shelf}__namespace_id__in": [each.id for each in namespaces(actor)]})
     if actor.role == Role.OWNER:

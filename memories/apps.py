@@ -10,7 +10,6 @@ class MemoriesConfig(AppConfig):
 
     def ready(self) -> None:
         from memories import models
-        from memories.actions.redact import redact_transcripts
 
         of_version: dict[str, Any] = {
             "owner": "version__shelf__owner_id",
@@ -50,7 +49,6 @@ class MemoriesConfig(AppConfig):
                 "messages",
                 models.Message,
                 owner="session__shelf__owner_id",
-                redact=redact_transcripts,
                 internal=("digest", "tokens", "salience"),
             ),
             Holding("extraction_jobs", models.Job, owner="session__shelf__owner_id"),
@@ -60,6 +58,7 @@ class MemoriesConfig(AppConfig):
                 owner="memory__shelf__owner_id",
                 memories=("memory_id",),
             ),
+            Holding("legal_holds", models.LegalHold, owner="owner_id"),
             Holding("panel_links", models.PanelLink, owner="owner_ref", internal=("digest",)),
         )
         declare_impersonal(
@@ -70,6 +69,8 @@ class MemoriesConfig(AppConfig):
                 "memories.IdempotentRequest": "ids, codes and keyed hashes, kept for a day",
                 "memories.ModelUse": "counts",
                 "memories.Operation": "counts and codes",
+                "memories.Erasure": "ids and counts",
+                "memories.SubjectRequest": "ids and dates",
                 "memories.Scrub": "times and codes",
                 "memories.Tally": "counts",
                 "memories.TallyMark": "a time",

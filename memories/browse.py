@@ -57,7 +57,7 @@ def memory(actor: Actor, memory_id: UUID) -> Memory:
 def owners(actor: Actor, text: str = "") -> QuerySet[Owner]:
     """Those with anything in the actor's namespaces: an exact match first, then the newest."""
     access.require(actor, Permission.AUDIT)
-    found = Owner.objects.all()
+    found = Owner.objects.exclude(Exists(Shelf.objects.filter(owner=OuterRef("id"), withheld=True)))
     if not actor.oversees_all:
         spaces = [namespace.id for namespace in access.namespaces(actor)]
         found = found.filter(

@@ -195,6 +195,11 @@ class Pause(OwnerRequest):
     paused: Flag = True
 
 
+class NewHold(OwnerRequest):
+    matter: Label = ""
+    """Which case or inquiry it is for."""
+
+
 class OwnerSearch(Input):
     text: Name
     """Any part of an id or a name."""

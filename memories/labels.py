@@ -23,6 +23,7 @@ STATUSES = {
     Status.OUTDATED: _("Outdated"),
     Status.AMENDED: _("Reworded"),
     Status.WITHDRAWN: _("Withdrawn"),
+    Status.ARCHIVED: _("Archived"),
     Status.DELETED: _("Deleted"),
     Status.EXPIRED: _("Expired"),
 }

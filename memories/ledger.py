@@ -2,9 +2,10 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 import orjson
 from django.conf import settings
@@ -12,6 +13,8 @@ from django.conf import settings
 from memories.errors import SetupError
 
 FILE = "erasures.jsonl"
+#: The kind of a line that says that the last hold on an owner was lifted.
+RELEASE = "release"
 
 Line = dict[str, Any]
 
@@ -29,6 +32,11 @@ def create() -> None:
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+def note(organization_id: int, id: UUID, kind: str, plan: Line, holds: Sequence[UUID] = ()) -> None:
+    """`holds` are the owners whose legal holds deferred it."""
+    append({"kind": kind, "id": id, "organization": organization_id, "plan": plan, "holds": holds})
 
 
 def append(line: Line) -> None:

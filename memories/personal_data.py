@@ -3,7 +3,8 @@
 Each app registers its own tables when it starts, so both reach them without importing them.
 """
 
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -18,8 +19,6 @@ class Holding:
     #: Lookups from a row to the id of its owner, and of each memory that it belongs to.
     owner: str
     memories: tuple[str, ...] = ()
-    #: For rows that quote a memory without belonging to it: takes its words out of them.
-    redact: Callable[[Collection[UUID]], None] | None = None
     #: Columns that would mean nothing to the person who asked for their data.
     internal: tuple[str, ...] = ()
 
@@ -31,7 +30,19 @@ class Holding:
         """The lookup from a row to the id of its shelf, if it lies on one."""
         if self.owner.endswith("shelf__owner_id"):
             return self.owner.removesuffix("__owner_id")
-        return "id" if self.owner == "owner_id" else None
+        return "id" if self.kind == "shelves" else None
+
+    @property
+    def versions(self) -> list[str]:
+        """The columns by which a row belongs to one version."""
+        if self.kind == "versions":
+            return ["id"]
+        keys = [f for f in self.model._meta.concrete_fields if f.name != "current"]
+        return [
+            f.attname
+            for f in keys
+            if f.related_model and f.related_model._meta.model_name == "version"
+        ]
 
     def export(self, owner_ref: UUID) -> list[dict[str, Any]]:
         names = [field.attname for field in self.model._meta.concrete_fields]
@@ -58,18 +69,25 @@ def export_owner(owner_ref: UUID) -> dict[str, list[dict[str, Any]]]:
     return {holding.kind: holding.export(owner_ref) for holding in reversed(HOLDINGS)}
 
 
-def erase_owner(owner_ref: UUID) -> dict[str, int]:
-    return {h.kind: h.rows(**{h.owner: owner_ref}).delete()[0] for h in HOLDINGS}
+def erase_owner(owner_ref: UUID) -> Counter[str]:
+    return _erase(lambda holding: [holding.owner], [owner_ref])
 
 
-def erase_shelves(ids: Collection[int]) -> dict[str, int]:
-    return {h.kind: h.rows(**{f"{h.shelf}__in": ids}).delete()[0] for h in HOLDINGS if h.shelf}
+def erase_shelves(ids: Collection[int]) -> Counter[str]:
+    return _erase(lambda holding: filter(None, [holding.shelf]), ids)
 
 
-def erase_memories(memory_ids: Collection[UUID]) -> None:
-    for holding in HOLDINGS:
-        if holding.redact:
-            holding.redact(memory_ids)
-    for holding in HOLDINGS:
-        for lookup in holding.memories:
-            holding.rows(**{f"{lookup}__in": memory_ids}).delete()
+def erase_memories(ids: Collection[UUID]) -> Counter[str]:
+    return _erase(lambda holding: holding.memories, ids)
+
+
+def erase_versions(ids: Collection[UUID]) -> Counter[str]:
+    return _erase(lambda holding: holding.versions, ids)
+
+
+def _erase(lookups: Callable[[Holding], Iterable[str]], ids: Collection[Any]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for holding in HOLDINGS if ids else ():
+        for lookup in lookups(holding):
+            counts[holding.kind] += holding.rows(**{f"{lookup}__in": ids}).delete()[0]
+    return counts

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.core.management import call_command
 
 from audit.actors import Actor
-from memories.actions import attempts, bulk, jobs, password_mail, reembed, usage
+from memories.actions import ageing, attempts, bulk, jobs, password_mail, reembed, retention, usage
 from memories.actions import sweep as housekeeping
 from memories.actions.summarize import catch_up_summary
 from memories.figures import tallies
@@ -25,6 +25,8 @@ SCHEDULE = {
     "memories.tasks.forget_attempts": 60,
     "memories.tasks.tally_figures": 1,
     "memories.tasks.tally_use": 6 * 60,
+    "memories.tasks.age_memories": 6 * 60,
+    "memories.tasks.purge_old_records": 6 * 60,
     "memories.tasks.clear_sessions": 24 * 60,
 }
 #: How long a task that runs every minute works for one organization.
@@ -69,6 +71,14 @@ def forget_attempts() -> None:
 
 def mail_password_link(member_id: UUID, occasion: str, language: str) -> None:
     password_mail.send(member_id, password_mail.Occasion(occasion), language)
+
+
+def age_memories() -> None:
+    for_each_organization(ageing.age_memories)
+
+
+def purge_old_records() -> None:
+    for_each_organization(retention.purge_old_records)
 
 
 def clear_sessions() -> None:

@@ -90,6 +90,7 @@ def _decisions() -> list[Decision]:
         undone_at=None,
         version__memory__removed_at=None,
         version__shelf__owner__isnull=False,
+        version__shelf__withheld=False,
     )
     with_words = standing.select_related("version__shelf").prefetch_related(
         Prefetch("version__sources", spoken)

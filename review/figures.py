@@ -86,7 +86,7 @@ def figures(actor: Actor, period: Period) -> Figures:
 
 
 def _queue(now: datetime, namespace_id: int | None) -> list[QueueAge]:
-    held = Version.objects.filter(has_status(Status.HELD))
+    held = Version.objects.filter(has_status(Status.HELD), shelf__withheld=False)
     held = held.filter(shelf__namespace=namespace_id) if namespace_id else held
     older = {
         str(hours): Count("id", filter=Q(recorded_at__lte=now - timedelta(hours=hours)))

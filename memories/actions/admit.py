@@ -190,8 +190,8 @@ class _Admission:
         other = self.precedents.repeated(self.draft, Status.ACTIVE) if current else None
         if current and other and other is not current and not (current.key or self.draft.key):
             return self._fold(current, into=other)
-        if current:
-            changes.set_status(current, Status.SUPERSEDED)
+        for replaced in changes.versions_of(self.about.memory, Status.ACTIVE, Status.ARCHIVED):
+            changes.set_status(replaced, Status.SUPERSEDED)
 
         version = self._file()
         changes.set_status(version, Status.ACTIVE)
@@ -213,7 +213,7 @@ class _Admission:
         self.changes.log(Event.MEMORY_MERGED, edited, into=str(into.memory_id))
         result = self._confirm(into, extend=True)
         self.changes.remove(edited, Status.DELETED)
-        tombstones.leave(edited.memory, self.changes.now)
+        tombstones.leave(edited.memory.versions.all(), self.changes.now)
         return result
 
     def _bring_back(self, memory: Memory) -> None:
@@ -279,6 +279,7 @@ class _Admission:
         doubtful = version.status == Status.ACTIVE and draft.confidence < policy.hold_below
         if not fresh or self.undated_import or doubtful:
             return False
+        version.unconfirmed &= draft.last_stated_at <= version.last_stated_at
         version.last_stated_at = max(version.last_stated_at, draft.last_stated_at)
         return True
 

@@ -89,7 +89,8 @@ def roll_forward(changes: Changes, items: list[OperationItem]) -> None:
 
 
 def _versions(changes: Changes, item: OperationItem) -> list[Version]:
-    return [changes.versions[UUID(version_id)] for version_id in item.versions]
+    """Those that have not been erased since."""
+    return list(filter(None, (changes.versions.get(UUID(each)) for each in item.versions)))
 
 
 def _latest_untainted(changes: Changes, items: list[OperationItem]) -> dict[UUID, Version]:

@@ -36,6 +36,7 @@ STANDING = (
     "expires_at",
     "activated_at",
     "flagged_at",
+    "unconfirmed",
     "changed_at",
     "changed_by_role",
     "approved_by_kind",
@@ -46,6 +47,7 @@ STANDING = (
     "challenges",
     "suspected",
 )
+_DECISIVE = (*LIVE, *REMOVED, Status.ARCHIVED)
 
 
 class Changes:
@@ -66,7 +68,7 @@ class Changes:
 
     def load(self, memory_ids: Collection[UUID], *, also: Collection[UUID] = ()) -> None:
         """Reads the versions that decide these memories' status, and the past ones named."""
-        wanted = Q(memory_id__in=memory_ids, status__in=LIVE + REMOVED) | Q(id__in=also)
+        wanted = Q(memory_id__in=memory_ids, status__in=_DECISIVE) | Q(id__in=also)
         found = Version.objects.filter(wanted).exclude(id__in=self.versions)
         for version in found.select_related("memory").order_by("number"):
             memory = self.memories.setdefault(version.memory_id, version.memory)

@@ -50,15 +50,15 @@ def delete_versions(actor: Actor, chosen: QuerySet[Version]) -> int:
 def retire(changes: Changes, current: Version) -> None:
     changes.log(Event.MEMORY_DELETED, current)
     changes.remove(current, Status.DELETED)
-    tombstones.leave(current.memory, changes.now)
+    tombstones.leave(current.memory.versions.all(), changes.now)
 
 
 def restore_memory(actor: Actor, memory_id: UUID) -> Result:
-    """Puts a deleted memory to the gate again, as a new version with its old sources."""
+    """Puts a deleted or archived memory to the gate again, with its old sources."""
     access.require(actor, Permission.RESTORE)
     with changing(actor, memory_id) as (changes, deleted):
         access.require_proposing(actor, deleted.shelf.namespace)
-        if deleted.status != Status.DELETED:
+        if deleted.status not in (Status.DELETED, Status.ARCHIVED):
             raise Conflict(_("This memory is not deleted."), code="not_deleted")
         if deleted.expires_at and deleted.expires_at <= changes.now:
             raise Conflict(_("This memory has expired in the meantime."), code="expired")

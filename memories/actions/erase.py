@@ -1,41 +1,80 @@
-"""Deleting for good: the rows go, and only audit entries and keyed hashes stay."""
+"""Deleting for good. Only audit entries, receipts and keyed hashes stay."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Callable, Collection
+from typing import Any
 from uuid import UUID
+
+from django.utils import timezone
 
 from audit import log
 from audit.actors import Actor, Role
 from audit.events import Event
-from memories import access, ledger, personal_data
+from memories import access, ledger, personal_data, sql
 from memories.access import Permission
-from memories.actions import shelves, tombstones
+from memories.actions import requests, shelves
 from memories.actions.changes import changing
 from memories.actions.delete import check_deletable
-from memories.models import Shelf
+from memories.actions.erasure import plan as plans
+from memories.actions.erasure.plan import Plan
+from memories.actions.erasure.remove import remove
+from memories.actions.erasure.withhold import withhold
+from memories.errors import NotFound
+from memories.models import Erasure, Owner, Shelf
+from memories.models.compliance import ErasureKind, RequestKind
+from memories.sessions.inputs import SessionName
 from memories.tenancy import tenant
 
+_EVENTS: dict[str, Event] = {
+    ErasureKind.MEMORY: Event.MEMORY_ERASED,
+    ErasureKind.TRANSCRIPT: Event.SESSION_DELETED,
+    ErasureKind.SESSION: Event.SESSION_DELETED,
+    ErasureKind.NAMESPACES: Event.OWNER_ERASED,
+    ErasureKind.OWNER: Event.OWNER_ERASED,
+}
+_RECIPIENTS = """
+    SELECT DISTINCT recall.actor_id FROM (
+        SELECT unnest(%s::uuid[])
+        UNION SELECT memory_id FROM memories_version WHERE id = ANY(%s::uuid[])
+        UNION SELECT memory.id FROM memories_shelf shelf
+        JOIN memories_memory memory ON memory.shelf_id = shelf.id
+        WHERE shelf.owner_id = ANY(%s::uuid[])
+    ) erased(id)
+    JOIN memories_delivery delivery ON delivery.memory_id = erased.id
+    JOIN memories_recall recall ON recall.id = delivery.recall_id
+    WHERE recall.actor_id IS NOT NULL ORDER BY 1
+"""
 
-@dataclass(frozen=True)
-class Erasure:
-    #: The number of its entry in the audit log.
-    number: int
-    owner_ref: UUID
-    erased_at: datetime
-    counts: dict[str, int]
 
-
-def erase_memory(actor: Actor, memory_id: UUID) -> None:
+def erase_memory(actor: Actor, memory_id: UUID) -> Erasure:
     access.require(actor, Permission.DELETE)
     with tenant(actor.organization_id):
-        with changing(actor, memory_id) as (changes, current):
+        with changing(actor, memory_id) as (_changes, current):
             check_deletable(actor, current)
-            changes.log(Event.MEMORY_ERASED, current)
-        tombstones.leave(current.memory, changes.now)
-        personal_data.erase_memories([memory_id])
-        shelf = current.shelf
-        shelf.revision = shelf.erased_at_revision = shelf.revision + 1
-        shelf.save(update_fields=["revision", "erased_at_revision"])
+        asked = Erasure(
+            kind=ErasureKind.MEMORY, subject=memory_id, owner_ref=current.shelf.owner_id
+        )
+        place = {"namespace_id": current.shelf.namespace_id, "version": current.number}
+        return erase(
+            actor, asked, Plan(memories=[memory_id]).add_quotes, memory_id=memory_id, **place
+        )
+
+
+def erase_session(actor: Actor, name: SessionName) -> Erasure:
+    """The transcript, each memory or version that came from it alone, and its quotes in others."""
+    access.require(actor, Permission.ANSWER_OWNERS)
+    with tenant(actor.organization_id):
+        theirs = Shelf.objects.filter(owner__external_id=name.owner_id)
+        shelf = theirs.filter(namespace__name=name.namespace).first()
+        if shelf is None or (plan := plans.for_session(shelf, name.session_id)) == Plan():
+            raise NotFound("names no session of this owner in this namespace", field="session_id")
+        subject = next(iter(plan.sessions), None)
+        asked = Erasure(kind=ErasureKind.SESSION, subject=subject, owner_ref=shelf.owner_id)
+        return erase(
+            actor,
+            asked,
+            lambda: plans.for_session(shelf, name.session_id),
+            namespace_id=shelf.namespace_id,
+        )
 
 
 def erase_owner(actor: Actor, external_id: str) -> Erasure:
@@ -43,18 +82,74 @@ def erase_owner(actor: Actor, external_id: str) -> Erasure:
     is_owner = actor.role == Role.OWNER
     access.require(actor, Permission.DELETE if is_owner else Permission.ANSWER_OWNERS)
     with tenant(actor.organization_id):
-        if (owner := shelves.find_owner(actor.organization_id, external_id, locked=True)) is None:
-            raise access.no_such_owner()
+        owner = shelves.find_owner_or_speaker(actor.organization_id, external_id)
         access.require_own(actor, owner.id)
-        theirs = list(Shelf.objects.filter(owner=owner))
-        shelves.lock(theirs)
-        if actor.all_namespaces:
-            ledger.append(
-                {"kind": "owner", "organization": actor.organization_id, "owner": owner.id}
-            )
-            counts = personal_data.erase_owner(owner.id)
-        else:
-            reached = [shelf.id for shelf in theirs if shelf.namespace_id in actor.namespace_ids]
-            counts = personal_data.erase_shelves(reached)
-        entry = log.record(actor, Event.OWNER_ERASED, owner_ref=owner.id, counts=counts)
-    return Erasure(entry.id, owner.id, entry.at, counts)
+        if not actor.all_namespaces:
+            reached = list(Shelf.objects.filter(owner=owner, namespace__in=actor.namespace_ids))
+            asked = Erasure(kind=ErasureKind.NAMESPACES, subject=owner.id, owner_ref=owner.id)
+            return erase(actor, asked, lambda: plans.for_shelves(reached))
+        asked = Erasure(kind=ErasureKind.OWNER, subject=owner.id, owner_ref=owner.id)
+        erasure = erase(actor, asked, lambda: plans.for_owner(owner))
+        requests.close(owner.id, RequestKind.ERASURE, erasure.id)
+    return erasure
+
+
+def erase(actor: Actor, erasure: Erasure, planner: Callable[[], Plan], **logged: Any) -> Erasure:
+    plan, touched = _plan_under_lock(planner)
+    erasure.organization_id = actor.organization_id
+    erasure.actor_kind, erasure.actor_id = actor.kind, actor.id
+    found = sql.run(_RECIPIENTS, [plan.memories, plan.versions, plan.owners])
+    erasure.recipients = [recipient for (recipient,) in found]
+    carry_out(actor, erasure, plan, touched, **logged)
+    # Last, so that a refusal or a failure above leaves nothing to replay.
+    ledger.note(actor.organization_id, erasure.id, erasure.kind, plan.as_json(), erasure.waits_for)
+    return erasure
+
+
+def _plan_under_lock(planner: Callable[[], Plan]) -> tuple[Plan, list[Shelf]]:
+    """Plans again once the shelves are locked, so that nothing written meanwhile is missed."""
+    locked: set[Shelf] = set()
+    while True:
+        plan = planner()
+        touched = plan.shelves()
+        if locked.issuperset(touched):
+            return plan, touched
+        shelves.lock(touched)
+        locked.update(touched)
+
+
+def carry_out(
+    actor: Actor, erasure: Erasure, plan: Plan, touched: Collection[Shelf], **logged: Any
+) -> None:
+    concerned = {*plan.owners, *(shelf.owner_id for shelf in touched if shelf.owner_id)}
+    held = Owner.objects.filter(id__in=concerned, on_hold=True).values_list("id", flat=True)
+    if waits_for := list(held):
+        erasure.waits_for, erasure.plan = waits_for, plan.as_json()
+        erasure.stand_in = withhold(actor.organization_id, plan, touched)
+        event = Event.ERASURE_DEFERRED
+    else:
+        erasure.counts, erasure.erased_at = dict(remove(plan, touched)), timezone.now()
+        event = _EVENTS[erasure.kind]
+    erasure.save()
+    log.record(actor, event, owner_ref=erasure.owner_ref, erasure=str(erasure.id), **logged)
+
+
+def complete(actor: Actor, erasure: Erasure) -> None:
+    """Removes what was withheld. What has been written for its owner since then stays."""
+    assert erasure.stand_in
+    assert erasure.plan is not None
+    asked = Plan.read(erasure.plan)
+    withheld = list(Shelf.objects.filter(owner=erasure.stand_in))
+    # The copies of messages are with the stand-in, and the versions have memories of their own.
+    plan = plans.for_shelves(withheld)
+    plan.versions, plan.sources = asked.versions, asked.sources
+    emptied = Owner.objects.filter(id__in=asked.owners, shelf=None).select_for_update(of=["self"])
+    plan.owners = list(emptied.values_list("id", flat=True))
+    shelves.lock(touched := plan.shelves())
+    counts = remove(plan, touched)
+    personal_data.erase_owner(erasure.stand_in)
+
+    erasure.counts, erasure.erased_at = dict(counts), timezone.now()
+    erasure.waits_for, erasure.plan, erasure.stand_in = [], None, None
+    erasure.save()
+    log.record(actor, _EVENTS[erasure.kind], owner_ref=erasure.owner_ref, erasure=str(erasure.id))

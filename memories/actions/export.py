@@ -1,34 +1,63 @@
 from collections import defaultdict
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Count, F, Max, Min, QuerySet
 
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
 from memories import access, personal_data
 from memories.access import Permission
-from memories.actions.shelves import find_owner
-from memories.models import Message, Source
+from memories.actions import requests
+from memories.actions.erasure.plan import words_elsewhere
+from memories.actions.shelves import find_owner_or_speaker
+from memories.directory import Directory
+from memories.models import Delivery, Erasure, Memory, Message, Owner, Source
+from memories.models.compliance import RequestKind
 from memories.models.session import DIALOGUE
 from memories.rules.gate import REVIEWER_ONLY
 from memories.sessions import browse
 from memories.tenancy import tenant
+
+Rows = list[dict[str, Any]]
 
 _OF_VERSION = ("number", "content", "memory_type", "key", "attributes", "occurred_at", "expires_at")
 _OF_SOURCE = ("origin", "session_id", "speaker", "text", "occurred_at")
 _OF_MESSAGE = ("role", "speaker", "content", "at")
 
 
-def export_owner(actor: Actor, external_id: str) -> dict[str, list[dict[str, Any]]]:
-    """Every registered row about an owner, for answering an access request."""
+@dataclass(frozen=True)
+class Bundle:
+    #: Every registered row about the owner.
+    tables: dict[str, Rows]
+    #: The same, of what was deleted under a legal hold and waits for it to be lifted.
+    withheld: list[dict[str, Rows]]
+    #: What they said as a speaker, filed under other owners.
+    said_elsewhere: dict[str, Rows]
+    #: Who was given which version of their memories, and how often.
+    recipients: Rows
+
+
+def export_owner(actor: Actor, external_id: str) -> Bundle:
+    """Answers an access request."""
     access.require(actor, Permission.ANSWER_OWNERS)
     with tenant(actor.organization_id):
-        if (owner := find_owner(actor.organization_id, external_id)) is None:
-            raise access.no_such_owner()
+        owner = find_owner_or_speaker(actor.organization_id, external_id)
         log.record(actor, Event.OWNER_EXPORTED, owner_ref=owner.id)
-        return personal_data.export_owner(owner.id)
+        requests.close(owner.id, RequestKind.ACCESS)
+        deferred = Erasure.objects.filter(erased_at=None, owner_ref=owner.id)
+        sources, messages = words_elsewhere(external_id)
+        return Bundle(
+            tables=personal_data.export_owner(owner.id),
+            withheld=[personal_data.export_owner(e.stand_in) for e in deferred if e.stand_in],
+            said_elsewhere={
+                "sources": list(sources.values(*_OF_SOURCE)),
+                "messages": list(messages.order_by("id").values(*_OF_MESSAGE)),
+            },
+            recipients=_recipients(actor, owner),
+        )
 
 
 def export_own(owner: Actor) -> dict[str, Any]:
@@ -53,6 +82,18 @@ def export_own(owner: Actor) -> dict[str, Any]:
                 for session in browse.sessions(owner)
             ],
         }
+
+
+def _recipients(actor: Actor, owner: Owner) -> Rows:
+    theirs = Memory.objects.filter(shelf__owner=owner).values("id")
+    given = Delivery.objects.filter(memory_id__in=theirs).values(
+        "memory_id", "version", kind=F("recall__actor_kind"), id=F("recall__actor_id")
+    )
+    rows: list[Any] = list(
+        given.annotate(times=Count("at"), first=Min("at"), last=Max("at")).order_by("first")
+    )
+    names = Directory(actor).names(row["id"] for row in rows)
+    return [row | {"name": names.get(row["id"])} for row in rows]
 
 
 def _grouped(

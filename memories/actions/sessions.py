@@ -14,9 +14,12 @@ from memories import access
 from memories.access import Permission
 from memories.actions import shelves
 from memories.actions.delete import delete_versions
+from memories.actions.erase import erase
+from memories.actions.erasure.plan import Plan
 from memories.actions.places import find_place, namespaces_for
 from memories.errors import Conflict
-from memories.models import Session
+from memories.models import Erasure, Session
+from memories.models.compliance import ErasureKind
 from memories.rules.screen import Screen
 from memories.rules.screening import Kind
 from memories.sessions import browse
@@ -86,10 +89,11 @@ def delete_session(actor: Actor, name: SessionName, *, memories: bool = False) -
         shelves.lock([session.shelf])
         if memories:
             delete_versions(actor, browse.came_from(session))
-        count, _ = session.messages.all().delete()
-        session.jobs.all().delete()
-        entry(actor, Event.SESSION_DELETED, session, count=count).save()
-        session.delete()
+        asked = Erasure(
+            kind=ErasureKind.TRANSCRIPT, subject=session.id, owner_ref=session.shelf.owner_id
+        )
+        place = {"namespace_id": session.shelf.namespace_id, "session": str(session.id)}
+        erase(actor, asked, lambda: Plan(sessions=[session.id]), **place)
 
 
 def entry(actor: Actor, event: Event, session: Session, **details: Any) -> Entry:

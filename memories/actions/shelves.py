@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from uuid import UUID
 
-from memories import sql
-from memories.models import Namespace, Owner, Shelf
+from memories import access, sql
+from memories.models import Message, Namespace, Owner, Shelf, Source
 from memories.models.base import new_id
 
 #: A namespace and the caller's id for an owner, or None in a shared namespace.
@@ -79,6 +79,15 @@ def ensure_owners(organization_id: int, external_ids: Collection[str]) -> dict[s
 def find_owner(organization_id: int, external_id: str, *, locked: bool = False) -> Owner | None:
     owners = Owner.objects.select_for_update() if locked else Owner.objects.all()
     return owners.filter(organization_id=organization_id, external_id=external_id).first()
+
+
+def find_owner_or_speaker(organization_id: int, external_id: str) -> Owner:
+    """Locked. Somebody who has only spoken in others' conversations is made an owner for this."""
+    if owner := find_owner(organization_id, external_id, locked=True):
+        return owner
+    if not any(model.objects.filter(speaker=external_id).exists() for model in (Source, Message)):
+        raise access.no_such_owner()
+    return Owner.objects.get(id=ensure_owners(organization_id, [external_id])[external_id])
 
 
 def _create(organization_id: int, places: list[Place]) -> None:

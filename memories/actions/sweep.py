@@ -2,16 +2,17 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit.actors import Actor
 from audit.events import Event
-from memories import access, personal_data
+from memories import access
 from memories.actions.batches import in_batches
 from memories.actions.changes import Changes
+from memories.actions.retention import purge_removed
 from memories.actions.sessions import clear_expired_states
-from memories.models import IdempotentRequest, Memory, Namespace, PanelLink, Shelf, Version
+from memories.models import IdempotentRequest, Namespace, PanelLink, Version
 from memories.rules.vocabulary import LIVE, Status
 from memories.tenancy import tenant
 
@@ -31,7 +32,7 @@ def sweep(actor: Actor) -> None:
     in_batches(actor, Version.objects.filter(status__in=LIVE, expires_at__lte=now))
     for namespace in namespaces:
         in_batches(actor, _due_to_lapse(namespace, now), _lapse)
-        in_batches(actor, _due_to_purge(namespace, now), _purge)
+        purge_removed(actor, namespace, now)
 
 
 def _due_to_lapse(namespace: Namespace, now: datetime) -> QuerySet[Version]:
@@ -44,22 +45,3 @@ def _lapse(changes: Changes, holds: list[Version]) -> None:
         if hold.status == Status.HELD:
             changes.set_status(hold, Status.LAPSED)
             changes.log(Event.REVIEW_LAPSED, hold)
-
-
-def _due_to_purge(namespace: Namespace, now: datetime) -> QuerySet[Version]:
-    cutoff = now - timedelta(days=namespace.policy.grace_days)
-    removed = Memory.objects.filter(shelf__namespace=namespace, removed_at__lte=cutoff)
-    # One whose return awaits a reviewer is spared until that is decided or has lapsed.
-    return Version.objects.filter(id__in=removed.values("current_id")).exclude(status=Status.HELD)
-
-
-def _purge(changes: Changes, currents: list[Version]) -> None:
-    for current in currents:
-        changes.log(Event.MEMORY_PURGED, current, reason=current.status)
-    memory_ids = [current.memory_id for current in currents]
-    # An index that has seen a memory's last change has dropped it, and need not start afresh.
-    rows = Version.objects.filter(memory_id__in=memory_ids).values_list("shelf_id")
-    for shelf_id, last_change in rows.annotate(Max("revision")):
-        behind = Shelf.objects.filter(id=shelf_id, erased_at_revision__lt=last_change)
-        behind.update(erased_at_revision=last_change)
-    personal_data.erase_memories(memory_ids)

@@ -2,22 +2,34 @@
 
 from datetime import datetime
 
+from django.db.models import Exists, OuterRef, QuerySet
+
 from memories import sql
 from memories.digests import digest
 from memories.models import Memory, Tombstone, Version
 from memories.rules import repeats
 from memories.rules.vocabulary import Status
 
+_NEEDED = (
+    "organization_id",
+    "shelf",
+    "memory",
+    "number",
+    "fingerprint",
+    "key",
+    "attributes",
+    "status",
+)
 
-def leave(memory: Memory, deleted_at: datetime) -> None:
+
+def leave(versions: QuerySet[Version], deleted_at: datetime) -> None:
     """Past versions get one too, or an old source would bring back an old value as current."""
-    marked = Tombstone.objects.filter(memory_id=memory.id).values("number")
-    unmarked = Version.objects.filter(memory_id=memory.id).exclude(number__in=marked)
+    marked = Tombstone.objects.filter(memory_id=OuterRef("memory_id"), number=OuterRef("number"))
     stones = [
         Tombstone(
-            organization_id=memory.organization_id,
-            shelf_id=memory.shelf_id,
-            memory_id=memory.id,
+            organization_id=version.organization_id,
+            shelf_id=version.shelf_id,
+            memory_id=version.memory_id,
             number=version.number,
             fingerprint=version.fingerprint,
             key_digest=_key_digest(version),
@@ -25,7 +37,7 @@ def leave(memory: Memory, deleted_at: datetime) -> None:
             deleted_at=deleted_at,
             rejected=version.status == Status.REJECTED,
         )
-        for version in unmarked.defer("content")
+        for version in versions.filter(~Exists(marked)).only(*_NEEDED)
     ]
     sql.save(sql.insert(stones))
 

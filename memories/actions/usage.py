@@ -51,6 +51,8 @@ def tally_use(actor: Actor) -> None:
 
     def store(changes: Changes, versions: list[Version]) -> None:
         sql.save(sql.update([IndexEntry(version_id=v.id, use=use[v.id]) for v in versions], "use"))
+        in_use = [version.id for version in versions if use[version.id]]
+        IndexEntry.objects.filter(version_id__in=in_use).update(used_at=changes.now)
         for version in versions:
             changes.touch(version)
 

@@ -1,4 +1,3 @@
-import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
@@ -14,7 +13,7 @@ from memories.access import Permission
 from memories.errors import Invalid
 from memories.inputs import Input
 from memories.models import Source, Version
-from memories.models.memory import has_status
+from memories.models.memory import has_status, key_like
 from memories.models.operation import OperationKind
 from memories.rules.fields import Attributes, Key, Moment, Name, Slug
 from memories.rules.vocabulary import ACCEPTED, UNDECIDED, MemoryType, Origin, Status
@@ -100,8 +99,7 @@ def chosen(actor: Actor, selection: Selection, written_by: datetime) -> QuerySet
         _given(selection, _OF_VERSION), recorded_at__lte=written_by
     )
     if selection.key:
-        pattern = ".*".join(map(re.escape, selection.key.split("*")))
-        found = found.filter(key__regex=f"^{pattern}$")
+        found = found.filter(key_like(selection.key))
     if selection.since:
         found = found.filter(recorded_at__gte=selection.since)
     if selection.until:

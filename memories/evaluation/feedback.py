@@ -22,7 +22,9 @@ NOBODY = "shared"
 def recall_set() -> tuple[EvaluationSet, set[UUID | None]]:
     """The current tenant's set, and whom it is about. Owners go by their opaque ids."""
     queries = FeedbackQuery.objects.select_related("version__memory__current").order_by("-id")
-    in_use = queries.filter(has_status(Status.ACTIVE, "version__memory__current__"))
+    in_use = queries.filter(
+        has_status(Status.ACTIVE, "version__memory__current__"), version__shelf__withheld=False
+    )
     asked: dict[tuple[UUID | None, str], dict[UUID, str]] = defaultdict(dict)
     for kept in in_use[:MOST_CASES]:
         if role := _role(kept):
@@ -41,7 +43,9 @@ def recall_set() -> tuple[EvaluationSet, set[UUID | None]]:
 
     owners = {owner_ref for owner_ref, _query in asked}
     wanted = Q(shelf__owner__in=owners - {None}) | Q(memory__in=named)
-    versions = Version.objects.filter(has_status(Status.ACTIVE), wanted).select_related("shelf")
+    versions = Version.objects.filter(
+        has_status(Status.ACTIVE), wanted, shelf__withheld=False
+    ).select_related("shelf")
     # The format has no shared memories, so each owner gets a copy of those that their cases name.
     placed = [
         (owner_ref, version)

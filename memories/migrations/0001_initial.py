@@ -163,10 +163,32 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("organization_id", models.BigIntegerField()),
+                ("withheld", models.BooleanField(default=False)),
                 ("revision", models.BigIntegerField(default=0)),
                 ("erased_at_revision", models.BigIntegerField(default=0)),
                 ("checked_revision", models.BigIntegerField(default=0)),
             ],
+        ),
+        migrations.CreateModel(
+            name="SubjectRequest",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("kind", models.TextField(choices=[("access", "Access"), ("erasure", "Erasure")])),
+                ("owner_ref", models.UUIDField(db_index=True)),
+                ("received_at", models.DateTimeField()),
+                ("due_at", models.DateTimeField()),
+                ("closed_at", models.DateTimeField(null=True)),
+                ("erasure_id", models.UUIDField(null=True)),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="TallyMark",
@@ -176,6 +198,72 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Erasure",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "kind",
+                    models.TextField(
+                        choices=[
+                            ("memory", "One memory"),
+                            ("transcript", "A transcript"),
+                            ("session", "A conversation and what came from it"),
+                            ("namespaces", "An owner, in some namespaces"),
+                            ("owner", "An owner"),
+                        ]
+                    ),
+                ),
+                ("subject", models.UUIDField(null=True)),
+                ("owner_ref", models.UUIDField(null=True)),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("requested_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("erased_at", models.DateTimeField(null=True)),
+                ("counts", models.JSONField(default=dict)),
+                (
+                    "recipients",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "waits_for",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                ("plan", models.JSONField(null=True)),
+                ("stand_in", models.UUIDField(null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["organization_id", "id"], name="erasure_by_organization"),
+                    models.Index(
+                        condition=models.Q(("erased_at", None)),
+                        fields=["id"],
+                        name="erasure_deferred",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -202,6 +290,7 @@ class Migration(migrations.Migration):
                             ("outdated", "outdated"),
                             ("amended", "amended"),
                             ("withdrawn", "withdrawn"),
+                            ("archived", "archived"),
                             ("deleted", "deleted"),
                             ("expired", "expired"),
                         ]
@@ -241,6 +330,7 @@ class Migration(migrations.Migration):
                 ("recorded_at", models.DateTimeField()),
                 ("expires_at", models.DateTimeField(null=True)),
                 ("activated_at", models.DateTimeField(null=True)),
+                ("unconfirmed", models.BooleanField(default=False)),
                 ("flagged_at", models.DateTimeField(null=True)),
                 ("changed_at", models.DateTimeField()),
                 (
@@ -504,6 +594,7 @@ class Migration(migrations.Migration):
                 ("external_id", models.TextField()),
                 ("display_name", models.TextField(default="")),
                 ("paused", models.BooleanField(default=False)),
+                ("on_hold", models.BooleanField(db_default=False)),
             ],
             options={
                 "constraints": [
@@ -511,6 +602,31 @@ class Migration(migrations.Migration):
                         fields=("organization_id", "external_id"), name="owner_external_id"
                     )
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="LegalHold",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("matter", models.TextField(default="")),
+                ("placed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="legal_holds",
+                        to="memories.owner",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
@@ -697,6 +813,7 @@ class Migration(migrations.Migration):
                 ("digest", models.BigIntegerField(default=0)),
                 ("at", models.DateTimeField()),
                 ("utc_offset", models.IntegerField(default=0)),
+                ("stored_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("tokens", models.IntegerField(default=0)),
                 ("salience", models.SmallIntegerField(default=0)),
                 (
@@ -992,6 +1109,7 @@ class Migration(migrations.Migration):
                 ("model", models.TextField(default="")),
                 ("session", models.BigIntegerField(default=0)),
                 ("use", models.FloatField(default=0)),
+                ("used_at", models.DateTimeField(null=True)),
                 ("feedback", models.FloatField(default=0)),
             ],
             options={
@@ -1135,6 +1253,18 @@ class Migration(migrations.Migration):
                 name="message_salient",
             ),
         ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(fields=["organization_id", "stored_at"], name="message_by_age"),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(
+                condition=models.Q(("speaker", ""), _negated=True),
+                fields=["organization_id", "speaker"],
+                name="message_by_speaker",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="message",
             constraint=models.UniqueConstraint(fields=("session", "number"), name="message_number"),
@@ -1270,6 +1400,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="source",
             index=models.Index(fields=["version", "id"], name="source_by_version"),
+        ),
+        migrations.AddIndex(
+            model_name="source",
+            index=models.Index(
+                condition=models.Q(("speaker", ""), _negated=True),
+                fields=["organization_id", "speaker"],
+                name="source_by_speaker",
+            ),
         ),
         migrations.AddIndex(
             model_name="tombstone",

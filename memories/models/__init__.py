@@ -1,4 +1,5 @@
 from memories.models.attempts import Attempts
+from memories.models.compliance import Erasure, LegalHold, SubjectRequest
 from memories.models.feedback import FeedbackQuery, Report
 from memories.models.idempotency import IdempotentRequest
 from memories.models.index_entry import IndexEntry
@@ -24,10 +25,12 @@ __all__ = [
     "ApiKey",
     "Attempts",
     "Delivery",
+    "Erasure",
     "FeedbackQuery",
     "IdempotentRequest",
     "IndexEntry",
     "Job",
+    "LegalHold",
     "Member",
     "Memory",
     "Message",
@@ -45,6 +48,7 @@ __all__ = [
     "Shelf",
     "SignInLink",
     "Source",
+    "SubjectRequest",
     "Tally",
     "TallyMark",
     "Tombstone",

@@ -19,6 +19,8 @@ class IndexEntry(TenantModel):
     #: A keyed hash of the session it was first said in, or 0.
     session = models.BigIntegerField(default=0)
     use = models.FloatField(default=0)
+    #: About when it last answered a query, which outlasts the recall log.
+    used_at = models.DateTimeField(null=True)
     feedback = models.FloatField(default=0)
 
     class Meta:

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 from enum import IntEnum
@@ -29,6 +30,11 @@ def has_status(status: str, prefix: str = "") -> Q:
     if status == Status.EXPIRED:
         return marked | (Q(**{f"{prefix}status__in": LIVE}) & past)
     return marked & ~past if status in LIVE else marked
+
+
+def key_like(pattern: str) -> Q:
+    """`*` matches anything."""
+    return Q(key__regex="^" + ".*".join(map(re.escape, pattern.split("*"))) + "$") & ~Q(key="")
 
 
 class QueueRank(IntEnum):
@@ -102,6 +108,8 @@ class Version(TenantModel):
     recorded_at = models.DateTimeField()
     expires_at = models.DateTimeField(null=True)
     activated_at = models.DateTimeField(null=True)
+    #: Nobody has stated it for so long that its owner is asked.
+    unconfirmed = models.BooleanField(default=False)
     #: Since when it has been reported as wrong, until a reviewer has looked.
     flagged_at = models.DateTimeField(null=True)
     #: When its status last changed, and at whose hand.

@@ -11,6 +11,8 @@ class Owner(TenantModel):
     display_name = models.TextField(default="")
     #: They have asked that nothing new be remembered.
     paused = models.BooleanField(default=False)
+    #: Under a legal hold, so that nothing of theirs is purged or erased.
+    on_hold = models.BooleanField(db_default=False)
 
     class Meta:
         constraints = [

@@ -67,6 +67,7 @@ class Message(TenantModel):
     digest = models.BigIntegerField(default=0)
     at = models.DateTimeField()
     utc_offset = models.IntegerField(default=0)
+    stored_at = models.DateTimeField(default=timezone.now)
     tokens = models.IntegerField(default=0)
     #: How much it deserves a place in a summary.
     salience = models.SmallIntegerField(default=0)
@@ -81,7 +82,13 @@ class Message(TenantModel):
                 fields=["session", "-salience", "-number"],
                 name="message_salient",
                 condition=Q(salience__gt=0),
-            )
+            ),
+            models.Index(fields=["organization_id", "stored_at"], name="message_by_age"),
+            models.Index(
+                fields=["organization_id", "speaker"],
+                name="message_by_speaker",
+                condition=~Q(speaker=""),
+            ),
         ]
 
     @property

@@ -14,6 +14,8 @@ class Shelf(TenantModel):
 
     owner = models.ForeignKey(Owner, models.DO_NOTHING, null=True, db_index=False)
     namespace = models.ForeignKey(Namespace, models.DO_NOTHING)
+    #: Its contents were deleted under a legal hold. Its owner is a stand-in whom nobody can name.
+    withheld = models.BooleanField(default=False)
     #: Grows with every change. Each version records the revision that last touched it.
     revision = models.BigIntegerField(default=0)
     #: The last revision that removed rows outright; an index older than this starts afresh.

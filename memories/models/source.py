@@ -26,4 +26,11 @@ class Source(TenantModel):
 
     class Meta:
         ordering = ["id"]
-        indexes = [models.Index(fields=["version", "id"], name="source_by_version")]
+        indexes = [
+            models.Index(fields=["version", "id"], name="source_by_version"),
+            models.Index(
+                fields=["organization_id", "speaker"],
+                name="source_by_speaker",
+                condition=~models.Q(speaker=""),
+            ),
+        ]

@@ -32,7 +32,7 @@ _ROWS = """
         CASE WHEN entry.model = %(model)s THEN vector_send(entry.vector) END,
         version.memory_type, date_part('epoch', version.occurred_at), version.utc_offset,
         coalesce(date_part('epoch', version.expires_at), 'Infinity'), entry.session,
-        version.importance, entry.use, entry.feedback, version.pinned,
+        version.importance, entry.use, entry.feedback, version.pinned, version.unconfirmed,
         changed.revision, changed.status = 'active'
     FROM memories_version changed
     CROSS JOIN LATERAL ({version}) version

@@ -35,6 +35,7 @@ class Row(NamedTuple):
     use: float  # 0..1
     feedback: float  # -1..1, or far lower while reported as wrong
     pinned: bool
+    unconfirmed: bool = False
 
 
 class Columns(NamedTuple):
@@ -51,6 +52,7 @@ class Columns(NamedTuple):
     use: np.ndarray
     feedback: np.ndarray
     pinned: np.ndarray
+    unconfirmed: np.ndarray
     length: np.ndarray
     traits: np.ndarray
     subject: np.ndarray
@@ -212,6 +214,7 @@ def _read(rows: Sequence[Row]) -> tuple[Segment, Columns]:
         use=np.array(field["use"], np.float32),
         feedback=np.array(field["feedback"], np.float32),
         pinned=np.array(field["pinned"], bool),
+        unconfirmed=np.array(field["unconfirmed"], bool),
         length=lengths.astype(np.float32),
         traits=traits.astype(np.uint8),
         subject=subjects,

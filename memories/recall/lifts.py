@@ -4,7 +4,7 @@ from datetime import date
 
 import numpy as np
 
-from memories.recall.index import DAY, MEMORY_TYPES
+from memories.recall.index import DAY, MEMORY_TYPES, join
 from memories.recall.query import Query
 from memories.recall.scope import Scope
 
@@ -13,7 +13,6 @@ UNFINISHED = 0.5  # the share of that lift for a period that is not yet over
 DAYS_TOLD_LATER = 7  # a memory from just after a period often tells of it
 MEMORY_TYPE = 3.0
 POLICY = 0.5  # the most that one signal adds, at full weight
-FRESH_DAYS = 30  # the age at which freshness has halved
 
 _SIGNALS = ("freshness", "importance", "use", "feedback")
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -49,7 +48,14 @@ def _fit(query: Query, days: np.ndarray) -> np.ndarray:
 def policy_lifts(shortlist: Scope, now: float) -> dict[str, np.ndarray]:
     """The signals that order what is about equally relevant, by each pool's own weights."""
     signals = shortlist.derived(_signals).copy()
-    signals[0] = FRESH_DAYS * DAY / (FRESH_DAYS * DAY + np.abs(now - signals[0]))
+    by_type = (
+        np.take(pool.half_lives, pool.index.columns.memory_type.take(rows))
+        for pool, rows in zip(shortlist.pools, shortlist.rows, strict=True)
+    )
+    half_life = join(list(by_type)) * DAY
+    signals[0] = half_life / (half_life + np.abs(now - signals[0])) - shortlist.column(
+        "unconfirmed"
+    )
     weights = [
         [POLICY * getattr(pool.weights, name) for pool in shortlist.pools] for name in _SIGNALS
     ]

@@ -17,9 +17,10 @@ _TIERS = np.array(
 def profile(pools: Sequence[Pool], *, limit: int) -> list[Ranked]:
     """Constraints, then preferences, then facts; within each, the important and then the new."""
     found = []
-    for number, (index, mask, _weights) in enumerate(pools):
+    for number, (index, mask, *_) in enumerate(pools):
         columns, rows = index.columns, np.flatnonzero(mask)
-        importance, dates = columns.importance[rows], columns.occurred_at[rows]
+        importance = columns.importance[rows] * ~columns.unconfirmed[rows]
+        dates = columns.occurred_at[rows]
         scores = (_TIERS[columns.memory_type[rows]] + importance / 2) / (len(STANDING_TYPES) + 0.5)
         for at in np.lexsort((-dates, -scores))[:limit]:
             parts = {"importance": float(importance[at])}

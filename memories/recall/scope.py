@@ -7,6 +7,7 @@ import numpy as np
 
 from memories.recall.index import Index, join
 from memories.recall.vectors import Probe
+from memories.rules.policy import Policy
 from memories.rules.vocabulary import Weights
 
 T = TypeVar("T")
@@ -16,6 +17,7 @@ class Pool(NamedTuple):
     index: Index  # type: ignore[assignment]  # hides tuple.index, which nobody needs here
     mask: np.ndarray  # from index.select()
     weights: Weights
+    half_lives: tuple[float, ...] = Policy().half_lives
 
 
 class Scope:
@@ -34,7 +36,9 @@ class Scope:
 
     @classmethod
     def of(cls, pools: Sequence[Pool]) -> "Scope":
-        rows = [i.order if mask is i.alive else i.order[mask.take(i.order)] for i, mask, _ in pools]
+        rows = [
+            i.order if mask is i.alive else i.order[mask.take(i.order)] for i, mask, *_ in pools
+        ]
         return cls(pools, rows)
 
     def derived(self, work: Callable[["Scope"], T]) -> T:
@@ -90,7 +94,7 @@ class Occurrences:
         self._scope = scope
         self._by_pool = []
         self.counts = np.zeros(len(codes), np.intp)  # of the rows that have each term
-        for (index, mask, _), in_scope in zip(scope.pools, scope.sizes, strict=True):
+        for (index, mask, *_), in_scope in zip(scope.pools, scope.sizes, strict=True):
             found = []
             for segment, offset in zip(index.segments, index.offsets, strict=True):
                 rows, sizes = segment.rows_with(codes)

@@ -44,7 +44,7 @@ class Search:
         """Neither the query nor the filters keep a pinned rule out."""
         return [
             Ranked(version_id, number, 0.0, {})
-            for number, (index, _mask, _weights) in enumerate(self.pools)
+            for number, (index, *_) in enumerate(self.pools)
             for version_id in index.pinned(index.select(now=self._now))
         ]
 
@@ -52,7 +52,7 @@ class Search:
         """Whether a version is among the rows that the filters left."""
         return any(
             (index.select(now=self._now, ids=[version_id]) & mask).any()
-            for index, mask, _weights in self.pools
+            for index, mask, *_ in self.pools
         )
 
     def standing(self, version_id: bytes) -> Standing | None:
@@ -72,7 +72,7 @@ class Search:
         """For each shelf, how many memories are in use, and how many of them the filters left."""
         return [
             (int(index.select(now=self._now).sum()), int(mask.sum()))
-            for index, mask, _weights in self.pools
+            for index, mask, *_ in self.pools
         ]
 
     def _pool(self, shelf: Reached) -> Pool:
@@ -92,4 +92,5 @@ class Search:
             until=question.until.timestamp() if question.until else None,
             ids=self._ids,
         )
-        return Pool(index, mask, shelf.policy.weights)
+        policy = shelf.policy
+        return Pool(index, mask, policy.weights, policy.half_lives)

@@ -1,6 +1,7 @@
 """A namespace's policy. Only what an admin changed is stored; the rest are these defaults."""
 
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -9,7 +10,13 @@ from memories.rules.fields import Fraction, Key, Seconds, Text
 from memories.rules.screening import SECRETS, Kind
 from memories.rules.vocabulary import MemoryType, Weights
 
+NEVER = 1e12
+
 Days = Annotated[int, Field(strict=True, ge=0, le=3650)]
+SomeDays = Annotated[Days, Field(ge=1)]
+#: Constraints and procedures never age.
+AgeingType = Literal["fact", "preference", "event", "task_state"]
+ByType = dict[AgeingType, SomeDays]
 Cap = Annotated[int, Field(strict=True, ge=0, lt=2**53)]
 Handling = Literal["keep", "mask", "refuse"]
 PersonalKind = Literal["phone", "email", "bank_account", "national_id", "tax_id"]
@@ -23,10 +30,10 @@ class Policy(BaseModel):
     """A write with less confidence is held."""
     supersede_from: Fraction = 0.9
     """A write needs this much confidence to replace a value unreviewed."""
-    heavy_use_days: Annotated[Days, Field(ge=1)] = 3
+    heavy_use_days: SomeDays = 3
     """A value that answered queries on this many days of the window needs two sources to change."""
     heavy_use_window_days: Days = 7
-    hold_days: Annotated[Days, Field(ge=1)] = 30
+    hold_days: SomeDays = 30
     """An undecided hold lapses after this many days."""
     review_hours: Annotated[int, Field(strict=True, ge=1, le=8760)] = 24
     """A hold that has waited for longer is overdue."""
@@ -36,6 +43,16 @@ class Policy(BaseModel):
     """Keys that only a host key sets unreviewed. `*` matches anything."""
     ttls: dict[MemoryType, Seconds] = {}
     """Seconds that a memory of each type lives when its write names no expiry."""
+    fade_days: ByType = {"event": 30, "task_state": 30, "fact": 365, "preference": 365}
+    """The age at which each type's freshness has halved. A type left out never fades."""
+    confirm_days: ByType = {"preference": 90}
+    """Unconfirmed for so long, a memory ranks lower, and its owner is asked."""
+    archive_days: ByType = {"event": 365, "task_state": 90}
+    """Neither stated nor recalled for so long, a memory is archived."""
+    transcript_days: SomeDays = 90
+    """Messages are deleted after this many days. Memories keep their quotes."""
+    rejected_days: SomeDays = 90
+    """Rejected and other closed proposals are deleted after this many days."""
     weights: Weights = Weights()
     sensitive: Handling = "keep"
     """What becomes of phone numbers, emails, bank accounts, and national and tax ids."""
@@ -51,6 +68,12 @@ class Policy(BaseModel):
     """Once the language model has used this many in a day (UTC), extraction waits for the next."""
     daily_calls: Cap = 10_000
     """The same, in calls."""
+
+    @cached_property
+    def half_lives(self) -> tuple[float, ...]:
+        """In days, in the order of `MemoryType`."""
+        by_type: dict[Any, int] = self.fade_days
+        return tuple(by_type.get(kind, NEVER) for kind in MemoryType)
 
     def protects(self, key: str) -> bool:
         return bool(key) and any(fnmatchcase(key, pattern) for pattern in self.protected_keys)

@@ -42,6 +42,8 @@ class Status(StrEnum):
     AMENDED = "amended"
     #: Taken back, by a rollback or by undoing its approval.
     WITHDRAWN = "withdrawn"
+    #: Long unused, and out of recall until it is restored.
+    ARCHIVED = "archived"
     DELETED = "deleted"
     EXPIRED = "expired"
 

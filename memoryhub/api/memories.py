@@ -89,8 +89,11 @@ class Memory(GatedEndpoint):
     def delete(self, request: Request, id: UUID) -> Response:
         """Take a memory out of use. Unless `hard`, it can be restored until the purge."""
         deletion = Deletion.parse(request.query_params.dict())
-        (erase_memory if deletion.hard else delete_memory)(self.actor, id)
-        return Response(status=204)
+        if not deletion.hard:
+            delete_memory(self.actor, id)
+            return Response(status=204)
+        receipt = f"/api/v1/erasures/{erase_memory(self.actor, id).id}"
+        return Response(status=204, headers={"Link": f'<{receipt}>; rel="describedby"'})
 
 
 class MemoryVersions(Endpoint):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 from uuid import UUID
 
 from django.urls import reverse
@@ -12,8 +11,7 @@ from rest_framework.response import Response
 
 from memories import browse
 from memories.access import Permission
-from memories.actions.erase import Erasure, erase_owner
-from memories.actions.export import export_owner
+from memories.actions.export import Bundle, export_owner
 from memories.actions.owners import set_paused
 from memories.actions.panel_links import issue_panel_link
 from memories.inputs import OwnerRequest, OwnerSearch, PanelRequest, Pause
@@ -45,31 +43,15 @@ class PanelLinks(Endpoint):
         return Response(PanelLink(url, link.expires_at), 201)
 
 
-class Erasures(Endpoint):
-    needs = {"post": Permission.ANSWER_OWNERS}
-
-    @extend_schema(
-        operation_id="erase_owner", request=OwnerRequest, responses={201: Erasure}, tags=["owners"]
-    )
-    def post(self, request: Request) -> Response:
-        """Delete every row about an owner, for good."""
-        return Response(erase_owner(self.actor, self.body(OwnerRequest).owner_id), 201)
-
-
-@dataclass
-class OwnerData:
-    tables: dict[str, list[dict[str, Any]]]
-
-
 class AccessRequests(Endpoint):
     needs = {"post": Permission.ANSWER_OWNERS}
 
     @extend_schema(
-        operation_id="export_owner", request=OwnerRequest, responses=OwnerData, tags=["owners"]
+        operation_id="export_owner", request=OwnerRequest, responses=Bundle, tags=["owners"]
     )
     def post(self, request: Request) -> Response:
-        """Every row that an erasure of this owner would delete."""
-        return Response(OwnerData(export_owner(self.actor, self.body(OwnerRequest).owner_id)))
+        """All that is held on an owner, with sources and recipients. Closes their request."""
+        return Response(export_owner(self.actor, self.body(OwnerRequest).owner_id))
 
 
 @dataclass

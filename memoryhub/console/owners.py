@@ -78,10 +78,8 @@ def conversation(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
 @require_POST
 @staff_page(Permission.ANSWER_OWNERS)
 def export(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    tables = export_owner(actor, _find(actor, id).external_id)
-    return download(
-        f"owner-{id}.json", orjson.dumps({"tables": tables}, option=orjson.OPT_INDENT_2)
-    )
+    bundle = export_owner(actor, _find(actor, id).external_id)
+    return download(f"owner-{id}.json", orjson.dumps(bundle, option=orjson.OPT_INDENT_2))
 
 
 @require_POST

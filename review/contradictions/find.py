@@ -31,7 +31,9 @@ def find_contradictions(actor: Actor, seconds: float) -> None:
     """Works until every shelf is checked or the time is up. The next run goes on."""
     deadline = monotonic() + seconds
     with tenant(actor.organization_id):
-        changed = Shelf.objects.filter(revision__gt=F("checked_revision"), owner__isnull=False)
+        changed = Shelf.objects.filter(
+            revision__gt=F("checked_revision"), owner__isnull=False, withheld=False
+        )
         due = list(changed.order_by("id"))
     for shelf in due:
         _check(actor, shelf)

@@ -76,7 +76,9 @@ def _field(setting: Setting) -> forms.Field:
         return Paragraphs(required=False, max_length=schema["maxLength"])
     number = forms.IntegerField if schema["type"] == "integer" else forms.FloatField
     most = schema["exclusiveMaximum"] - 1 if "exclusiveMaximum" in schema else schema.get("maximum")
-    return number(min_value=schema.get("minimum"), max_value=most)
+    return number(
+        required=not entry or name == "weights", min_value=schema.get("minimum"), max_value=most
+    )
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, get_args
 from django.utils.translation import gettext_lazy as _
 
 from memories import labels
-from memories.rules.policy import PersonalKind
+from memories.rules.policy import AgeingType, PersonalKind
 
 
 class Setting(NamedTuple):
@@ -39,6 +39,11 @@ _KINDS = {
     "national_id": _("National ids"),
     "tax_id": _("Tax ids"),
 }
+
+
+def _by_type(name: str) -> list[Setting]:
+    return [Setting(f"{name}.{kind}", labels.TYPES[kind]) for kind in get_args(AgeingType)]
+
 
 GROUPS = [
     Group(
@@ -77,7 +82,24 @@ GROUPS = [
                 _("Days until a deletion is final"),
                 _("Deleted and expired memories are then purged."),
             ),
+            Setting("transcript_days", _("Days to keep conversations")),
+            Setting("rejected_days", _("Days to keep rejected writes")),
         ],
+    ),
+    Group(
+        _("Fading"),
+        _("Days until freshness has halved. Rules and procedures never fade; empty means never."),
+        _by_type("fade_days"),
+    ),
+    Group(
+        _("Asking the owner"),
+        _("Days unconfirmed until a memory ranks lower and its owner is asked. Empty means never."),
+        _by_type("confirm_days"),
+    ),
+    Group(
+        _("Archiving"),
+        _("Days unused until a memory is set aside. It can be restored. Empty means never."),
+        _by_type("archive_days"),
     ),
     Group(
         _("Personal details"),

@@ -1,0 +1,64 @@
+"""A legal hold keeps an owner's data from purge and erasure."""
+
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from audit import log
+from audit.actors import Actor
+from audit.events import Event
+from memories import access, ledger
+from memories.access import Permission
+from memories.actions import erase, shelves
+from memories.errors import NotFound
+from memories.models import Erasure, LegalHold, Owner, Shelf
+from memories.models.base import new_id
+from memories.rules.policy import Policy
+from memories.rules.screen import Screen
+from memories.tenancy import tenant
+
+
+def legal_holds(actor: Actor) -> QuerySet[LegalHold]:
+    access.require(actor, Permission.ANSWER_OWNERS)
+    return LegalHold.objects.select_related("owner").order_by("-id")
+
+
+def place_hold(actor: Actor, external_id: str, matter: str) -> LegalHold:
+    access.require(actor, Permission.ANSWER_OWNERS)
+    with tenant(actor.organization_id):
+        owner = shelves.find_owner_or_speaker(actor.organization_id, external_id)
+        return hold(actor, owner, Screen(Policy()).text(matter, "matter"))
+
+
+def hold(actor: Actor, owner: Owner, matter: str = "") -> LegalHold:
+    # An erasure or a purge that has begun ends first. Any later one sees the hold.
+    shelves.lock(Shelf.objects.filter(owner=owner))
+    Owner.objects.filter(id=owner.id).update(on_hold=True)
+    placed = LegalHold.objects.create(
+        organization_id=actor.organization_id, owner=owner, matter=matter
+    )
+    log.record(actor, Event.HOLD_PLACED, owner_ref=owner.id, hold=str(placed.id))
+    return placed
+
+
+def lift_hold(actor: Actor, hold_id: UUID) -> None:
+    """With the last hold on an owner, completes the erasures that waited for it."""
+    with tenant(actor.organization_id):
+        found = legal_holds(actor).filter(id=hold_id)
+        owner = Owner.objects.select_for_update().filter(id__in=found.values("owner_id")).first()
+        if owner is None or not found.delete()[0]:
+            raise NotFound(_("There is no such legal hold."))
+        log.record(actor, Event.HOLD_LIFTED, owner_ref=owner.id, hold=str(hold_id))
+        if not owner.legal_holds.exists():
+            release(actor, owner.id)
+            ledger.note(actor.organization_id, new_id(), ledger.RELEASE, {"owners": [owner.id]})
+
+
+def release(actor: Actor, owner_ref: UUID) -> None:
+    LegalHold.objects.filter(owner=owner_ref).delete()
+    Owner.objects.filter(id=owner_ref).update(on_hold=False)
+    deferred = Erasure.objects.select_for_update().filter(erased_at=None).order_by("id")
+    for erasure in deferred.filter(waits_for__contains=[owner_ref]):
+        if not Owner.objects.filter(id__in=erasure.waits_for, on_hold=True).exists():
+            erase.complete(actor, erasure)

@@ -1,0 +1,77 @@
+"""What is asked of compliance, and what came of it."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from audit.actors import ActorKind
+from memories.models.base import TenantModel, new_id
+from memories.models.owner import Owner
+
+
+class ErasureKind(models.TextChoices):
+    MEMORY = "memory", _("One memory")
+    TRANSCRIPT = "transcript", _("A transcript")
+    SESSION = "session", _("A conversation and what came from it")
+    NAMESPACES = "namespaces", _("An owner, in some namespaces")
+    OWNER = "owner", _("An owner")
+
+
+class Erasure(TenantModel):
+    """What a receipt is made from. Ids and counts alone, so it outlives what it names."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    kind = models.TextField(choices=ErasureKind)
+    #: The id of the memory, the session or the owner.
+    subject = models.UUIDField(null=True)
+    owner_ref = models.UUIDField(null=True)
+    actor_kind = models.TextField(choices=ActorKind)
+    actor_id = models.UUIDField(null=True)
+    requested_at = models.DateTimeField(default=timezone.now)
+    erased_at = models.DateTimeField(null=True)
+    counts = models.JSONField(default=dict)
+    #: The keys that had been given any of it.
+    recipients = ArrayField(models.UUIDField(), default=list)
+
+    #: Until it is completed: the owners whose holds it waits for, its plan, and the stand-in owner.
+    waits_for = ArrayField(models.UUIDField(), default=list)
+    plan = models.JSONField(null=True)
+    stand_in = models.UUIDField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["organization_id", "id"], name="erasure_by_organization"),
+            models.Index(fields=["id"], name="erasure_deferred", condition=Q(erased_at=None)),
+        ]
+
+
+class LegalHold(TenantModel):
+    """It lasts until it is lifted. An owner can be under several."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    owner = models.ForeignKey(Owner, models.DO_NOTHING, related_name="legal_holds")
+    matter = models.TextField(default="")
+    placed_at = models.DateTimeField(default=timezone.now)
+
+
+class RequestKind(models.TextChoices):
+    ACCESS = "access", _("Access")
+    ERASURE = "erasure", _("Erasure")
+
+
+class SubjectRequest(TenantModel):
+    """An owner's request to see or to erase their data. Doing that closes it."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    kind = models.TextField(choices=RequestKind)
+    owner_ref = models.UUIDField(db_index=True)
+    received_at = models.DateTimeField()
+    due_at = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True)
+    erasure_id = models.UUIDField(null=True)
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.closed_at is None and self.due_at < timezone.now()
