@@ -4,11 +4,13 @@ from uuid import UUID
 
 import django_filters
 from django.db.models import Case, Exists, OuterRef, Prefetch, Q, QuerySet, When
+from django.utils.translation import gettext as _
 
 from audit.actors import Actor
 from audit.time_filter import TimeFilter
 from memories import access
 from memories.access import Permission
+from memories.errors import NotFound
 from memories.models import Memory, Owner, Shelf, Source, Version
 from memories.models.base import choices
 from memories.models.memory import has_status
@@ -68,3 +70,9 @@ def owners(actor: Actor, text: str = "") -> QuerySet[Owner]:
     found = found.filter(Q(external_id__icontains=text) | Q(display_name__icontains=text))
     exact = Q(external_id=text) | Q(display_name__iexact=text)
     return found.order_by(Case(When(exact, then=0), default=1), "-id")
+
+
+def owner(actor: Actor, owner_ref: UUID) -> Owner:
+    if (found := owners(actor).filter(id=owner_ref).first()) is None:
+        raise NotFound(_("There is no such owner."))
+    return found

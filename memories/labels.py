@@ -57,3 +57,21 @@ OUTCOMES = {
     Outcome.SUPPRESSED: _("Suppressed"),
     "refused": _("Refused"),
 }
+RECEIPT_STATUSES = {
+    "deferred": _("Waits for a legal hold"),
+    "erased": _("Erased"),
+    "scrubbed": _("Erased and scrubbed"),
+}
+NOT_REACHED = {
+    "backups": _("Backups made before. Restoring one erases it again."),
+    "recipients": _("Copies kept by the programs that were given it."),
+    "model_provider": _("What the provider of the language or embedding model keeps."),
+    "database_files": _("The database's files on disk, until the next scrub."),
+    "tables": _("Free space in the database's tables."),
+    "statistics": _("The database's statistics."),
+    "wal": _("The database's write-ahead log."),
+    "logs": _("The database server's logs."),
+    "leftover_files": _("Files that the database left behind."),
+    "replicas": _("Replicas of the database."),
+    "archives": _("Archives of the write-ahead log."),
+}

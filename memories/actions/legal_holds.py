@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Count, Func, OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from audit import log
@@ -22,6 +22,14 @@ from memories.tenancy import tenant
 def legal_holds(actor: Actor) -> QuerySet[LegalHold]:
     access.require(actor, Permission.ANSWER_OWNERS)
     return LegalHold.objects.select_related("owner").order_by("-id")
+
+
+def with_waiting(actor: Actor) -> QuerySet[LegalHold]:
+    """Each with the number of erasures that wait for its owner, as `waiting`."""
+    owner = Func(OuterRef("owner_id"), template="ARRAY[%(expressions)s]")
+    deferred = Erasure.objects.filter(erased_at=None, waits_for__contains=owner)
+    count = deferred.values("organization_id").annotate(count=Count("id")).values("count")
+    return legal_holds(actor).annotate(waiting=Subquery(count))
 
 
 def place_hold(actor: Actor, external_id: str, matter: str) -> LegalHold:

@@ -41,7 +41,8 @@ def receive(actor: Actor, new: NewRequest) -> SubjectRequest:
     access.require(actor, Permission.ANSWER_OWNERS)
     received_at = new.received_at or timezone.now()
     if new.due_at and new.due_at < received_at:
-        raise Invalid(_("The due date is before the request was received."), field="due_at")
+        cause = _("The due date is before the request was received.")
+        raise Invalid(cause, field="due_at", code="too_early")
     with tenant(actor.organization_id):
         owner = shelves.find_owner_or_speaker(actor.organization_id, new.owner_id)
         log.record(actor, Event.REQUEST_RECEIVED, owner_ref=owner.id, kind=new.kind)

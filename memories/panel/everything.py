@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from audit.actors import Actor
+from memories import receipts
 from memories.access import Permission
 from memories.actions.erase import erase_owner
 from memories.actions.export import export_own
@@ -42,6 +43,6 @@ def erase(request: HttpRequest, owner: Actor) -> HttpResponse:
     if "sure" not in request.POST:
         messages.error(request, _("Tick the box to show that you mean it."))
         return redirect("panel-data")
-    receipt = erase_owner(owner, person(owner).external_id)
+    receipt = receipts.receipt(erase_owner(owner, person(owner).external_id))
     request.session.pop(VISIT, None)
     return render(request, "panel/erased.html", {"receipt": receipt})

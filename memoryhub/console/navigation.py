@@ -31,6 +31,9 @@ MENU: list[tuple[Any, list[tuple[str, Any, Permission]]]] = [
         _("Compliance"),
         [
             ("owners", _("Owners"), Permission.AUDIT),
+            ("requests", _("Requests"), Permission.ANSWER_OWNERS),
+            ("legal-holds", _("Legal holds"), Permission.ANSWER_OWNERS),
+            ("receipts", _("Erasure receipts"), Permission.ANSWER_OWNERS),
             ("audit", _("Audit log"), Permission.AUDIT),
             ("bulk", _("Bulk changes"), Permission.CHANGE_IN_BULK),
         ],

@@ -4,21 +4,18 @@ from typing import Any
 from uuid import UUID
 
 import orjson
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from audit.actors import Actor
 from memories import access, browse, labels
 from memories.access import Permission
-from memories.actions.erase import erase_owner
 from memories.actions.export import export_owner
-from memories.errors import NotFound
-from memories.models import Owner
+from memories.actions.owners import set_paused
+from memories.models import SubjectRequest
 from memories.models.memory import has_status
 from memories.pages import download, page_of_rows, render_about, revealable, searched, staff_page
 from memories.rules.vocabulary import Status
@@ -41,7 +38,7 @@ def find(request: HttpRequest, actor: Actor) -> HttpResponse:
 @revealable
 @staff_page(Permission.AUDIT)
 def show(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    owner = _find(actor, id)
+    owner = browse.owner(actor, id)
     theirs = browse.memories(actor).filter(shelf__owner=owner)
     by_status = access.memories(actor).filter(shelf__owner=owner).values_list("current__status")
     counts = dict(by_status.annotate(Count("id")))
@@ -57,6 +54,7 @@ def show(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     talks = sessions.with_openings(sessions.sessions(actor).filter(shelf__owner=owner))
     context = {
         "owner": owner,
+        "requests": SubjectRequest.objects.filter(owner_ref=id, closed_at=None).order_by("due_at"),
         "statuses": [(each, counts[each]) for each in labels.STATUSES if each in counts],
         "status": status,
         "page": page,
@@ -78,23 +76,12 @@ def conversation(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
 @require_POST
 @staff_page(Permission.ANSWER_OWNERS)
 def export(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    bundle = export_owner(actor, _find(actor, id).external_id)
+    bundle = export_owner(actor, browse.owner(actor, id).external_id)
     return download(f"owner-{id}.json", orjson.dumps(bundle, option=orjson.OPT_INDENT_2))
 
 
 @require_POST
 @staff_page(Permission.ANSWER_OWNERS)
-def erase(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    owner = _find(actor, id)
-    if "sure" not in request.POST:
-        messages.error(request, _("Tick the box to show that you mean it."))
-        return redirect("owner", id)
-    return render(
-        request, "console/erased.html", {"receipt": erase_owner(actor, owner.external_id)}
-    )
-
-
-def _find(actor: Actor, owner_ref: UUID) -> Owner:
-    if (owner := browse.owners(actor).filter(id=owner_ref).first()) is None:
-        raise NotFound(_("There is no such owner."))
-    return owner
+def pause(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    set_paused(actor, browse.owner(actor, id).external_id, request.POST.get("paused") != "no")
+    return redirect("owner", id)

@@ -1,10 +1,14 @@
 """Filters and tags that every template has."""
 
+from base64 import b64encode
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 import orjson
 from django import template
+from django.utils.functional import Promise
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
@@ -13,6 +17,7 @@ from audit.actors import ActorKind
 from memories import access, labels, veil
 from memories.access import Permission
 from memories.models import Member, Version
+from memories.models.compliance import ErasureKind
 from memoryhub.console.navigation import Group, menu
 
 register = template.Library()
@@ -22,6 +27,9 @@ _VOCABULARIES: dict[str, Mapping[Any, Any]] = {
     "status": labels.STATUSES,
     "reason": labels.REASONS,
     "origin": labels.ORIGINS,
+    "erasure": dict(ErasureKind.choices),
+    "receipt": labels.RECEIPT_STATUSES,
+    "not reached": labels.NOT_REACHED,
     "actor": dict(ActorKind.choices),
 }
 
@@ -39,6 +47,23 @@ def lookup(mapping: Mapping[Any, Any], key: Any) -> Any:
 @register.filter
 def as_json(value: Any) -> str:
     return value if isinstance(value, str) else orjson.dumps(value).decode()
+
+
+@register.filter
+def as_download(document: Any) -> str:
+    """An address that carries the file itself: an erased owner has no session left to fetch it."""
+    encoded = b64encode(orjson.dumps(document, option=orjson.OPT_INDENT_2)).decode()
+    return f"data:application/json;base64,{encoded}"
+
+
+@register.filter
+def moment(written: str) -> datetime:
+    return datetime.fromisoformat(written)
+
+
+@register.filter
+def as_id(written: str | None) -> UUID | None:
+    return UUID(written) if written else None
 
 
 @register.filter
@@ -61,6 +86,7 @@ def has_hidden(version: Version) -> bool:
 @register.simple_tag(takes_context=True)
 def said(context: template.Context, value: Any, key: str = "", chars: int = 0) -> SafeString:
     """Users' text or attributes, without their personal values unless the page is `revealed`."""
+    value = str(value) if isinstance(value, Promise) else value
     text = veil.as_text(value, key, revealed=bool(context.get("revealed")))
     shown = escape(Truncator(text).chars(chars) if chars and len(text) > chars else text)
     return mark_safe(shown.replace(veil.HIDDEN, f'<span class="veil">{veil.HIDDEN}</span>'))

@@ -2,7 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path, re_path
 from django.views.generic import TemplateView
 
-from memoryhub.console import accounts, bulk, compliance, owners, sign_in
+from memoryhub.console import accounts, bulk, compliance, erasures, obligations, owners, sign_in
 from memoryhub.console.overview import views as overview
 from memoryhub.console.playground import extraction, recall
 
@@ -24,7 +24,16 @@ urlpatterns = [
     path("owners", owners.find, name="owners"),
     path("owners/<uuid:id>", owners.show, name="owner"),
     path("owners/<uuid:id>/export", owners.export, name="owner-export"),
-    path("owners/<uuid:id>/erase", owners.erase, name="owner-erase"),
+    path("owners/<uuid:id>/erase", erasures.erase_owner, name="owner-erase"),
+    path("owners/<uuid:id>/pause", owners.pause, name="owner-pause"),
+    path("conversations/<uuid:id>/erase", erasures.erase_conversation, name="conversation-erase"),
+    path("memories/<uuid:id>/erase", erasures.erase_memory, name="memory-erase"),
+    path("receipts", erasures.listing, name="receipts"),
+    path("receipts/<uuid:id>", erasures.show, name="receipt"),
+    path("requests", obligations.list_requests, name="requests"),
+    path("requests/<uuid:id>/cancel", obligations.cancel_request, name="request-cancel"),
+    path("legal-holds", obligations.list_holds, name="legal-holds"),
+    path("legal-holds/<uuid:id>/lift", obligations.lift_hold, name="legal-hold-lift"),
     path("conversations/<uuid:id>", owners.conversation, name="conversation"),
     path("bulk", bulk.choose, name="bulk"),
     path("bulk/<uuid:id>/undo", bulk.undo, name="bulk-undo"),

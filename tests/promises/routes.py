@@ -14,6 +14,7 @@ SECRET = "Has a cat called Quill."
 WRITE = {"owner_id": OWNER, "content": "Likes tea."}
 SAID = {"conversation": "user: hi", "namespace": "default"}
 RETIRE = {"kind": "retire", "contains": "cat"}
+REQUEST = {"owner_id": OWNER, "kind": "access"}
 NEW_MEMBER = {"email": "new@example.com", "role": "compliance", "all_namespaces": "on"}
 
 # Method and route: who may, the body, and which of a scene's things `{id}` is.
@@ -73,6 +74,15 @@ API = {
     "GET audit/export.{id}": (AUDITORS, None, None),
     "POST panel-links": ({"host", "admin"}, {"owner_id": OWNER}, None),
     "POST erasures": (AUDITORS, {"owner_id": OWNER}, "owner"),
+    "GET erasures": (AUDITORS, None, None),
+    "GET erasures/{id}": (AUDITORS, None, "erasure"),
+    "GET signing-key": (ROLES, None, None),
+    "GET legal-holds": (AUDITORS, None, None),
+    "POST legal-holds": (AUDITORS, {"owner_id": OWNER}, "owner"),
+    "DELETE legal-holds/{id}": (AUDITORS, None, "legal hold"),
+    "GET requests": (AUDITORS, None, None),
+    "POST requests": (AUDITORS, REQUEST, "owner"),
+    "DELETE requests/{id}": (AUDITORS, None, "request"),
     "POST access-requests": (AUDITORS, {"owner_id": OWNER}, "owner"),
     "GET audit": (AUDITORS, None, None),
     "GET embeddings": (ADMIN, None, None),
@@ -113,6 +123,15 @@ PAGES = {
     "GET owners/{id}": (AUDITORS, None, "owner_ref"),
     "POST owners/{id}/export": (AUDITORS, {}, "owner_ref"),
     "POST owners/{id}/erase": (AUDITORS, {"sure": "on"}, "owner_ref"),
+    "POST owners/{id}/pause": (AUDITORS, {}, "owner_ref"),
+    "POST conversations/{id}/erase": (AUDITORS, {"sure": "on"}, "conversation"),
+    "POST memories/{id}/erase": (AUDITORS, {"sure": "on"}, "memory"),
+    "GET receipts": (AUDITORS, None, None),
+    "GET receipts/{id}": (AUDITORS, None, "erasure"),
+    "POST requests": (AUDITORS, REQUEST, None),
+    "POST requests/{id}/cancel": (AUDITORS, {}, "request"),
+    "GET legal-holds": (AUDITORS, None, None),
+    "POST legal-holds/{id}/lift": (AUDITORS, {}, "legal hold"),
     "GET conversations/{id}": (AUDITORS, None, "conversation"),
     "GET bulk": (AUDITORS, None, None),
     "POST bulk/{id}/undo": (AUDITORS, {}, "operation"),

@@ -19,7 +19,7 @@ from tests.promises.routes import (
     SECRET,
     STAFF,
 )
-from tests.support.cast import Api, Org
+from tests.support.cast import OWNER, Api, Org
 
 
 def routes(resolver, prefix=""):
@@ -75,6 +75,14 @@ def scene(call):
     if "cases" in call:
         said = {"memory_id": memory["id"], "helpful": True, "query": "cat"}
         agent.ok("POST", f"recall/{agent.recall('cat')['recall_id']}/feedback", said)
+    if re.search("erasures|receipts", call):
+        erased = {"memory_id": deleted["id"]}
+        things["erasure"] = org.admin.ok("POST", "erasures", erased)["id"]
+    if "legal-holds" in call:
+        matter = {"owner_id": OWNER, "matter": SECRET}
+        things["legal hold"] = org.admin.ok("POST", "legal-holds", matter)["id"]
+    if "requests" in call:
+        things["request"] = org.admin.ok("POST", "requests", API["POST requests"][1])["id"]
     if "members" in call:
         things["member"] = org.member("reviewer").id
     if "shared" in call:

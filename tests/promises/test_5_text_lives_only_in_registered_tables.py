@@ -73,7 +73,8 @@ def test_text_is_in_registered_tables_alone_and_erasure_reaches_them_all(org, ma
     receipt = org.compliance.ok("POST", "erasures", {"owner_id": marker})
 
     assert receipt["counts"] == {kind: len(rows) for kind, rows in exported.items()}
-    assert all(receipt["counts"].values())
+    # A hold would have deferred the erasure.
+    assert {kind for kind, count in receipt["counts"].items() if not count} == {"legal_holds"}
     assert f"{marker} 3" in json.dumps(exported)
     assert marker not in json.dumps(receipt)
     assert tables_holding(marker) == set()

@@ -1,0 +1,71 @@
+"""Erasing from the console, and the receipts."""
+
+from collections.abc import Callable
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from audit.actors import Actor
+from memories import browse, receipts
+from memories.access import Permission
+from memories.actions import erase
+from memories.directory import Directory
+from memories.models import Erasure
+from memories.pages import staff_page
+from memories.sessions import browse as sessions
+from memories.sessions.inputs import SessionName
+
+PAGE_SIZE = 30
+
+
+@require_safe
+@staff_page(Permission.ANSWER_OWNERS)
+def listing(request: HttpRequest, actor: Actor) -> HttpResponse:
+    page = Paginator(receipts.erasures(actor), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "rows": receipts.receipts(list(page)),
+        "names": Directory(actor).names(erasure.actor_id for erasure in page),
+    }
+    return render(request, "compliance/receipts.html", context)
+
+
+@require_safe
+@staff_page(Permission.ANSWER_OWNERS)
+def show(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    erasure = receipts.find_erasure(actor, id)
+    names = Directory(actor).names([erasure.actor_id, *erasure.recipients])
+    context = {"receipt": receipts.receipt(erasure), "names": names}
+    return render(request, "compliance/receipt.html", context)
+
+
+@require_POST
+@staff_page(Permission.ANSWER_OWNERS)
+def erase_owner(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    owner_id = browse.owner(actor, id).external_id
+    return _if_sure(request, lambda: erase.erase_owner(actor, owner_id), "owner", id)
+
+
+@require_POST
+@staff_page(Permission.ANSWER_OWNERS)
+def erase_conversation(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    name = SessionName.of(sessions.session_by_id(actor, id))
+    return _if_sure(request, lambda: erase.erase_session(actor, name), "conversation", id)
+
+
+@require_POST
+@staff_page(Permission.ANSWER_OWNERS)
+def erase_memory(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    return _if_sure(request, lambda: erase.erase_memory(actor, id), "timeline", id)
+
+
+def _if_sure(request: HttpRequest, act: Callable[[], Erasure], back: str, id: UUID) -> HttpResponse:
+    if "sure" in request.POST:
+        return redirect("receipt", act().id)
+    messages.error(request, _("Tick the box to show that you mean it."))
+    return redirect(back, id)
