@@ -33,6 +33,8 @@ SERVER_SETTINGS = {
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
     "log_checkpoints": "off",
+    # A recycled WAL segment keeps its bytes, erased text among them, under a new name.
+    "wal_recycle": "off",
 }
 
 
@@ -82,6 +84,10 @@ class Cluster:
             if process.name() == "postgres" and str(self._sockets) in " ".join(process.cmdline()):
                 return process
         return None
+
+    def empty_log(self) -> None:
+        """An error's first line can quote a value. The server appends, so it carries on."""
+        self.log.write_bytes(b"")
 
     def _create(self) -> None:
         """Built beside its place and then moved in, so that a crash leaves no half of one."""

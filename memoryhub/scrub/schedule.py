@@ -1,0 +1,82 @@
+"""When a scrub runs: on request, and in the night after an erasure."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+from django_q.tasks import async_task
+
+from audit import log
+from audit.actors import Actor
+from audit.events import Event
+from audit.models import Entry
+from memories import access
+from memories.access import Permission
+from memories.models import Organization, Scrub
+from memories.tenancy import tenant
+
+#: The events after which the database's files hold text that its tables no longer do.
+ERASING_EVENTS = (
+    "memory.erased",
+    "memory.purged",
+    "owner.erased",
+    "review.purged",
+    "session.deleted",
+    "session.purged",
+)
+#: A scrub pauses every organization, so the workers leave this long between two.
+REST = timedelta(hours=1)
+
+
+def request_scrub(actor: Actor) -> Scrub:
+    """Gives the scrub that will run next. All who ask before it starts share it."""
+    access.require(actor, Permission.ANSWER_OWNERS)
+    with tenant(actor.organization_id):
+        scrub, is_new = Scrub.objects.get_or_create(
+            started_at=None, defaults={"requested_at": timezone.now()}
+        )
+        log.record(actor, Event.SCRUB_REQUESTED, scrub=scrub.id)
+        if is_new:
+            async_task("memoryhub.tasks.scrub")
+    return scrub
+
+
+def scrubs(actor: Actor) -> QuerySet[Scrub]:
+    """Newest first. They are the whole server's, and say nothing of who asked or erased."""
+    access.require(actor, Permission.ANSWER_OWNERS)
+    return Scrub.objects.order_by("-id")
+
+
+def earliest_start() -> datetime:
+    """From when a worker may start the next scrub."""
+    last = Scrub.objects.aggregate(at=Max("started_at"))["at"]
+    return max(last + REST, timezone.now()) if last else timezone.now()
+
+
+def is_due() -> bool:
+    if earliest_start() > timezone.now():
+        return False
+    if Scrub.objects.filter(started_at=None).exists():
+        return True
+    last = Scrub.objects.order_by("started_at").last()
+    if last and not last.finished_at:
+        return True
+    return _erased_between(last.started_at if last else None, _last_night())
+
+
+def _last_night() -> datetime:
+    now = timezone.now()
+    today = now.replace(hour=settings.SCRUB_HOUR, minute=0, second=0, microsecond=0)
+    return today if today <= now else today - timedelta(days=1)
+
+
+def _erased_between(start: datetime | None, end: datetime) -> bool:
+    erasures = Entry.objects.filter(event__in=ERASING_EVENTS, at__lt=end)
+    if start:
+        erasures = erasures.filter(at__gte=start)
+    for organization_id in Organization.objects.values_list("id", flat=True):
+        with tenant(organization_id):
+            if erasures.filter(organization_id=organization_id).exists():
+                return True
+    return False

@@ -1,0 +1,58 @@
+"""The planner's statistics quote values from the rows that they sample."""
+
+from collections.abc import Iterator
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import connections, models, transaction
+from pgvector.django import VectorField
+
+from memories.personal_data import HOLDINGS, Holding
+from memoryhub.scrub import admin, horizon, tables
+
+_TEXT = (models.TextField, models.CharField)
+_DOCUMENTS = (models.JSONField, models.BinaryField, ArrayField, VectorField)
+
+_SAMPLED = """
+    SELECT relation, name FROM unnest(%s::text[], %s::text[]) AS private(relation, name)
+    JOIN pg_attribute ON attrelid = relation::regclass AND attname = name
+    WHERE attstattarget IS DISTINCT FROM 0
+"""
+# ANALYZE leaves what it knew of a table that is now empty, or of a column that it now skips.
+_STALE = """
+    SELECT FROM pg_class
+    JOIN pg_attribute ON attrelid = pg_class.oid
+    JOIN pg_stats ON (schemaname, tablename, pg_stats.attname)
+        = (relnamespace::regnamespace::name, relname, pg_attribute.attname)
+    WHERE pg_class.oid = %s::regclass AND (reltuples = 0 OR attstattarget = 0)
+"""
+
+
+def keep_none_on_text() -> None:
+    """So that `pg_stats` cannot show erased text even before the scrub."""
+    private = [(h.model._meta.db_table, column) for h in HOLDINGS for column in _private(h)]
+    quote = connections["admin"].ops.quote_name
+    for table, column in admin.run(_SAMPLED, [list(names) for names in zip(*private, strict=True)]):
+        admin.run(f"ALTER TABLE {quote(table)} ALTER {quote(column)} SET STATISTICS 0")
+
+
+def renew(names: list[str]) -> bool:
+    """Samples the tables afresh, and removes the old samples. Says whether all of them went."""
+    may_delete = admin.is_superuser()
+    for table in names:
+        with transaction.atomic(using="admin"):
+            if may_delete:
+                admin.run(f"LOCK {table} IN SHARE UPDATE EXCLUSIVE MODE")  # as ANALYZE does
+                admin.run("DELETE FROM pg_statistic WHERE starelid = %s::regclass", [table])
+            admin.run(f"ANALYZE {table}")
+    if not tables.may_rewrite("pg_statistic"):
+        return False
+    tables.rewrite_locked("pg_statistic", horizon.outwait_deleted_rows())
+    return may_delete or not any(admin.run(_STALE, [table]) for table in names)
+
+
+def _private(holding: Holding) -> Iterator[str]:
+    for field in holding.model._meta.concrete_fields:
+        # Plans depend on codes, on keyed hashes and on the name of a vector's model.
+        harmless = field.choices or field.name in (*holding.internal, "model")
+        if isinstance(field, _DOCUMENTS) or (isinstance(field, _TEXT) and not harmless):
+            yield str(field.column)

@@ -1,0 +1,61 @@
+"""Copies a table's living rows to new files, with its TOAST table and its indexes.
+
+A plain vacuum only marks space as free, and leaves the bytes in it.
+"""
+
+import time
+
+from django.conf import settings
+from django_q.models import Task
+
+from memories.models.scrub import ScrubError
+from memories.personal_data import HOLDINGS
+from memoryhub.scrub import admin, locking, online
+
+#: A table of up to this size, indexes included, is locked for its rewrite: that is over at once.
+SMALL_BYTES = 8 * 2**20
+
+_MAY_REWRITE = """
+    SELECT pg_has_role(relowner, 'USAGE') OR pg_has_role(datdba, 'USAGE')
+    FROM pg_class, pg_database WHERE pg_class.oid = %s::regclass AND datname = current_database()
+"""
+_SIZE = "SELECT pg_total_relation_size(%s::regclass)"
+_FILE = "SELECT pg_relation_filenode(%s::regclass)"
+# VACUUM FULL records the oldest transaction whose deleted rows it had to keep.
+_KEPT_NONE_BEFORE = """
+    SELECT age(relfrozenxid) <= age(%s::xid) FROM pg_class WHERE oid = %s::regclass
+"""
+
+
+def personal() -> list[str]:
+    """A failed task's record is among them, since its exception might quote a row."""
+    models = [*(holding.model for holding in HOLDINGS), Task]
+    return sorted({model._meta.db_table for model in models})
+
+
+def may_rewrite(table: str) -> bool:
+    return bool(admin.value(_MAY_REWRITE, [table]))
+
+
+def rewrite(table: str, mark: str) -> None:
+    """Leaves no row that a transaction before `mark` deleted."""
+    if settings.EMBEDDED_DATABASE and admin.value(_SIZE, [table]) > SMALL_BYTES:
+        online.rewrite(table)
+    else:
+        rewrite_locked(table, mark)
+    _vacuum(table)  # the new files have no visibility map, which index-only scans need
+
+
+def rewrite_locked(table: str, mark: str) -> None:
+    before = admin.value(_FILE, [table])
+    _vacuum(table)  # blocking nobody, this sends autovacuum away and reads the table into memory
+    started = time.monotonic()
+    locking.politely(table, lambda: admin.run(f"VACUUM FULL {table}"))
+    # The requests that queued get time to finish, so that none waits for the next table too.
+    time.sleep(min(time.monotonic() - started, 1))
+    if admin.value(_FILE, [table]) == before or not admin.value(_KEPT_NONE_BEFORE, [mark, table]):
+        raise admin.Incomplete(ScrubError.OPEN_TRANSACTION, f"{table} kept its deleted rows")
+
+
+def _vacuum(table: str) -> None:
+    admin.run(f"VACUUM (TRUNCATE false, INDEX_CLEANUP off) {table}")
