@@ -29,7 +29,7 @@ def outwait_deleted_rows() -> str:
 def outwait_transactions() -> str:
     """Returns once all that are open have ended, with a transaction id later than theirs."""
     mark: str = admin.value("SELECT pg_current_xact_id()::xid::text")
-    holders = []
+    holders: list[str] = []
 
     def is_clear() -> bool:
         holders[:] = [name for (name,) in admin.run(_HOLDING_BACK, [mark] * 3)]
