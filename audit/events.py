@@ -57,6 +57,7 @@ class Event(TextChoices):
     HOLD_LIFTED = "legal_hold.lifted", _("Legal hold lifted")
     REQUEST_RECEIVED = "request.received", _("Request received")
     REQUEST_CANCELLED = "request.cancelled", _("Request cancelled")
+    SCRUB_REQUESTED = "scrub.requested", _("Scrub requested")
     BULK_STARTED = "bulk.started", _("Bulk change started")
     BULK_UNDONE = "bulk.undone", _("Bulk change undone")
     AUDIT_EXPORTED = "audit.exported", _("Audit log exported")

@@ -58,6 +58,7 @@ if env.flag("DATABASE_PREPARE", default=True):
     DATABASES["default"]["OPTIONS"]["prepare_threshold"] = 1
 # Each thread keeps its connection. The threads are few and fixed, so a pool would only add a step.
 DATABASES["default"]["CONN_MAX_AGE"] = None
+SCRUB_HOUR = env.hour("SCRUB_HOUR", 3)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Recall

@@ -75,6 +75,7 @@ class Migration(migrations.Migration):
                             ("legal_hold.lifted", "Legal hold lifted"),
                             ("request.received", "Request received"),
                             ("request.cancelled", "Request cancelled"),
+                            ("scrub.requested", "Scrub requested"),
                             ("bulk.started", "Bulk change started"),
                             ("bulk.undone", "Bulk change undone"),
                             ("audit.exported", "Audit log exported"),

@@ -114,25 +114,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Scrub",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("started_at", models.DateTimeField(db_index=True)),
-                ("finished_at", models.DateTimeField(null=True)),
-                (
-                    "unreached",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(), default=list, size=None
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Session",
             fields=[
                 ("organization_id", models.BigIntegerField()),
@@ -782,6 +763,49 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Scrub",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("requested_at", models.DateTimeField(null=True)),
+                ("started_at", models.DateTimeField(db_index=True, null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "unreached",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "error",
+                    models.TextField(
+                        choices=[
+                            ("open_transaction", "open_transaction"),
+                            ("table_in_use", "table_in_use"),
+                            ("wal_kept", "wal_kept"),
+                            ("interrupted", "interrupted"),
+                            ("unexpected", "unexpected"),
+                        ],
+                        default="",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("started_at__isnull", True)),
+                        fields=("started_at",),
+                        name="one_waiting_scrub",
+                        nulls_distinct=False,
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Message",

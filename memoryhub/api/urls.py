@@ -20,6 +20,7 @@ from memoryhub.api import (
     recall,
     reports,
     reviews,
+    scrubs,
     sessions,
     writes,
 )
@@ -79,6 +80,7 @@ urlpatterns = [
     path("requests", obligations.SubjectRequests.as_view()),
     path("requests/<uuid:id>", obligations.OneSubjectRequest.as_view()),
     path("access-requests", owners.AccessRequests.as_view()),
+    path("scrubs", scrubs.Scrubs.as_view()),
     path("audit", audit.Audit.as_view()),
     re_path(r"^audit/export\.(?P<kind>csv|jsonl)$", audit.AuditExport.as_view()),
     path("embeddings", recall.Embeddings.as_view()),

@@ -19,6 +19,7 @@ from memories.models import Erasure
 from memories.pages import staff_page
 from memories.sessions import browse as sessions
 from memories.sessions.inputs import SessionName
+from memoryhub.scrub import schedule
 
 PAGE_SIZE = 30
 
@@ -29,6 +30,8 @@ def listing(request: HttpRequest, actor: Actor) -> HttpResponse:
     page = Paginator(receipts.erasures(actor), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "page": page,
+        "scrub": schedule.scrubs(actor).first(),
+        "not_before": schedule.earliest_start(),
         "rows": receipts.receipts(list(page)),
         "names": Directory(actor).names(erasure.actor_id for erasure in page),
     }
@@ -42,6 +45,13 @@ def show(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     names = Directory(actor).names([erasure.actor_id, *erasure.recipients])
     context = {"receipt": receipts.receipt(erasure), "names": names}
     return render(request, "compliance/receipt.html", context)
+
+
+@require_POST
+@staff_page(Permission.ANSWER_OWNERS)
+def scrub(request: HttpRequest, actor: Actor) -> HttpResponse:
+    schedule.request_scrub(actor)
+    return redirect("receipts")
 
 
 @require_POST

@@ -29,6 +29,7 @@ urlpatterns = [
     path("conversations/<uuid:id>/erase", erasures.erase_conversation, name="conversation-erase"),
     path("memories/<uuid:id>/erase", erasures.erase_memory, name="memory-erase"),
     path("receipts", erasures.listing, name="receipts"),
+    path("receipts/scrub", erasures.scrub, name="scrub"),
     path("receipts/<uuid:id>", erasures.show, name="receipt"),
     path("requests", obligations.list_requests, name="requests"),
     path("requests/<uuid:id>/cancel", obligations.cancel_request, name="request-cancel"),

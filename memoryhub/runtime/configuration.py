@@ -42,6 +42,11 @@ class Environment:
             raise _wrong(name, "a whole number above 0")
         return int(value or default)
 
+    def hour(self, name: str, default: int) -> int:
+        if not ((value := self.text(name, str(default))).isdecimal() and int(value) < 24):
+            raise _wrong(name, "an hour from 0 to 23, in UTC")
+        return int(value)
+
     def fraction(self, name: str) -> float | None:
         if not (value := self.text(name)):
             return None

@@ -14,12 +14,12 @@ from memories import tasks as memory_tasks
 from memories.digests import hash_check
 from memories.errors import SetupError
 from memories.models import Organization
+from memoryhub import tasks as own_tasks
 from memoryhub.runtime import privileges
 from memoryhub.runtime.cluster import Cluster
+from memoryhub.runtime.locks import MIGRATION_LOCK
+from memoryhub.scrub import online, statistics
 from review import tasks as review_tasks
-
-#: The advisory lock that lets one process at a time migrate.
-MIGRATION_LOCK = 0x6D656D6F
 
 
 @contextmanager
@@ -65,9 +65,11 @@ def _migrate() -> None:
     try:
         admin.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
         if _behind("admin"):
+            online.discard()  # a scrub's unfinished copy would not follow its table's changes
             call_command(migrate.Command(), database="admin", verbosity=0)
         with transaction.atomic(using="admin"):
             privileges.apply()
+            statistics.keep_none_on_text()
             _schedule_tasks()
     finally:
         admin.close()
@@ -79,7 +81,9 @@ def _behind(alias: str) -> bool:
 
 
 def _schedule_tasks() -> None:
-    for task, minutes in (memory_tasks.SCHEDULE | review_tasks.SCHEDULE).items():
+    for task, minutes in (
+        memory_tasks.SCHEDULE | review_tasks.SCHEDULE | own_tasks.SCHEDULE
+    ).items():
         Schedule.objects.using("admin").update_or_create(
             name=task,
             defaults={"func": task, "schedule_type": Schedule.MINUTES, "minutes": minutes},

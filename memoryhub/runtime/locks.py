@@ -6,6 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+#: The advisory lock that lets one process at a time migrate.
+MIGRATION_LOCK = 0x6D656D6F
+
 
 @contextmanager
 def exclusive(path: Path) -> Iterator[None]:

@@ -18,12 +18,12 @@ from memories.tenancy import tenant
 
 #: The events after which the database's files hold text that its tables no longer do.
 ERASING_EVENTS = (
-    "memory.erased",
-    "memory.purged",
-    "owner.erased",
-    "review.purged",
-    "session.deleted",
-    "session.purged",
+    Event.MEMORY_ERASED,
+    Event.MEMORY_PURGED,
+    Event.OWNER_ERASED,
+    Event.REVIEW_PURGED,
+    Event.SESSION_DELETED,
+    Event.SESSION_PURGED,
 )
 #: A scrub pauses every organization, so the workers leave this long between two.
 REST = timedelta(hours=1)

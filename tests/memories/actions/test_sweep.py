@@ -6,6 +6,7 @@ from memories import tasks
 from memories.actions import batches
 from memories.actions.sweep import sweep
 from memories.models import Memory, Version
+from memoryhub import tasks as own_tasks
 from review import tasks as review_tasks
 from tests.support.cast import days_ago
 
@@ -84,5 +85,5 @@ def test_an_undecided_hold_lapses_leaves_its_mark_and_can_be_reopened(org):
 
 def test_every_task_is_scheduled(database):
     scheduled = set(Schedule.objects.values_list("func", flat=True))
-    assert scheduled == {*tasks.SCHEDULE, *review_tasks.SCHEDULE}
+    assert scheduled == {*tasks.SCHEDULE, *review_tasks.SCHEDULE, *own_tasks.SCHEDULE}
     assert all(callable(import_string(name)) for name in scheduled)
