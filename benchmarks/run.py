@@ -11,7 +11,8 @@ from unittest.mock import patch
 
 from django.conf import settings
 
-from benchmarks import conversations, lookalikes, pages, situations, speed
+from audit.actors import Actor
+from benchmarks import conversations, forgetting, lookalikes, pages, scrub, situations, speed
 from benchmarks.corpus import Corpus, embed_ahead
 from benchmarks.systems import InProcess, OverHttp, new_tenant, peer, web_server
 from memories import sql
@@ -94,10 +95,25 @@ class Run:
     def screens(self) -> None:
         _say("Screens")
         agent, _secret = new_tenant("screens")
-        pages.fill(agent, [write["content"] for write in self.corpus.writes], 100_000)
+        texts = [write["content"] for write in self.corpus.writes]
+        pages.fill(agent, texts, 100_000)
         speed.settle("memoryhub")
         visits = pages.visits(agent, self.corpus.queries[0])
         self.results["pages"] = {path: pages.measure(visit) for path, visit in visits.items()}
+        self.forgetting(agent, texts)
+
+    def forgetting(self, agent: Actor, texts: list[str]) -> None:
+        _say("Forgetting")
+        self.results["scrub"] = scrub.measure(agent, texts)
+        self.results["erase_an_owner"] = {
+            str(size): forgetting.erase(agent, texts, size) for size in (1_000, 10_000)
+        }
+        small, _secret = new_tenant("small")
+        pages.fill(small, texts, 10_000)
+        self.results["purge"] = {
+            "10000": forgetting.purge(small.organization_id),
+            "100000": forgetting.purge(agent.organization_id),
+        }
 
     def quality(self) -> None:
         """Ours through the API with the model itself; the peers with that model's vectors."""

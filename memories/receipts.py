@@ -43,7 +43,7 @@ def receipt(erasure: Erasure) -> Document:
 
 def _statement(erasure: Erasure, scrubs: list[Scrub]) -> dict[str, Any]:
     done = erasure.erased_at
-    scrub = next((each for each in scrubs if done and each.started_at > done), None)
+    scrub = next((s for s in scrubs if done and s.started_at and s.started_at > done), None)
     beyond = ["backups", "recipients", *(scrub.unreached if scrub else ["database_files"])]
     if settings.LLM_BASE_URL or settings.EMBEDDING_BASE_URL:
         beyond.append("model_provider")

@@ -20,9 +20,10 @@ def in_batches(actor: Actor, due: QuerySet[Version], step: Step | None = None) -
     """Applies `step` to versions that are due until none is left."""
     while True:
         with tenant(actor.organization_id):
-            if not (found := list(due.values_list("id", flat=True)[:BATCH])):
+            if not (locked := _lock_shelves(due[:BATCH])):
                 return
-            change_versions(actor, found, step, among=due)
+            # Asked afresh with a limit: to check a list of ids, a plan may read all that is due.
+            _apply(actor, locked, due.filter(shelf__in=locked)[:BATCH], step)
 
 
 def change_versions(
@@ -30,11 +31,20 @@ def change_versions(
 ) -> None:
     """Locks the versions' shelves, then applies `step` to those that are still there."""
     versions = (Version.objects.all() if among is None else among).filter(id__in=ids)
-    locked = list(Shelf.objects.filter(id__in=versions.values("shelf_id")))
+    locked = _lock_shelves(versions)
+    _apply(actor, locked, versions.filter(shelf__in=locked), step)
+
+
+def _lock_shelves(versions: QuerySet[Version]) -> list[Shelf]:
+    locked = list(Shelf.objects.filter(id__in=set(versions.values_list("shelf_id", flat=True))))
     shelves.lock(locked)
-    remaining = dict(versions.filter(shelf__in=locked).values_list("id", "memory_id"))
+    return locked
+
+
+def _apply(actor: Actor, locked: list[Shelf], chosen: QuerySet[Version], step: Step | None) -> None:
+    memory_ids = dict(chosen.values_list("id", "memory_id"))
     changes = Changes(actor, locked)
-    changes.load(set(remaining.values()), also=remaining)
+    changes.load(set(memory_ids.values()), also=memory_ids)
     if step:
-        step(changes, [changes.versions[version_id] for version_id in remaining])
+        step(changes, [changes.versions[version_id] for version_id in memory_ids])
     changes.save()

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from audit import log
@@ -15,7 +15,7 @@ from memories.actions.batches import in_batches
 from memories.actions.changes import Changes
 from memories.actions.erasure import remove
 from memories.actions.erasure.plan import Plan
-from memories.models import Memory, Message, Namespace, Session, Shelf, Version
+from memories.models import Message, Namespace, Session, Shelf, Version
 from memories.models.base import new_id
 from memories.models.compliance import ErasureKind
 from memories.rules.vocabulary import LIVE, Status
@@ -25,6 +25,13 @@ ROWS_AT_ONCE = 5_000
 
 _CLOSED = (Status.REJECTED, Status.OUTDATED, Status.AMENDED)
 _NOT_HELD = Q(shelf__owner=None) | Q(shelf__owner__on_hold=False)
+# An index that has seen a memory's last change has dropped it, and need not start afresh.
+_OUTDATE_INDEXES_BEHIND = """
+    UPDATE memories_shelf shelf SET erased_at_revision = last_change FROM (
+        SELECT shelf_id, max(revision) AS last_change FROM memories_version
+        WHERE memory_id = ANY(%s::uuid[]) GROUP BY shelf_id) purged
+    WHERE shelf.id = shelf_id AND erased_at_revision < last_change
+"""
 # Deliveries first, since they are found by way of their recalls.
 _OLD_DELIVERIES = f"""
     DELETE FROM memories_delivery WHERE ctid = ANY(ARRAY(
@@ -46,9 +53,9 @@ _OLD_RECALLS = f"""
 def purge_removed(actor: Actor, namespace: Namespace, now: datetime) -> None:
     """Deleted and expired memories, after their grace period."""
     cutoff = now - timedelta(namespace.policy.grace_days)
-    removed = Memory.objects.filter(_NOT_HELD, shelf__namespace=namespace, removed_at__lte=cutoff)
+    removed = Version.objects.filter(memory__removed_at__lte=cutoff, memory__current=F("id"))
     # One whose return awaits a reviewer is spared until that is decided or has lapsed.
-    due = Version.objects.filter(id__in=removed.values("current_id")).exclude(status=Status.HELD)
+    due = removed.filter(_NOT_HELD, shelf__namespace=namespace).exclude(status=Status.HELD)
     in_batches(actor, due, _purge_memories)
 
 
@@ -69,11 +76,7 @@ def _purge_memories(changes: Changes, currents: list[Version]) -> None:
     for current in currents:
         changes.log(Event.MEMORY_PURGED, current, reason=current.status)
     plan = Plan(memories=[current.memory_id for current in currents]).add_quotes()
-    # An index that has seen a memory's last change has dropped it, and need not start afresh.
-    rows = Version.objects.filter(memory_id__in=plan.memories).values_list("shelf_id")
-    for shelf_id, last_change in rows.annotate(Max("revision")):
-        behind = Shelf.objects.filter(id=shelf_id, erased_at_revision__lt=last_change)
-        behind.update(erased_at_revision=last_change)
+    sql.run(_OUTDATE_INDEXES_BEHIND, [plan.memories])
     remove.blank(plan.messages)
     personal_data.erase_memories(plan.memories)
     # What expired would expire again in a restored backup. What was deleted would be back in use.
