@@ -40,3 +40,22 @@ class Entry(models.Model):
                 fields=["memory_id"], name="entry_by_memory", condition=Q(memory_id__isnull=False)
             ),
         ]
+
+
+class Seal(models.Model):
+    """The database's note of a checkpoint. It shows if the checkpoint's file is taken away."""
+
+    append_only = True
+
+    organization_id = models.BigIntegerField()
+    number = models.BigIntegerField()
+    at = models.DateTimeField()
+    #: These three are the chain's `Tip` at that checkpoint.
+    through = models.BigIntegerField()
+    settled = models.BigIntegerField()
+    head = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["organization_id", "number"], name="seal_by_number")
+        ]

@@ -26,6 +26,7 @@ def log_page(request: HttpRequest, actor: Actor, directory: Directory) -> HttpRe
     rows = list(entries[: PAGE_SIZE + 1])
     context = {
         "filters": found.form,
+        "may_verify": actor.oversees_all,
         "older": rows[PAGE_SIZE - 1].id if len(rows) > PAGE_SIZE else None,
         **described(rows[:PAGE_SIZE], directory),
     }

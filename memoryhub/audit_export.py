@@ -16,6 +16,7 @@ from audit.models import Entry
 from audit.search import EntryFilter
 from memories import access
 from memories.access import Permission
+from memories.actions.seals import export_sealed
 from memories.directory import Directory
 from memories.errors import Invalid
 from memories.tenancy import tenant
@@ -44,11 +45,16 @@ def export_log(actor: Actor, filters: Mapping[str, Any], kind: str) -> Streaming
         end = log.record(actor, Event.AUDIT_EXPORTED, format=kind).id
         entries = found.qs.filter(id__lte=end).order_by("id")
     chunks = _chunks(actor, entries)
-    return StreamingHttpResponse(
-        _as_csv(chunks) if kind == "csv" else _as_lines(chunks),
-        TYPES[kind],
-        headers={"Content-Disposition": f'attachment; filename="audit.{kind}"'},
-    )
+    return _download(_as_csv(chunks) if kind == "csv" else _as_lines(chunks), "audit", kind)
+
+
+def export_sealed_log(actor: Actor) -> StreamingHttpResponse:
+    return _download(export_sealed(actor), "audit-sealed", "jsonl")
+
+
+def _download(body: Iterator[bytes], name: str, kind: str) -> StreamingHttpResponse:
+    disposition = {"Content-Disposition": f'attachment; filename="{name}.{kind}"'}
+    return StreamingHttpResponse(body, TYPES[kind], headers=disposition)
 
 
 def _chunks(actor: Actor, entries: QuerySet[Entry]) -> Iterator[Rows]:

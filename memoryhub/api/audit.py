@@ -11,13 +11,16 @@ from rest_framework.response import Response
 
 from audit import models
 from audit.events import Event
+from audit.findings import Verification
 from audit.search import EntryFilter
 from memories.access import Permission
+from memories.actions import seals
 from memories.directory import Directory
+from memories.inputs import Input
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import PAGING, filtered_by, page_of
-from memoryhub.audit_export import TYPES, export_log
+from memoryhub.audit_export import TYPES, export_log, export_sealed_log
 
 
 @dataclass
@@ -71,3 +74,39 @@ class AuditExport(Endpoint):
         """All the entries that match, oldest first, as CSV or JSON Lines."""
         self.allow_parameters(EntryFilter.base_filters)
         return export_log(self.actor, request.query_params.dict(), kind)
+
+
+class AuditSeal(Endpoint):
+    needs = {"get": Permission.VERIFY}
+
+    @extend_schema(operation_id="get_audit_seal", responses=seals.SealState)
+    def get(self, request: Request) -> Response:
+        """The public key, and how far the log is sealed. This verifies nothing."""
+        self.allow_parameters(())
+        return Response(seals.seal_state(self.actor))
+
+
+class AuditVerification(Endpoint):
+    needs = {"post": Permission.VERIFY}
+
+    @extend_schema(operation_id="verify_audit", request=None, responses=Verification)
+    def post(self, request: Request) -> Response:
+        """Seal what is new, then compare every entry with its signed checkpoint.
+
+        The answer is 200 either way: see `intact`. The first of `problems` names the first bad
+        entry.
+        """
+        self.body(Input)
+        return Response(seals.verify_log(self.actor))
+
+
+class SealedAuditExport(Endpoint):
+    needs = {"get": Permission.VERIFY}
+
+    @extend_schema(
+        operation_id="export_sealed_audit", responses={(200, TYPES["jsonl"]): OpenApiTypes.BINARY}
+    )
+    def get(self, request: Request) -> StreamingHttpResponse:
+        """The whole log with its checkpoints, for `memoryhub audit check` to verify offline."""
+        self.allow_parameters(())
+        return export_sealed_log(self.actor)

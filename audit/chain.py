@@ -1,0 +1,123 @@
+"""The hash chain, and the signed checkpoints that fix it. No database and no files."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from hashlib import sha256
+from typing import NamedTuple
+
+import orjson
+from django.utils import timezone
+
+from audit import signing
+from audit.findings import Restore
+
+KIND = "audit checkpoint"
+#: How many bytes of each link a checkpoint keeps. They find a change; the whole head proves it.
+MARK = 8
+
+
+class Item(NamedTuple):
+    """An entry as it is hashed."""
+
+    id: int
+    text: bytes
+
+
+class Tip(NamedTuple):
+    """Where a chain has got to."""
+
+    number: int = 0
+    #: The highest id in the chain.
+    through: int = 0
+    #: Up to this id the chain is complete. Beyond it, an open transaction may yet fill a gap.
+    settled: int = 0
+    head: str = "00" * 32
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    organization: int
+    number: int
+    at: datetime
+    previous: str
+    head: str
+    through: int
+    settled: int
+    #: With these, a chain that was recomputed still gives away the entry that was changed.
+    ids: list[int]
+    marks: str
+    restores: list[Restore] = field(default_factory=list)
+
+    @classmethod
+    def after(
+        cls,
+        tip: Tip,
+        organization: int,
+        items: Sequence[Item] = (),
+        *,
+        settled: int = 0,
+        restores: Iterable[Restore] = (),
+    ) -> "Checkpoint":
+        through = max(tip.through, items[-1].id) if items else tip.through
+        link, marks = bytes.fromhex(tip.head), bytearray()
+        for item in items:
+            link = next_link(link, item)
+            marks += link[:MARK]
+        return cls(
+            organization,
+            number=tip.number + 1,
+            at=timezone.now(),
+            previous=tip.head,
+            head=link.hex(),
+            through=through,
+            settled=max(tip.settled, min(settled, through)),
+            ids=[item.id for item in items],
+            marks=marks.hex(),
+            restores=list(restores),
+        )
+
+    @classmethod
+    def read(cls, text: bytes, key: str, organization: int, number: int) -> "Checkpoint | None":
+        """None unless the key signed it, as this very checkpoint of this organization."""
+        body = read_signed(text, KIND, key)
+        if body is None or (body["organization"], body["number"]) != (organization, number):
+            return None
+        values = {name: body[name] for name in cls.__dataclass_fields__}
+        values["at"] = datetime.fromisoformat(body["at"])
+        values["restores"] = [Restore.read(each) for each in body["restores"]]
+        return cls(**values)
+
+    def signed(self) -> bytes:
+        return signing.canonical(signing.signed({"kind": KIND, **vars(self)}))
+
+    @property
+    def tip(self) -> Tip:
+        return Tip(self.number, self.through, self.settled, self.head)
+
+
+def next_link(link: bytes, item: Item) -> bytes:
+    return sha256(link + item.text).digest()
+
+
+def normalized(text: bytes) -> bytes:
+    """Spacing and the order of keys do not count. What we could not have written stays as it is."""
+    try:
+        return signing.canonical(orjson.loads(text))
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        return text
+
+
+def read_signed(text: bytes, kind: str, key: str) -> signing.Document | None:
+    """The key signs other things too, so the kind matters as much as the signature."""
+    body = read_object(text)
+    return body if body.get("kind") == kind and signing.is_signed_by(body, key) else None
+
+
+def read_object(text: bytes) -> signing.Document:
+    """Empty for whatever is not a JSON object."""
+    try:
+        body = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return {}
+    return body if isinstance(body, dict) else {}
