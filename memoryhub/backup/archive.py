@@ -1,0 +1,116 @@
+"""The backup file: a ZIP archive, with a signed manifest that holds each other member's hash."""
+
+import io
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from hashlib import file_digest, sha256
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from django.conf import settings
+
+from audit import chain, signing
+from memories.digests import hash_check
+from memories.errors import SetupError
+
+KIND = "memoryhub backup"
+FORMAT = 1
+MANIFEST = "manifest.json"
+BLOCK = 2**20
+
+_UNREADABLE = (BadZipFile, EOFError, KeyError, OSError, RuntimeError, ValueError, zlib.error)
+
+
+class Writer:
+    def __init__(self, archive: ZipFile) -> None:
+        self._archive = archive
+        self._hashes: dict[str, str] = {}
+
+    def add(self, name: str, pieces: Iterable[bytes | memoryview]) -> None:
+        digest = sha256()
+        member = self._archive.open(name, "w", force_zip64=True)
+        with io.BufferedWriter(member, BLOCK) as buffered:
+            for piece in pieces:
+                digest.update(piece)
+                buffered.write(piece)
+        self._hashes[name] = digest.hexdigest()
+
+    def finish(self, contents: signing.Document) -> None:
+        own = {"kind": KIND, "format": FORMAT, "hash_check": hash_check(), "members": self._hashes}
+        self._archive.writestr(MANIFEST, signing.canonical(signing.signed(contents | own)))
+
+
+class Backup:
+    def __init__(self, archive: ZipFile, manifest: signing.Document) -> None:
+        self._archive, self.manifest = archive, manifest
+
+    def open(self, name: str) -> IO[bytes]:
+        return self._archive.open(name)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Writer]:
+    """The file appears whole or not at all, and only its owner may read it."""
+    if path.exists():
+        raise SetupError(f"{path} exists already: choose another name.")
+    try:
+        with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
+            try:
+                with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+                    yield Writer(archive)
+                draft.flush()
+                os.fsync(draft.fileno())
+                Path(draft.name).rename(path)
+            finally:
+                Path(draft.name).unlink(missing_ok=True)
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Backup]:
+    """Reads every byte first, so that nothing is replaced for a backup that cannot be used."""
+    foreign = SetupError(f"{path} is not a memoryhub backup.")
+    damaged = SetupError(f"{path} is cut short or damaged: copy it again, or use another backup.")
+    with path.open("rb") as file:
+        if file.read(2) != b"PK":
+            raise foreign
+        try:
+            archive = ZipFile(file)
+            listed = MANIFEST in archive.namelist()
+            manifest = chain.read_object(archive.read(MANIFEST)) if listed else {}
+            if manifest.get("kind") != KIND:
+                raise foreign
+            if manifest["format"] != FORMAT:
+                raise SetupError(f"{path} is in a newer format: upgrade memoryhub to restore it.")
+            if not signing.is_signed_by(manifest, manifest["public_key"]):
+                raise damaged
+            _check_secrets(manifest)
+            if any(_hash(archive, name) != hashed for name, hashed in manifest["members"].items()):
+                raise damaged
+        except _UNREADABLE:
+            raise damaged from None
+        yield Backup(archive, manifest)
+
+
+def _hash(archive: ZipFile, name: str) -> str:
+    with archive.open(name) as member:
+        return file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
+
+
+def _check_secrets(manifest: signing.Document) -> None:
+    """A secret that is missing has been generated afresh by now, so it looks like a wrong one."""
+    matches = {
+        "hash_key": manifest["hash_check"] == hash_check(),
+        "signing_key": manifest["public_key"] == signing.public_key(),
+    }
+    if wrong := [name for name, same in matches.items() if not same]:
+        raise SetupError(
+            f"This backup needs the {' and '.join(wrong).replace('_', ' ')} that it was made with: "
+            f"copy {' and '.join(wrong)} into {settings.DATA_DIR / 'secrets'}, "
+            f"or set {' and '.join(f'MEMORYHUB_{name.upper()}' for name in wrong)}."
+        )

@@ -1,0 +1,55 @@
+from argparse import ArgumentParser
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from django.db import DatabaseError
+
+from memories.errors import SetupError
+from memoryhub.backup.restore import restore
+from memoryhub.management import base
+
+
+class Command(base.Command):
+    help = "Replace all the data with a backup's, and erase again what was erased since."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--yes", action="store_true", help="replace data without asking")
+        ledger = parser.add_mutually_exclusive_group()
+        ledger.add_argument(
+            "--ledger", type=Path, metavar="PATH", help="the erasure ledger, or its folder"
+        )
+        ledger.add_argument(
+            "--without-ledger",
+            action="store_true",
+            help="go on if the ledger is lost, although data erased since the backup returns",
+        )
+
+    def handle(self, *args: Any, file: Path, yes: bool, **options: Any) -> None:
+        try:
+            done = restore(
+                file,
+                ledger_path=options["ledger"],
+                without_ledger=options["without_ledger"],
+                confirm=(lambda organizations: None) if yes else _ask,
+            )
+        except DatabaseError as error:
+            raise SetupError(f"The restore failed: {str(error).splitlines()[0]}.") from error
+        self.stdout.write(
+            f"Restored the backup of {done.taken_at:%Y-%m-%d %H:%M:%S} UTC. "
+            f"Erasures carried out again: {done.erased_again}.\n"
+            "Keys, members and passwords are as they were then: revoke again any revoked since."
+        )
+        if options["without_ledger"]:
+            self.stdout.write("Without the ledger, data erased since the backup may be back.")
+
+
+def _ask(organizations: int) -> None:
+    with suppress(EOFError):
+        question = (
+            f"This replaces all the data here (organizations: {organizations}). Go on? [y/N] "
+        )
+        if input(question).strip().lower() in ("y", "yes"):
+            return
+    raise SetupError("Nothing was changed: pass --yes to replace the data that is here.")
