@@ -26,14 +26,15 @@ MOST_AHEAD = 50_000
 SEALING_LOCK = 0x7365616C
 LOWEST_ID = -(2**63)
 
-# These columns are what is hashed: to change them is to break every existing chain.
+# These columns are what is hashed: to change them is to break every existing chain. In this order
+# PostgreSQL writes them as `normalized` would, but for `details`, and far sooner.
 _ENTRIES = """
-    SELECT id, row_to_json(entry)::text FROM (
-        SELECT id, organization_id AS organization,
-            (to_json(at AT TIME ZONE 'UTC') #>> '{{}}') || 'Z' AS at,
-            event, actor_kind, actor_id, owner_ref, namespace_id, memory_id, version, details
-        FROM audit_entry WHERE organization_id = %s AND {} ORDER BY id LIMIT %s
-    ) entry ORDER BY id
+    SELECT stored.id, row_to_json(entry)::text, stored.details::text FROM (
+        SELECT * FROM audit_entry WHERE organization_id = %s AND {} ORDER BY id LIMIT %s
+    ) stored, LATERAL (
+        SELECT actor_id, actor_kind, at, NULL AS details, event,
+            stored.id, memory_id, namespace_id, organization_id AS organization, owner_ref, version
+    ) entry ORDER BY stored.id
 """
 
 
@@ -163,5 +164,13 @@ class SealedLog:
 
     def _select(self, condition: str, *params: Any) -> list[Item]:
         with self.transaction(), connection.cursor() as cursor:
+            # With stale statistics, the planner would sort the whole log for every batch. The
+            # zone is Django's already, unless a pooler has handed us another session.
+            cursor.execute("SET LOCAL enable_sort = off; SET LOCAL TimeZone = 'UTC'")
             cursor.execute(_ENTRIES.format(condition), [self.organization, *params, BATCH])
-            return [Item(id, normalized(text.encode())) for id, text in cursor.fetchall()]
+            rows = cursor.fetchall()
+        member = {text: b'"details":' + normalized(text.encode()) for text in {r[2] for r in rows}}
+        return [
+            Item(id, text.encode().replace(b'"details":null', member[details], 1))
+            for id, text, details in rows
+        ]

@@ -28,6 +28,10 @@ _SEQUENCES = """
     FROM pg_depend JOIN pg_class sequence ON sequence.oid = objid AND relkind = 'S'
     WHERE classid = 'pg_class'::regclass AND refobjid = ANY(%s::text[]::regclass[])
 """
+_INDEXES = """
+    SELECT indexrelid::regclass::text, pg_get_indexdef(indexrelid) FROM pg_index
+    WHERE indrelid = %s::regclass AND NOT indisunique AND NOT indisexclusion
+"""
 
 
 def require_admin_role() -> None:
@@ -81,14 +85,18 @@ def replace(backup: Backup) -> None:
     MigrationExecutor(connections["admin"]).migrate(_migrations(backup))
     run(SQL("TRUNCATE {}").format(_listed(list(tables))))  # a migration may have added rows
     run("SET CONSTRAINTS ALL DEFERRED")
+    rebuild: list[str] = []
     for table, names in tables.items():
+        rebuild += _drop_indexes(table)
         with backup.open(_member(table)) as rows, _copy(table, names, "FROM STDIN") as copy:
             while block := rows.read(BLOCK):
                 copy.write(block)
+    connections["admin"].check_constraints()
+    for statement in rebuild:
+        run(statement)
     # Ids given out since the backup are not given out again, as far as this database knows them.
     for name, last in backup.manifest["sequences"].items():
         run("SELECT setval(%s, %s)", name, max(last, drawn.get(name, 0)))
-    connections["admin"].check_constraints()
     executor = MigrationExecutor(connections["admin"])
     executor.migrate(executor.loader.graph.leaf_nodes())
     privileges.apply()
@@ -104,6 +112,14 @@ def _copy(table: str, columns: list[str], direction: str) -> Iterator[Any]:
     admin = connections["admin"]
     with admin.wrap_database_errors, admin.cursor() as cursor, cursor.copy(statement) as copy:
         yield copy
+
+
+def _drop_indexes(table: str) -> list[str]:
+    """Gives the statements that build them again, which is far quicker than row by row."""
+    indexes = run(_INDEXES, table)
+    for name, _statement in indexes:
+        run(f"DROP INDEX {name}")
+    return [statement for _name, statement in indexes]
 
 
 def _names() -> list[str]:

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.conf import settings
 
-from audit import sealed_export, sealed_log, signing
+from audit import log, sealed_export, sealed_log, signing
 from tests.support.cast import as_admin_role
 from tests.support.processes import Installation
 
@@ -55,6 +55,13 @@ def test_a_changed_export_fails(lines, name):
     first = check(change(lines)).problems[0]
     assert first.fault in ({"changed", fault} if name == "garble" else {fault})
     assert first.entry == lines[line]["id"]
+
+
+def test_the_database_and_the_file_spell_an_odd_entry_alike(org):
+    details = {"zz": [1.5, 1e21, {"b": None, "aa": True}], "名": '"details":null\n\x1f\x7f\\/é😀'}
+    with org.rows():
+        log.record(org.operator, '"details":null\t\x01\x7f名/', **details)
+    assert check(download(org)).intact
 
 
 def test_an_export_of_a_changed_log_fails(org, lines):

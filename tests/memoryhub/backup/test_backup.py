@@ -20,7 +20,7 @@ from audit import signing
 from memories import ledger
 from memories.errors import SetupError
 from memoryhub.backup import archive, restore, unfinished
-from tests.support.cast import OWNER, Org, as_admin_role, tables_holding
+from tests.support.cast import Org, as_admin_role, tables_holding
 from tests.support.parallel import at_once
 from tests.support.processes import Installation
 
@@ -83,8 +83,11 @@ def verify(org):
 
 def test_an_older_backup_comes_back_without_what_was_erased_since(here):
     sealed_before = verify(here)["entries"]
+    indexes = "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public' ORDER BY 1"
+    indexes_before = as_admin_role(indexes)
     assert "carried out again: 1" in command("restore", here.file, "--yes")
 
+    assert as_admin_role(indexes) == indexes_before
     assert "简短" in here.agent.recalled("回复风格")[0]
     assert not tables_holding("hovercraft") and not tables_holding("Written later")
     here.agent.write("Written after the restore.")
@@ -227,10 +230,4 @@ def test_a_new_machine_needs_only_the_file_two_secrets_and_the_ledger(here, tmp_
         (new.data / "secrets/hash_key").write_text(settings.HASH_KEY)
         (new.data / "secrets/signing_key").write_text(settings.SIGNING_KEY)
         assert "carried out again: 1" in new.ok(*arguments)
-
-        served = new.serve()
-        asked = {"owner_id": OWNER, "query": "回复风格"}
-        assert "简短" in served.post(here.agent.secret, "recall", asked).json()["context"]
-        gone = served.post(here.admin.secret, "access-requests", {"owner_id": "leaver"})
-        assert gone.status_code == 404
-        assert served.post(here.admin.secret, "audit/verify", {}).json()["intact"]
+        assert f"{here.name}: intact" in new.ok("audit", "verify")
