@@ -61,6 +61,8 @@ class Event(TextChoices):
     BULK_STARTED = "bulk.started", _("Bulk change started")
     BULK_UNDONE = "bulk.undone", _("Bulk change undone")
     AUDIT_EXPORTED = "audit.exported", _("Audit log exported")
+    BACKUP_TAKEN = "backup.taken", _("Backup taken")
+    BACKUP_RESTORED = "backup.restored", _("Restored from a backup")
     PANEL_LINK_ISSUED = "panel.link_issued", _("Panel link issued")
     PANEL_OPENED = "panel.opened", _("Panel opened")
     ORGANIZATION_CREATED = "organization.created", _("Organization created")

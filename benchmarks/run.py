@@ -12,7 +12,16 @@ from unittest.mock import patch
 from django.conf import settings
 
 from audit.actors import Actor
-from benchmarks import conversations, forgetting, lookalikes, pages, scrub, situations, speed
+from benchmarks import (
+    audit_log,
+    conversations,
+    forgetting,
+    lookalikes,
+    pages,
+    scrub,
+    situations,
+    speed,
+)
 from benchmarks.corpus import Corpus, embed_ahead
 from benchmarks.systems import InProcess, OverHttp, new_tenant, peer, web_server
 from memories import sql
@@ -104,6 +113,7 @@ class Run:
 
     def forgetting(self, agent: Actor, texts: list[str]) -> None:
         _say("Forgetting")
+        self.results["audit_log"] = audit_log.measure(agent.organization_id)
         self.results["scrub"] = scrub.measure(agent, texts)
         self.results["erase_an_owner"] = {
             str(size): forgetting.erase(agent, texts, size) for size in (1_000, 10_000)

@@ -30,6 +30,7 @@ class Permission(Enum):
     ISSUE_PANEL_LINKS = "issue panel links"
     REVIEW = "review held writes"
     AUDIT = "read the audit log"
+    VERIFY = "verify the audit log"
     ANSWER_OWNERS = "export or erase an owner"
     CHANGE_IN_BULK = "retire or roll back memories in bulk"
     SEE_FIGURES = "see the organization's figures"
@@ -53,6 +54,7 @@ _GRANTED: dict[str, set[Permission]] = {
         Permission.READ,
         Permission.DELETE,
         Permission.AUDIT,
+        Permission.VERIFY,
         Permission.ANSWER_OWNERS,
         Permission.CHANGE_IN_BULK,
         Permission.SEE_FIGURES,
@@ -61,6 +63,7 @@ _GRANTED: dict[str, set[Permission]] = {
     Role.ADMIN: set(Permission),
 }
 _ACROSS_NAMESPACES = {
+    Permission.VERIFY,
     Permission.ANSWER_OWNERS,
     Permission.CHANGE_IN_BULK,
     Permission.SEE_FIGURES,

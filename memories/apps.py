@@ -64,6 +64,7 @@ class MemoriesConfig(AppConfig):
         declare_impersonal(
             {
                 "audit.Entry": "ids and codes",
+                "audit.Seal": "ids and hashes",
                 "memories.Recall": "ids and times",
                 "memories.Delivery": "ids and times",
                 "memories.IdempotentRequest": "ids, codes and keyed hashes, kept for a day",

@@ -8,7 +8,17 @@ from uuid import UUID
 from django.core.management import call_command
 
 from audit.actors import Actor
-from memories.actions import ageing, attempts, bulk, jobs, password_mail, reembed, retention, usage
+from memories.actions import (
+    ageing,
+    attempts,
+    bulk,
+    jobs,
+    password_mail,
+    reembed,
+    retention,
+    seals,
+    usage,
+)
 from memories.actions import sweep as housekeeping
 from memories.actions.summarize import catch_up_summary
 from memories.figures import tallies
@@ -19,6 +29,7 @@ logger = logging.getLogger(__name__)
 #: Minutes between runs.
 SCHEDULE = {
     "memories.tasks.sweep": 1,
+    "memories.tasks.seal_audit_log": 1,
     "memories.tasks.run_due_jobs": 1,
     "memories.tasks.resume_bulk_changes": 1,
     "memories.tasks.embed_pending": 1,
@@ -35,6 +46,10 @@ SECONDS = 50
 
 def sweep() -> None:
     for_each_organization(housekeeping.sweep)
+
+
+def seal_audit_log() -> None:
+    for_each_organization(seals.seal)
 
 
 def run_job(organization_id: int, job_id: UUID) -> None:

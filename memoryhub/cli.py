@@ -11,16 +11,9 @@ from django.core.management import execute_from_command_line, load_command_class
 from memories.errors import SetupError
 
 COMMANDS = (
-    "serve",
-    "org",
-    "member",
-    "key",
-    "namespace",
-    "embed",
-    "eval",
-    "scrub",
-    "receipt",
-    "migrate",
+    *("serve", "org", "member", "key", "namespace"),
+    *("scrub", "receipt", "audit", "backup", "restore"),
+    *("embed", "eval", "migrate"),
 )
 #: Django's own commands that expect the database to be up.
 NEED_DATABASE = {"dbshell", "makemigrations", "qcluster", "qinfo", "shell", "showmigrations"}

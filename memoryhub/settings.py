@@ -18,6 +18,7 @@ SECRET_KEY = env.secret("SECRET_KEY", DATA_DIR)
 HASH_KEY = env.secret("HASH_KEY", DATA_DIR)
 SIGNING_KEY = env.secret("SIGNING_KEY", DATA_DIR)
 LEDGER_DIR = env.folder("LEDGER_DIR", DATA_DIR / "ledger")
+CHECKPOINT_DIR = env.folder("CHECKPOINT_DIR", DATA_DIR / "checkpoints")
 DEBUG = False
 
 # Serving

@@ -79,6 +79,8 @@ class Migration(migrations.Migration):
                             ("bulk.started", "Bulk change started"),
                             ("bulk.undone", "Bulk change undone"),
                             ("audit.exported", "Audit log exported"),
+                            ("backup.taken", "Backup taken"),
+                            ("backup.restored", "Restored from a backup"),
                             ("panel.link_issued", "Panel link issued"),
                             ("panel.opened", "Panel opened"),
                             ("organization.created", "Organization created"),
@@ -137,6 +139,30 @@ class Migration(migrations.Migration):
                         fields=["memory_id"],
                         name="entry_by_memory",
                     ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Seal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                ("number", models.BigIntegerField()),
+                ("at", models.DateTimeField()),
+                ("through", models.BigIntegerField()),
+                ("settled", models.BigIntegerField()),
+                ("head", models.TextField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("organization_id", "number"), name="seal_by_number"
+                    )
                 ],
             },
         ),

@@ -2,7 +2,16 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path, re_path
 from django.views.generic import TemplateView
 
-from memoryhub.console import accounts, bulk, compliance, erasures, obligations, owners, sign_in
+from memoryhub.console import (
+    accounts,
+    bulk,
+    compliance,
+    erasures,
+    integrity,
+    obligations,
+    owners,
+    sign_in,
+)
 from memoryhub.console.overview import views as overview
 from memoryhub.console.playground import extraction, recall
 
@@ -20,6 +29,8 @@ urlpatterns = [
     path("playground/recall", recall.show, name="recall-playground"),
     path("playground/extraction", extraction.show, name="extraction-playground"),
     path("audit", compliance.audit_log, name="audit"),
+    path("audit/verify", integrity.show, name="audit-verify"),
+    path("audit/sealed.jsonl", integrity.export, name="audit-sealed"),
     re_path(r"^audit/export\.(?P<kind>csv|jsonl)$", compliance.audit_export, name="audit-export"),
     path("owners", owners.find, name="owners"),
     path("owners/<uuid:id>", owners.show, name="owner"),

@@ -15,6 +15,7 @@ from memories.digests import hash_check
 from memories.errors import SetupError
 from memories.models import Organization
 from memoryhub import tasks as own_tasks
+from memoryhub.backup import unfinished
 from memoryhub.runtime import privileges
 from memoryhub.runtime.cluster import Cluster
 from memoryhub.runtime.locks import MIGRATION_LOCK
@@ -32,17 +33,17 @@ def running() -> Iterator[None]:
 
 
 @contextmanager
-def ready() -> Iterator[None]:
+def ready(*, to_be_replaced: bool = False) -> Iterator[None]:
     with running():
         try:
-            prepare()
+            prepare(to_be_replaced=to_be_replaced)
         except DatabaseError as error:
             cause = " ".join(str(error).split("\n")[0].split()).rstrip(".")
             raise SetupError(f"The database cannot be used: {cause}.") from error
         yield
 
 
-def prepare() -> None:
+def prepare(*, to_be_replaced: bool = False) -> None:
     privileges.check_role()
     if "admin" in settings.DATABASES:
         _migrate()
@@ -53,6 +54,9 @@ def prepare() -> None:
         )
     privileges.check_role()
     privileges.check_tables()
+    if to_be_replaced:
+        return
+    unfinished.refuse()
     if Organization.objects.exclude(hash_check=hash_check()).exists():
         raise SetupError(
             "This database was written with another hash key: set MEMORYHUB_HASH_KEY to it, "

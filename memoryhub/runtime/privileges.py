@@ -57,7 +57,7 @@ def apply() -> None:
             f"""GRANT SELECT, INSERT, UPDATE, DELETE ON {rest} TO {role};
                 GRANT SELECT, INSERT ON {logs} TO {role};
                 REVOKE UPDATE, DELETE, TRUNCATE ON {logs} FROM {role};
-                GRANT SELECT ON django_migrations TO {role}"""
+                GRANT SELECT ON django_migrations, audit_entry_id_seq TO {role}"""
         )
 
 

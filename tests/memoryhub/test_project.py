@@ -12,28 +12,33 @@ from django.utils.translation.template import templatize
 
 ROOT = settings.ASSETS_DIR
 CATALOGUE = settings.PACKAGE_DIR / "locale/zh_Hans/LC_MESSAGES"
+LITERAL = r"""u?(?:'(?:\\.|[^'])*'|"[^"]*")"""
+
+
+def singular(text):
+    return text if isinstance(text, str) else text[0]
 
 
 def marked_strings():
     packages = ("audit", "memories", "review", "memoryhub")
     sources = [file.read_text() for name in packages for file in (ROOT / name).rglob("*.py")]
     for file in (ROOT / "templates").rglob("*.*"):
-        calls = re.findall(
-            r"""(?:gettext|_)\(u?(?:'(?:\\.|[^'])*'|"[^"]*")\)""", templatize(file.read_text())
-        )
-        sources.append("\n".join(calls))
-    keywords = ("_", "gettext", "gettext_lazy")
+        calls = re.findall(rf"\b(?:n?gettext|_)\({LITERAL}", templatize(file.read_text()))
+        sources.append("".join(f"{call})\n" for call in calls))
+    keywords = ("_", "gettext", "gettext_lazy", "ngettext")
     for source in sources:
         for _line, _name, text, _comments in extract_python(
             io.BytesIO(source.encode()), keywords, (), {}
         ):
             if text:
-                yield text
+                yield singular(text)
 
 
 def test_every_string_is_translated_and_compiled():
     with (CATALOGUE / "django.po").open("rb") as file:
-        written = {m.id: m.string for m in read_po(file) if m.id and not m.context}
+        written = {
+            singular(m.id): singular(m.string) for m in read_po(file) if m.id and not m.context
+        }
     with (CATALOGUE / "django.mo").open("rb") as file:
         compiled = gettext.GNUTranslations(file)
 

@@ -93,7 +93,7 @@ def test_an_older_backup_comes_back_without_what_was_erased_since(here):
     here.agent.write("Written after the restore.")
     found = verify(here)
     assert found["intact"]
-    kept = here.events().index("backup.restored")
+    kept = here.events().index("owner.erased")  # the first entry of the restore's own
     assert [each["entries_lost"] for each in found["restores"]] == [sealed_before - kept]
     assert list((settings.CHECKPOINT_DIR / "replaced").rglob("*.json"))
 
