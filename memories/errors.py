@@ -8,6 +8,8 @@ from django.utils.functional import Promise
 class Refusal(Exception):
     status = 400
     code = "invalid"
+    #: Seconds after which the same request may succeed.
+    retry_after = 0
 
     def __init__(
         self, detail: str | Promise, *, field: str = "", code: str = "", status: int = 0
@@ -65,8 +67,10 @@ class CapReached(Refusal):
 
     status = 429
     code = "daily_cap"
+    retry_after = 3600
 
 
 class Busy(Refusal):
     status = 429
     code = "busy"
+    retry_after = 5

@@ -13,7 +13,7 @@ from memories.errors import SetupError
 COMMANDS = (
     *("serve", "org", "member", "key", "namespace"),
     *("scrub", "receipt", "audit", "backup", "restore"),
-    *("embed", "eval", "migrate"),
+    *("doctor", "fetch", "embed", "eval", "migrate"),
 )
 #: Django's own commands that expect the database to be up.
 NEED_DATABASE = {"dbshell", "makemigrations", "qcluster", "qinfo", "shell", "showmigrations"}

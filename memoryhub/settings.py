@@ -37,6 +37,8 @@ CSRF_FAILURE_VIEW = "memoryhub.failures.stale_form"
 WEB_PROCESSES = env.number("WEB_PROCESSES", 1)
 WEB_THREADS = env.number("WEB_THREADS", 8)
 MAX_BODY_BYTES = 32 * 2**20
+RATE_LIMIT = env.number("RATE_LIMIT", 60_000)
+METRICS_TOKEN = env.text("METRICS_TOKEN")
 PROXIES = env.number("PROXIES", 0)
 
 # Mail
@@ -100,6 +102,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "memoryhub.monitoring.requests.observed",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "memoryhub.middleware.private_responses",
@@ -195,10 +198,13 @@ Q_CLUSTER = {
     "log_level": "WARNING",
 }
 
+_FORMATTERS = {"text": "DiscreetFormatter", "json": "JsonFormatter"}
+_FORMATTER = _FORMATTERS[env.choice("LOG_FORMAT", *_FORMATTERS)]
+LOG_REQUESTS = env.flag("LOG_REQUESTS", default=False)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"discreet": {"()": "memoryhub.logs.DiscreetFormatter"}},
+    "formatters": {"discreet": {"()": f"memoryhub.monitoring.logs.{_FORMATTER}"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
     "loggers": {

@@ -20,3 +20,7 @@ def scrub() -> None:
         logger.error("%s", error)
     except Exception:
         logger.exception("The scrub failed")
+
+
+def answer_doctor() -> None:
+    """That a worker ran it is the answer."""

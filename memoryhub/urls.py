@@ -2,11 +2,13 @@ from django.urls import include, path
 from django.views.i18n import set_language
 
 from memoryhub import failures
-from memoryhub.health import health
+from memoryhub.monitoring import health, metrics
 
 urlpatterns = [
     path("api/v1/", include("memoryhub.api.urls")),
-    path("healthz", health, name="health"),
+    path("healthz", health.ready, name="health"),
+    path("livez", health.alive),
+    path("metrics", metrics.show),
     path("language", set_language, name="language"),
     path("", include("memories.panel.urls")),
     path("", include("review.urls")),

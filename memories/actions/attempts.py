@@ -16,9 +16,10 @@ from memories.errors import Refusal
 from memories.models import Attempts
 
 _COUNT = """
-    INSERT INTO memories_attempts AS tried (digest, count, resets_at) VALUES (%(of)s, 1, %(end)s)
+    INSERT INTO memories_attempts AS tried (digest, count, resets_at)
+    VALUES (%(of)s, %(more)s, %(end)s)
     ON CONFLICT (digest) DO UPDATE SET
-        count = CASE WHEN tried.resets_at > %(now)s THEN tried.count + 1 ELSE 1 END,
+        count = excluded.count + CASE WHEN tried.resets_at > %(now)s THEN tried.count ELSE 0 END,
         resets_at = CASE WHEN tried.resets_at > %(now)s THEN tried.resets_at ELSE %(end)s END
     RETURNING count, resets_at
 """
@@ -29,9 +30,9 @@ class TooManyAttempts(Refusal):
     code = "too_many_attempts"
 
     def __init__(self, until: datetime) -> None:
-        self.seconds = max(1, math.ceil((until - timezone.now()).total_seconds()))
+        self.retry_after = seconds_until(until)
         message = _("Too many attempts. Try again in %(minutes)d min.")
-        super().__init__(message % {"minutes": math.ceil(self.seconds / 60)})
+        super().__init__(message % {"minutes": math.ceil(self.retry_after / 60)})
 
 
 class Allowance(NamedTuple):
@@ -54,17 +55,27 @@ def take(allowances: Sequence[Allowance]) -> bool:
 
     Call it before the attempt, or parallel ones would all get in under the limit.
     """
-    now, last, exhausted = timezone.now(), False, []
+    last, exhausted = False, []
     with transaction.atomic():
         for each in sorted(allowances):  # one order, so no deadlock
-            counted = {"of": each.digest, "now": now, "end": now + each.window}
-            [(count, resets_at)] = sql.run(_COUNT, counted)
+            count, resets_at = add_to(each, 1)
             last |= count == each.most
             if count > each.most:
                 exhausted.append(resets_at)
         if exhausted:
             raise TooManyAttempts(max(exhausted))
     return last
+
+
+def add_to(allowance: Allowance, more: int) -> tuple[int, datetime]:
+    """Gives the count in the current window, and when that ends."""
+    now = timezone.now()
+    counted = {"of": allowance.digest, "more": more, "now": now, "end": now + allowance.window}
+    return sql.run(_COUNT, counted)[0]
+
+
+def seconds_until(moment: datetime) -> int:
+    return max(1, math.ceil((moment - timezone.now()).total_seconds()))
 
 
 def give_back(allowances: Sequence[Allowance]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from django.conf import settings
 
 from memories.errors import Unavailable
+from memories.providers import local_model
 from memories.providers.local_model import DEFAULT_FLOOR, DEFAULT_MODEL, LocalModel
 
 if TYPE_CHECKING:
@@ -75,3 +76,8 @@ def embed(texts: Iterable[str]) -> Vectors:
     except Unavailable as error:
         logger.warning("The embedding service is unavailable: %s", str(error))
         return dict.fromkeys(distinct)
+
+
+def fetch() -> None:
+    if not settings.EMBEDDING_BASE_URL:
+        local_model.prepare(configured_model(), settings.CACHE_DIR)

@@ -4,6 +4,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
 from audit.actors import Actor
+from memories.actions import rates
 from memories.actions.keys import authenticate
 
 
@@ -14,6 +15,8 @@ class BearerKey(BaseAuthentication):
             raise AuthenticationFailed("Send an API key as `Authorization: Bearer KEY`.")
         if (actor := authenticate(secret.strip())) is None:
             raise AuthenticationFailed("This API key is unknown, revoked or replaced.")
+        assert actor.id
+        rates.spend(actor.id)
         return None, actor
 
     def authenticate_header(self, request: Request) -> str:

@@ -42,7 +42,10 @@ class Problem:
 
 def problem_response(refusal: Refusal, headers: dict[str, str] | None = None) -> HttpResponse:
     body = orjson.dumps(Problem.of(refusal))
-    return HttpResponse(body, MEDIA_TYPE, refusal.status, headers=headers)
+    response = HttpResponse(body, MEDIA_TYPE, refusal.status, headers=headers)
+    if refusal.retry_after:
+        response["Retry-After"] = refusal.retry_after
+    return response
 
 
 def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:

@@ -92,6 +92,6 @@ def form_page(
     request: HttpRequest, template: str, form: ActionForm, **context: Any
 ) -> HttpResponse:
     response = render(request, template, context | {"form": form}, status=form.status)
-    if isinstance(form.refusal, TooManyAttempts):
-        response["Retry-After"] = form.refusal.seconds
+    if form.refusal and form.refusal.retry_after:
+        response["Retry-After"] = form.refusal.retry_after
     return response

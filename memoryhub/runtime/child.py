@@ -1,8 +1,10 @@
 """What `serve` starts: `python -m memoryhub.runtime.child web HOST PORT`, or `workers`."""
 
 import os
+import shutil
 import signal
 import sys
+from pathlib import Path
 from threading import Thread
 
 import django
@@ -15,6 +17,8 @@ def web(host: str, port: str, module: str = "memoryhub.wsgi") -> None:
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
 
+    if settings.METRICS_TOKEN:
+        _pool_metrics(settings.DATA_DIR / "metrics" / port)
     Granian(
         f"{module}:application",
         address=host,
@@ -30,6 +34,13 @@ def web(host: str, port: str, module: str = "memoryhub.wsgi") -> None:
         workers_kill_timeout=5,
         log_level=LogLevels.error,
     ).serve()
+
+
+def _pool_metrics(folder: Path) -> None:
+    """Each web process counts into a file there, and a scrape adds them up."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(mode=0o700, parents=True)
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
 
 
 def workers() -> None:

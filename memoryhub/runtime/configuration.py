@@ -37,6 +37,11 @@ class Environment:
             raise _wrong(name, "true or false")
         return value in ("true", "1")
 
+    def choice(self, name: str, default: str, *others: str) -> str:
+        if (value := self.text(name, default).lower()) not in (default, *others):
+            raise _wrong(name, " or ".join((default, *others)))
+        return value
+
     def number(self, name: str, default: int) -> int:
         if (value := self.text(name)) and not (value.isdecimal() and int(value) > 0):
             raise _wrong(name, "a whole number above 0")

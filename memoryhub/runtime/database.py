@@ -38,24 +38,31 @@ def ready(*, to_be_replaced: bool = False) -> Iterator[None]:
         try:
             prepare(to_be_replaced=to_be_replaced)
         except DatabaseError as error:
-            cause = " ".join(str(error).split("\n")[0].split()).rstrip(".")
-            raise SetupError(f"The database cannot be used: {cause}.") from error
+            raise unusable(error) from error
         yield
+
+
+def unusable(error: DatabaseError) -> SetupError:
+    cause = " ".join(str(error).split("\n")[0].split()).rstrip(".")
+    return SetupError(f"The database cannot be used: {cause}.")
 
 
 def prepare(*, to_be_replaced: bool = False) -> None:
     privileges.check_role()
     if "admin" in settings.DATABASES:
         _migrate()
-    elif _behind("default"):
+    elif is_behind("default"):
         raise SetupError(
             "The database needs migrating: set MEMORYHUB_DATABASE_ADMIN_URL "
             "to a second role that may create tables."
         )
     privileges.check_role()
     privileges.check_tables()
-    if to_be_replaced:
-        return
+    if not to_be_replaced:
+        check_data()
+
+
+def check_data() -> None:
     unfinished.refuse()
     if Organization.objects.exclude(hash_check=hash_check()).exists():
         raise SetupError(
@@ -68,7 +75,7 @@ def _migrate() -> None:
     admin = connections["admin"]
     try:
         admin.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-        if _behind("admin"):
+        if is_behind("admin"):
             online.discard()  # a scrub's unfinished copy would not follow its table's changes
             call_command(migrate.Command(), database="admin", verbosity=0)
         with transaction.atomic(using="admin"):
@@ -79,7 +86,7 @@ def _migrate() -> None:
         admin.close()
 
 
-def _behind(alias: str) -> bool:
+def is_behind(alias: str) -> bool:
     executor = MigrationExecutor(connections[alias])
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 

@@ -201,5 +201,5 @@ QUERIES |= dict.fromkeys(
     ("GET messages", "DELETE messages", "GET state"), f"?{urlencode(IN_SUPPORT)}"
 )
 PUBLIC = {"api/v1/schema", "api/docs", "healthz", "language", "login", "logout", "panel/leave"}
-PUBLIC |= {"forgotten-password"}
+PUBLIC |= {"livez", "metrics", "forgotten-password"}
 BY_TOKEN = {"setup/{id}", "password/{id}", "panel/enter/{id}"}

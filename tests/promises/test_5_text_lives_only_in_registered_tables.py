@@ -12,7 +12,7 @@ from django.test import Client
 
 from memories import personal_data, tasks
 from memories.actions import sweep
-from memoryhub.logs import DiscreetFormatter
+from memoryhub.monitoring.logs import DiscreetFormatter
 from review.contradictions.find import find_contradictions
 from tests.support.cast import as_admin_role, tables_holding, user
 

@@ -76,10 +76,10 @@ class Served:
 
 
 @contextmanager
-def web_process(log):
+def web_process(log, environment=None):
     port = free_port()
     command = [sys.executable, "-m", "memoryhub.runtime.child", "web", "127.0.0.1", str(port)]
-    served = Served(command, port, log)
+    served = Served(command, port, log, environment)
     try:
         wait_for(served.is_healthy)
         yield served

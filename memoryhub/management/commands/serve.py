@@ -10,7 +10,7 @@ from django.db import connections
 from django.urls import reverse
 
 from memories.actions.members import issue_setup_link
-from memories.providers import embeddings, local_model
+from memories.providers import embeddings
 from memoryhub.demo import ways_in
 from memoryhub.management import base
 from memoryhub.runtime import database
@@ -37,8 +37,7 @@ class Command(base.Command):
             address = Address.claim(host, port)
             (settings.DATA_DIR / "last_url").write_text(address.url)
             with database.ready():
-                if not settings.EMBEDDING_BASE_URL:
-                    local_model.prepare(embeddings.configured_model(), settings.CACHE_DIR)
+                embeddings.fetch()
                 greeting = _greeting(address.url, demo=demo)
                 connections.close_all()
                 server = Server(address, lock)

@@ -1,0 +1,1 @@
+"""How the service is doing: logs, metrics, health checks and the doctor."""

@@ -1,0 +1,157 @@
+"""Checks of the set-up. Each says what is so, or raises with what to do. None changes any data."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from time import monotonic, sleep
+from typing import NamedTuple
+from uuid import uuid4
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import storages
+from django.db import DatabaseError
+from django_q.models import Task
+from django_q.tasks import async_task
+
+from memories import sql
+from memories.errors import SetupError, Unavailable
+from memories.providers import embeddings, language_model
+from memoryhub.runtime import database, privileges
+
+OLDEST_POSTGRES = 15
+WORKER_SECONDS = 8
+
+
+class Caution(Exception):
+    """memoryhub works, but not as it should in production."""
+
+
+class Finding(NamedTuple):
+    subject: str
+    verdict: str
+    detail: str
+
+
+def examine() -> Iterator[Finding]:
+    with ExitStack() as stack:
+
+        def reach() -> str:
+            stack.enter_context(database.running())
+            return _server()
+
+        # Each of these needs the one before it.
+        in_order = {"database": reach, "tables": _tables, "isolation": _isolation}
+        for subject, check in in_order.items():
+            yield (finding := _run(subject, check))
+            if finding.verdict == "failed":
+                break
+        else:
+            yield _run("database log", _server_log)
+            yield _run("workers", _workers)
+    yield _run("embedding model", _embedding_model)
+    yield _run("language model", _language_model)
+    yield _run("storage", _storage)
+
+
+def _run(subject: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(subject, "ok", check())
+    except Caution as caution:
+        return Finding(subject, "warning", str(caution))
+    except SetupError as error:
+        return Finding(subject, "failed", str(error))
+    except DatabaseError as error:
+        advice = "Check that it runs, and MEMORYHUB_DATABASE_URL."
+        return Finding(subject, "failed", f"{database.unusable(error)} {advice}")
+
+
+def _server() -> str:
+    [(number, vector)] = sql.run(
+        """SELECT current_setting('server_version_num')::int / 10000,
+            (SELECT default_version FROM pg_available_extensions WHERE name = 'vector')"""
+    )
+    if number < OLDEST_POSTGRES:
+        raise SetupError(f"This is PostgreSQL {number}: upgrade to {OLDEST_POSTGRES} or later.")
+    if vector is None:
+        raise SetupError("The server has no pgvector: install it, and CREATE EXTENSION vector.")
+    return f"PostgreSQL {number} with pgvector {vector}"
+
+
+def _tables() -> str:
+    if database.is_behind("default"):
+        raise SetupError("They are missing or out of date: run `memoryhub migrate`.")
+    database.check_data()
+    return "up to date, and written with this hash key"
+
+
+def _isolation() -> str:
+    privileges.check_role()
+    privileges.check_tables()
+    return "row-level security binds the role, which cannot change the audit log"
+
+
+def _server_log() -> str:
+    [found] = sql.run(
+        "SELECT current_setting('log_min_error_statement'), "
+        "current_setting('log_error_verbosity'), current_setting('log_statement')"
+    )
+    if found != ("panic", "terse", "none"):
+        raise Caution(
+            "It can quote users' text: set log_min_error_statement = panic, "
+            "log_error_verbosity = terse and log_statement = none."
+        )
+    return "does not quote statements or rows"
+
+
+def _workers() -> str:
+    probe = async_task("memoryhub.tasks.answer_doctor", save=True)
+    deadline = monotonic() + WORKER_SECONDS
+    while not Task.objects.filter(id=probe).delete()[0]:
+        if monotonic() > deadline:
+            raise SetupError(
+                f"None finished a task within {WORKER_SECONDS} s: start `memoryhub serve`, "
+                "or raise MEMORYHUB_WORKERS if it is running."
+            )
+        sleep(0.1)
+    return "one finished a task"
+
+
+def _embedding_model() -> str:
+    try:
+        [vector] = embeddings.embedder().embed(["memoryhub"])
+    except Unavailable as error:
+        raise SetupError(
+            f"The service failed ({error}): check MEMORYHUB_EMBEDDING_BASE_URL, _API_KEY and "
+            "_MODEL. Meanwhile recall uses keywords."
+        ) from None
+    if embeddings.similarity_floor() is None:
+        raise Caution("Off-topic queries get results: set MEMORYHUB_EMBEDDING_FLOOR for it.")
+    return embeddings.model_name(vector)
+
+
+def _language_model() -> str:
+    if not language_model.is_configured():
+        return "none, so only explicit statements are extracted"
+    schema = {"type": "object", "properties": {}, "additionalProperties": False, "required": []}
+    try:
+        language_model.chat().ask("Answer with an empty JSON object.", "Go.", schema)
+    except Unavailable as error:
+        raise SetupError(f"{error} Check MEMORYHUB_LLM_BASE_URL, _API_KEY and _MODEL.") from None
+    return settings.LLM_MODEL
+
+
+def _storage() -> str:
+    aliases = [alias for alias in settings.STORAGES if alias != "staticfiles"]
+    for alias in aliases:
+        try:
+            storage = storages[alias]
+            name = storage.save(f".doctor-{uuid4().hex}", ContentFile(b"memoryhub"))
+            with storage.open(name) as file:
+                file.read()
+            storage.delete(name)
+        except Exception as error:  # each back end has errors of its own
+            raise SetupError(
+                f"The {alias} storage cannot be used ({type(error).__name__}): "
+                "check its address, credentials and permissions."
+            ) from None
+    return "files can be written, read and deleted"
