@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from audit.actors import PROGRAMS, Actor, Role
 from memories import sql
@@ -20,21 +21,21 @@ _NAMESPACES = """
 
 
 class Permission(Enum):
-    READ = "read memories"
-    WRITE = "write memories"
-    EDIT = "change memories"
-    RECALL = "recall"
-    DELETE = "delete memories"
-    RESTORE = "restore memories"
-    PAUSE = "pause remembering"
-    ISSUE_PANEL_LINKS = "issue panel links"
-    REVIEW = "review held writes"
-    AUDIT = "read the audit log"
-    VERIFY = "verify the audit log"
-    ANSWER_OWNERS = "export or erase an owner"
-    CHANGE_IN_BULK = "retire or roll back memories in bulk"
-    SEE_FIGURES = "see the organization's figures"
-    MANAGE = "manage the organization"
+    READ = gettext_noop("read memories")
+    WRITE = gettext_noop("write memories")
+    EDIT = gettext_noop("change memories")
+    RECALL = gettext_noop("recall")
+    DELETE = gettext_noop("delete memories")
+    RESTORE = gettext_noop("restore memories")
+    PAUSE = gettext_noop("pause remembering")
+    ISSUE_PANEL_LINKS = gettext_noop("issue panel links")
+    REVIEW = gettext_noop("review held writes")
+    AUDIT = gettext_noop("read the audit log")
+    VERIFY = gettext_noop("verify the audit log")
+    ANSWER_OWNERS = gettext_noop("export or erase an owner")
+    CHANGE_IN_BULK = gettext_noop("retire or roll back memories in bulk")
+    SEE_FIGURES = gettext_noop("see the organization's figures")
+    MANAGE = gettext_noop("manage the organization")
 
 
 _KEEPING = {
@@ -86,9 +87,10 @@ def roles_with(permission: Permission) -> list[str]:
 def require(actor: Actor, permission: Permission) -> None:
     if may(actor, permission):
         return
+    words = {"role": Role(actor.role).label.lower(), "act": _(permission.value)}
     if permission in _GRANTED[actor.role]:
-        raise Forbidden(f"Your access is too limited to {permission.value}.")
-    raise Forbidden(f"The {actor.role} role may not {permission.value}.")
+        raise Forbidden(_("Your access is too limited to %(act)s.") % words)
+    raise Forbidden(_("The %(role)s role may not %(act)s.") % words)
 
 
 def require_own(actor: Actor, owner_ref: UUID | None) -> None:
@@ -125,8 +127,8 @@ def within_reach(actor: Actor, shelf: str = "shelf") -> Q:
 def memories(actor: Actor) -> QuerySet[Memory]:
     found = Memory.objects.filter(within_reach(actor))
     if actor.role == Role.AGENT:
-        # What a person had forgotten is gone for an agent, history and all.
-        found = found.filter(
+        # What a person had forgotten or taken back is gone for an agent, history and all.
+        found = found.exclude(current__status=Status.WITHDRAWN).filter(
             ~Q(current__status=Status.DELETED) | Q(current__changed_by_role__in=PROGRAMS)
         )
     return found.select_related("current", "shelf__owner", "shelf__namespace")
@@ -154,16 +156,16 @@ def paused() -> Conflict:
 
 
 def no_such_memory() -> NotFound:
-    return NotFound("There is no such memory.")
+    return NotFound(_("There is no such memory."))
 
 
 def no_such_review() -> NotFound:
-    return NotFound("There is no such review.")
+    return NotFound(_("There is no such review."))
 
 
 def no_such_owner() -> NotFound:
-    return NotFound("names nobody that anything is remembered about", field="owner_id")
+    return NotFound(_("Nothing is remembered about this owner."), field="owner_id")
 
 
 def no_such_namespace(field: str = "namespace") -> NotFound:
-    return NotFound("names a namespace that does not exist or is not granted to you", field=field)
+    return NotFound(_("This namespace does not exist or is not granted to you."), field=field)

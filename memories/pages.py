@@ -141,4 +141,4 @@ def content_error(refusal: Refusal) -> str:
         return _("Personal details of this kind cannot be kept here. Please leave them out.")
     if refusal.errors and refusal.errors[0]["field"] in ("content", "note"):
         return _("Write between 1 and %(most)d characters of plain text.") % {"most": MAX_CONTENT}
-    return str(refusal) if isinstance(refusal, Invalid) else refusal.cause
+    return str(refusal) if refusal.code == Invalid.code else refusal.cause

@@ -1,4 +1,6 @@
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -7,9 +9,9 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from audit.actors import Actor
 from audit.events import Event
-from memories import access
+from memories import access, personal_data
 from memories.access import Permission
-from memories.actions import holds, shelves
+from memories.actions import holds, keep_both, shelves
 from memories.actions.admit import accepted
 from memories.actions.proposals import Result
 from memories.errors import Conflict, Refusal
@@ -19,8 +21,10 @@ from memories.rules.screen import Screen
 from memories.rules.vocabulary import Status
 from memories.tenancy import tenant
 from review import claims
-from review.contradictions.settle import note_kept_both
+from review.contradictions.settle import forget_kept_both, note_kept_both
 from review.models import Decision
+
+MOST_TOGETHER = 100
 
 
 class Ruling(Input):
@@ -43,7 +47,7 @@ class NamedRuling(Ruling):
 
 
 class Rulings(Input):
-    items: Annotated[list[NamedRuling], Field(min_length=1, max_length=100)]
+    items: Annotated[list[NamedRuling], Field(min_length=1, max_length=MOST_TOGETHER)]
 
 
 def decide(actor: Actor, review_id: UUID, ruling: Ruling) -> Result:
@@ -54,14 +58,15 @@ def decide(actor: Actor, review_id: UUID, ruling: Ruling) -> Result:
         screen = Screen(hold.shelf.namespace.policy)
         content = ruling.content and screen.text(ruling.content, "content", hold.key)
         note = screen.text(ruling.note, "note")
-        other = holds.set_apart(changes, hold) if ruling.decision == "keep_both" else None
+        both = ruling.decision == "keep_both"
+        other, parting = keep_both.set_apart(changes, hold) if both else (None, None)
         result = holds.release(changes, hold, content) if approved else holds.reject(changes, hold)
         if not isinstance(result, Refusal):
             Decision.objects.create(
                 organization_id=actor.organization_id,
                 version=hold,
                 approved=approved,
-                kept_both=other is not None,
+                parting=parting,
                 note=note,
                 actor_kind=actor.kind,
                 actor_id=actor.id,
@@ -73,38 +78,55 @@ def decide(actor: Actor, review_id: UUID, ruling: Ruling) -> Result:
 
 
 def decide_many(actor: Actor, rulings: Rulings) -> list[Result | Refusal]:
-    """One refusal does not stop the rest."""
-    access.require(actor, Permission.REVIEW)
-    results: list[Result | Refusal] = []
-    with tenant(actor.organization_id):
-        # All at once and in order, as every writer of several shelves takes them.
-        named = access.versions(actor).filter(id__in=[ruling.id for ruling in rulings.items])
-        shelves.lock([hold.shelf for hold in named])
-        for ruling in rulings.items:
-            try:
-                results.append(decide(actor, ruling.id, ruling))
-            except Refusal as refusal:
-                results.append(refusal)
-    return results
+    return _each(actor, [(r.id, partial(decide, actor, r.id, r)) for r in rulings.items])
 
 
 def undo(actor: Actor, review_id: UUID) -> Result:
     """Takes a decision back. The proposal waits again, under a new id."""
-    with holds.deciding(actor, review_id) as (changes, hold):
-        decision = Decision.objects.filter(version=hold, undone_at=None).first()
-        if decision is None:
-            raise Conflict(_("There is no decision to undo."), code="not_decided")
-        changes.log(Event.REVIEW_UNDONE, hold)
-        if decision.approved:
-            holds.take_back_approval(changes, hold, decision.at)
-        elif hold.status != Status.REJECTED:
-            raise Conflict(_("This review cannot be reopened."), code="not_reopenable")
-        decision.undone_at = changes.now
-        decision.save(update_fields=["undone_at"])
-        return holds.requeue(changes, hold)
+    with tenant(actor.organization_id):
+        with holds.deciding(actor, review_id) as (changes, hold):
+            decision = Decision.objects.filter(version=hold, undone_at=None).first()
+            if decision is None:
+                raise Conflict(_("There is no decision to undo."), code="not_decided")
+            decided_in = hold.memory_id
+            changes.log(Event.REVIEW_UNDONE, hold)
+            if decision.approved:
+                holds.take_back_approval(changes, hold, decision.at)
+            elif hold.status != Status.REJECTED:
+                raise Conflict(_("This review cannot be reopened."), code="not_reopenable")
+            if decision.parting:
+                forget_kept_both(decided_in, decision.at)
+                keep_both.rejoin(changes, hold, decision.parting)
+            decision.undone_at = changes.now
+            decision.save(update_fields=["undone_at"])
+            result = holds.requeue(changes, hold)
+        if decision.parting:
+            personal_data.erase_memories([decided_in])  # its versions have all moved out
+    return result
+
+
+def undo_many(actor: Actor, review_ids: list[UUID]) -> list[Result | Refusal]:
+    """Last first, as a decision may rest on the one before it."""
+    return _each(actor, [(each, partial(undo, actor, each)) for each in reversed(review_ids)])
 
 
 def reopen(actor: Actor, review_id: UUID) -> Result:
     with holds.deciding(actor, review_id) as (changes, closed):
         result = holds.reopen(changes, closed)
     return accepted(result)
+
+
+def _each(actor: Actor, steps: list[tuple[UUID, Callable[[], Result]]]) -> list[Result | Refusal]:
+    """Takes a step on each of some reviews. One refusal does not stop the rest."""
+    access.require(actor, Permission.REVIEW)
+    results: list[Result | Refusal] = []
+    with tenant(actor.organization_id):
+        # All at once and in order, as every writer of several shelves takes them.
+        named = access.versions(actor).filter(id__in=[review_id for review_id, _step in steps])
+        shelves.lock([hold.shelf for hold in named])
+        for _review_id, step in steps:
+            try:
+                results.append(step())
+            except Refusal as refusal:
+                results.append(refusal)
+    return results

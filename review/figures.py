@@ -1,8 +1,9 @@
 """The overview's figures: the activity that the logs show, and the state of review."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
 
 from django.db.models import Count, F, Q
 from django.db.models.functions import Floor, Least
@@ -16,7 +17,7 @@ from memories.figures.activity import Activity, Share, activity
 from memories.inputs import DEFAULT_NAMESPACE, Input
 from memories.models import Version
 from memories.models.memory import has_status
-from memories.rules.fields import Slug
+from memories.rules.fields import Slug, Zone
 from memories.rules.gate import REVIEWER_ONLY
 from memories.rules.vocabulary import Reason, Status
 from review.models import Decision
@@ -36,6 +37,8 @@ def _as_number(days: Any) -> Any:
 class Period(Input):
     days: Annotated[Literal[7, 30, 90], BeforeValidator(_as_number)] = 30
     namespace: Slug | None = None
+    time_zone: Zone | None = None
+    """Where the days are counted, such as `Asia/Shanghai`. Defaults to UTC."""
 
 
 @dataclass
@@ -56,7 +59,7 @@ class ConfidenceBand:
 @dataclass
 class Figures:
     total: Activity
-    #: By day (UTC), or by three days for a period of 90.
+    #: By day, or by three days for a period of 90.
     series: list[Activity]
     #: The held writes that wait now, whatever the period.
     queue: list[QueueAge]
@@ -74,12 +77,13 @@ def figures(actor: Actor, period: Period) -> Figures:
         raise access.no_such_namespace()
     only = namespace.id if period.namespace else None
     now = timezone.now()
-    total, series = activity(actor, now.date(), period.days, PERIODS[period.days], only)
+    zone = ZoneInfo(period.time_zone) if period.time_zone else UTC
+    total, series = activity(actor, zone, period.days, PERIODS[period.days], only)
     return Figures(
         total=total,
         series=series,
         queue=_queue(now, only),
-        approval=_approval(total.first_day, only),
+        approval=_approval(datetime.combine(total.first_day, time(), zone), only),
         hold_below=namespace.policy.hold_below,
         supersede_from=namespace.policy.supersede_from,
     )
@@ -99,8 +103,8 @@ def _queue(now: datetime, namespace_id: int | None) -> list[QueueAge]:
     ]
 
 
-def _approval(first: date, namespace_id: int | None) -> list[ConfidenceBand]:
-    decided = Decision.objects.filter(undone_at=None, at__gte=datetime.combine(first, time(), UTC))
+def _approval(since: datetime, namespace_id: int | None) -> list[ConfidenceBand]:
+    decided = Decision.objects.filter(undone_at=None, at__gte=since)
     # Every one has a reason. Saying so lets the join use the index of reviews.
     decided = decided.exclude(version__reason="").exclude(version__reason__in=_BESIDE_THE_POINT)
     decided = decided.filter(version__shelf__namespace=namespace_id) if namespace_id else decided

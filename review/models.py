@@ -14,8 +14,8 @@ class Decision(TenantModel):
     id = models.UUIDField(primary_key=True, default=new_id)
     version = models.OneToOneField(Version, models.DO_NOTHING, related_name="decision")
     approved = models.BooleanField()
-    #: Approved as a memory of its own, beside the one that it challenged.
-    kept_both = models.BooleanField(default=False)
+    #: If it was approved as a memory of its own, the `Parting` from the one that it challenged.
+    parting = models.JSONField(null=True)
     note = models.TextField(default="")
     actor_kind = models.TextField(choices=ActorKind)
     actor_id = models.UUIDField(null=True)
@@ -24,6 +24,10 @@ class Decision(TenantModel):
 
     class Meta:
         indexes = [models.Index(fields=["actor_id", "id"], name="decision_by_actor")]
+
+    @property
+    def kept_both(self) -> bool:
+        return self.parting is not None
 
 
 class Claim(TenantModel):

@@ -1,5 +1,6 @@
 """The queue's page: the list, and one item in full."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -11,7 +12,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.actors import Actor
-from memories import keyset
+from memories import access, keyset
+from memories.actions import keep_both
+from memories.actions.reading import note_reading
 from memories.directory import Directory
 from memories.models import Version
 from memories.pages import page_of_rows, render_about, reveals
@@ -27,8 +30,14 @@ UNDO_WINDOW = timedelta(minutes=15)
 
 
 def render_queue(
-    request: HttpRequest, actor: Actor, review_id: UUID | None, status: int = 200, **extra: Any
+    request: HttpRequest,
+    actor: Actor,
+    review_id: UUID | None,
+    status: int = 200,
+    results: Sequence[tuple[Version, str]] = (),
+    **extra: Any,
 ) -> HttpResponse:
+    """`results` are those of a decision on several: each hold, and what stood in the way."""
     directory = Directory(actor)
     found = queue.ReviewFilter(request.GET, actor)
     spaces = [("", _("Any")), *((name, name) for name in directory.namespaces.values())]
@@ -37,12 +46,17 @@ def render_queue(
 
     rows = [queue.Review(version, None) for version in listed]
     review = _open(actor, review_id, rows)
-    context = {"filters": found.form, "page": page, "rows": rows, "last": _last(actor), **extra}
+    last = None if results else _last(actor)
+    context = {"filters": found.form, "page": page, "rows": rows, "last": last, **extra}
+    context |= {"results": results, "undoable": [hold for hold, problem in results if not problem]}
     if review:
         context |= _details(review, directory, revealed=reveals(request))
         context["neighbours"] = _neighbours(actor, found.qs, review.proposed)
-    owners = [version.shelf.owner_id for version in listed]
+    around = [*listed, *(hold for hold, _problem in results), *([last.version] if last else [])]
+    owners = [version.shelf.owner_id for version in around]
     focus = [review.proposed.shelf.owner_id] if review else []
+    if reveals(request):
+        note_reading(actor, set(owners) - set(focus))  # only the open item is ever revealed
     shown = focus if reveals(request) else owners + focus
     return render_about(request, actor, shown, "review/queue.html", context, status)
 
@@ -81,8 +95,8 @@ def _neighbours(actor: Actor, found: QuerySet[Version], hold: Version) -> dict[s
 
 
 def _last(actor: Actor) -> Decision | None:
-    latest = Decision.objects.filter(actor_id=actor.id).select_related("version").order_by("-id")
-    decision = latest.first()
+    own = Decision.objects.filter(access.within_reach(actor, "version__shelf"), actor_id=actor.id)
+    decision = own.select_related("version__shelf").order_by("-id").first()
     recent = decision and not decision.undone_at and decision.at > timezone.now() - UNDO_WINDOW
     return decision if recent else None
 
@@ -96,6 +110,7 @@ def _details(review: queue.Review, directory: Directory, *, revealed: bool) -> d
     people += [each.actor_id for each in (review.decision, review.claim) if each]
     return {
         "review": review,
+        "may_keep_both": old and not keep_both.is_protected(proposed, old),
         "removed": removed,
         "added": added,
         "excerpt": excerpt(proposed.shelf_id, sources[0], revealed=revealed),

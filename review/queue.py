@@ -110,6 +110,10 @@ class Review:
         return claim if claim and claim.is_live and self.state == State.PENDING else None
 
     @property
+    def is_new(self) -> bool:
+        return timezone.now() - self.proposed.recorded_at < timedelta(minutes=1)
+
+    @property
     def due_at(self) -> datetime:
         hours = self.proposed.shelf.namespace.policy.review_hours
         return self.proposed.recorded_at + timedelta(hours=hours)

@@ -8,6 +8,7 @@ urlpatterns = [
     path("reviews", views.show, name="reviews"),
     path("reviews/count", views.count, name="review-count"),
     path("reviews/decisions", views.decide_many, name="review-decide-many"),
+    path("reviews/undo", views.undo_many, name="review-undo-many"),
     path("reviews/<uuid:id>/undo", views.undo, name="review-undo"),
     path("reviews/<uuid:id>", views.show, name="review"),
     path("reviews/<uuid:id>/decision", views.decide, name="review-decide"),

@@ -52,7 +52,7 @@ def decide(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
 @require_POST
 @staff_page(Permission.REVIEW)
 def decide_many(request: HttpRequest, actor: Actor) -> HttpResponse:
-    ids, ruling = posted_ids(request), {"decision": request.POST.get("decision")}
+    ids, ruling = _ticked(request), {"decision": request.POST.get("decision")}
     rulings = actions.Rulings.parse({"items": [ruling | {"id": each} for each in ids]})
     holds = queue.proposals(actor).prefetch_related(None).in_bulk(ids)
     results = [
@@ -74,11 +74,29 @@ def undo(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
 
 @require_POST
 @staff_page(Permission.REVIEW)
+def undo_many(request: HttpRequest, actor: Actor) -> HttpResponse:
+    results = actions.undo_many(actor, _ticked(request))
+    refused = [result.cause for result in results if isinstance(result, Refusal)]
+    counts = {"undone": len(results) - len(refused), "all": len(results)}
+    messages.success(request, _("Undone: %(undone)d of %(all)d.") % counts)
+    for cause in dict.fromkeys(refused):
+        messages.error(request, cause)
+    return _go_to(request, None)
+
+
+@require_POST
+@staff_page(Permission.REVIEW)
 def reopen(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     if review_id := actions.reopen(actor, id).review_id:
         return redirect("review", review_id)
     messages.success(request, _("This is remembered already."))
     return redirect("reviews")
+
+
+def _ticked(request: HttpRequest) -> list[UUID]:
+    if not 0 < len(ids := posted_ids(request)) <= actions.MOST_TOGETHER:
+        raise Invalid(_("Tick between 1 and %(most)d items.") % {"most": actions.MOST_TOGETHER})
+    return ids
 
 
 def _go_to(request: HttpRequest, review_id: UUID | None) -> HttpResponse:

@@ -45,6 +45,22 @@ document.addEventListener("click", async (event) => {
   button.textContent = button.dataset.copied;
 });
 
+// In a narrow or short window the menu scrolls, and should show where the reader is.
+function showCurrentSection() {
+  const menu = document.querySelector(".menu");
+  const current = menu?.querySelector("[aria-current]")?.getBoundingClientRect();
+  if (!current) return;
+  const frame = menu.getBoundingClientRect();
+  menu.scrollBy(
+    current.left - frame.left - (frame.width - current.width) / 2,
+    Math.max(current.bottom - frame.bottom, 0),
+  );
+}
+showCurrentSection();
+document.addEventListener("htmx:afterSettle", (event) => {
+  if (event.target === document.body) showCurrentSection();
+});
+
 // A swapped card takes the focus that its button had.
 document.addEventListener("htmx:afterSettle", (event) => {
   if (event.target.matches("article.memory")) event.target.focus({ preventScroll: true });

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from audit.actors import PROGRAMS, Role
 from audit.events import Event
 from memories import access
-from memories.actions import tombstones
+from memories.actions import flags, tombstones
 from memories.actions.changes import Changes
 from memories.actions.precedents import Precedents
 from memories.actions.proposals import Proposal, Result, carry_over
@@ -108,7 +108,7 @@ class _Admission:
             stated_at=stated_at,
             memory_type=judged.memory_type,
             key=key,
-            confidence=max(judged.confidence, draft.confidence),
+            confidence=1.0 if proposal.was_accepted else max(judged.confidence, draft.confidence),
             permanent=None in (judged.expires_at, draft.expires_at),
             undated_import=self.undated_import,
             suspected=self.about.suspected,
@@ -203,6 +203,8 @@ class _Admission:
         restored = version.memory.removed_at is not None
         origin = "restored" if restored else self.proposal.sources[-1].origin
         changes.log(event, version, supersedes=version.supersedes, origin=origin)
+        if version.number > 1 and not self.proposal.is_new:
+            flags.carry_report(changes, version)
         if restored:
             self._bring_back(version.memory)
         self._close_holds_against(version)
@@ -280,8 +282,18 @@ class _Admission:
         if not fresh or self.undated_import or doubtful:
             return False
         version.unconfirmed &= draft.last_stated_at <= version.last_stated_at
+        if self._owner_would_preempt_review(version):
+            return False
         version.last_stated_at = max(version.last_stated_at, draft.last_stated_at)
         return True
+
+    def _owner_would_preempt_review(self, version: Version) -> bool:
+        """A newer statement of a value closes the holds against it, reviewers' ones too."""
+        if self.changes.actor.role != Role.OWNER or version.status != Status.ACTIVE:
+            return False
+        policy = version.shelf.namespace.policy
+        waiting = self.changes.versions_of(version.memory, *UNDECIDED)
+        return any(hold.reviewer_only or policy.reviews(hold.key) for hold in waiting)
 
     def _extend(self, active: Version) -> None:
         """Gives a version the pin and the key that a repeat brought."""

@@ -2,13 +2,15 @@
 
 from uuid import UUID
 
+from django.db.models import Max
+
 from memories.actions import holds
 from memories.actions.admit import admit
 from memories.actions.changes import Changes
 from memories.actions.delete import comeback, retire
 from memories.actions.proposals import Proposal, Result
 from memories.actions.withdraw import can_return, reinstatement, withdraw
-from memories.models import OperationItem, Version
+from memories.models import Memory, OperationItem, Version
 from memories.models.operation import Stage
 from memories.rules.vocabulary import ACCEPTED, UNDECIDED, Status
 
@@ -19,8 +21,10 @@ Returning = list[tuple[OperationItem, Proposal]]
 
 def retire_all(changes: Changes, items: list[OperationItem]) -> None:
     for item in items:
-        [version] = _versions(changes, item)
-        if version.status == Status.ACTIVE:
+        version = changes.active(changes.memories[item.memory_id])
+        if version and str(version.id) in item.versions:
+            closing = [version, *changes.versions_of(version.memory, *UNDECIDED)]
+            item.versions = {str(each.id): each.status for each in closing}
             retire(changes, version)
             item.stage, item.replacement = Stage.DONE, version.memory.last_number
 
@@ -28,16 +32,19 @@ def retire_all(changes: Changes, items: list[OperationItem]) -> None:
 def restore_all(changes: Changes, items: list[OperationItem]) -> None:
     returning = []
     for item in items:
-        [version] = _versions(changes, item)
-        untouched = (
-            version.status == Status.DELETED and version.memory.last_number == item.replacement
-        )
-        if untouched and can_return(changes, version):
-            proposal = comeback(changes, version)
-            proposal.approved = True
-            returning.append((item, proposal))
+        for version in _that_were(changes, item, Status.ACTIVE):
+            untouched = (
+                version.status == Status.DELETED and version.memory.last_number == item.replacement
+            )
+            if untouched and can_return(changes, version):
+                proposal = comeback(changes, version)
+                proposal.approved = True
+                returning.append((item, proposal))
+    waiting = []
     for item, _result in _admitted(changes, returning):
         item.stage = Stage.UNDONE
+        waiting += _that_were(changes, item, *UNDECIDED)
+    _requeue(changes, waiting)
 
 
 def roll_back(changes: Changes, items: list[OperationItem]) -> None:
@@ -47,7 +54,7 @@ def roll_back(changes: Changes, items: list[OperationItem]) -> None:
         tainted = [v for v in _versions(changes, item) if v.status in (*ACCEPTED, *UNDECIDED)]
         in_use = any(version.status == Status.ACTIVE for version in tainted)
         before = earlier.get(item.memory_id) if in_use else None
-        if not tainted or (before and _is_read_only(before)):
+        if not tainted or (before and _is_read_only(before.memory)):
             continue
         item.stage, item.versions = Stage.DONE, {str(v.id): v.status for v in tainted}
         for version in tainted:
@@ -61,12 +68,11 @@ def roll_back(changes: Changes, items: list[OperationItem]) -> None:
 def roll_forward(changes: Changes, items: list[OperationItem]) -> None:
     returning, waiting = [], []
     for item in items:
-        was = {version: item.versions[str(version.id)] for version in _versions(changes, item)}
-        active = next((v for v, status in was.items() if status == Status.ACTIVE), None)
+        active = next(iter(_that_were(changes, item, Status.ACTIVE)), None)
         memory = changes.memories[item.memory_id]
         current = changes.active(memory)
         moved_on = active and (current and current.number) != item.replacement
-        if memory.removed_at or moved_on or _is_read_only(next(iter(was))):
+        if memory.removed_at or moved_on or _is_read_only(memory):
             continue
         if active is None:
             item.stage = Stage.UNDONE
@@ -76,21 +82,32 @@ def roll_forward(changes: Changes, items: list[OperationItem]) -> None:
             if current:
                 withdraw(changes, current)
             returning.append((item, reinstatement(changes, active)))
-        for version, status in was.items():
-            if status in _PAST:
-                changes.set_status(version, status)
-        waiting += [
-            v for v, status in was.items() if status in UNDECIDED and can_return(changes, v)
-        ]
+        for version in _that_were(changes, item, *_PAST):
+            changes.set_status(version, item.versions[str(version.id)])
+        waiting += _that_were(changes, item, *UNDECIDED)
     for item, _result in _admitted(changes, returning):
         item.stage = Stage.UNDONE
-    for hold in waiting:
-        holds.requeue(changes, hold)
+    _requeue(changes, waiting)
+
+
+def _requeue(changes: Changes, closed: list[Version]) -> None:
+    """One that has been reopened or proposed again meanwhile has had its turn."""
+    alike = Version.objects.filter(fingerprint__in=[hold.fingerprint for hold in closed])
+    last_proposed = dict(alike.values_list("fingerprint").annotate(Max("recorded_at")))
+    for hold in closed:
+        untouched = last_proposed[hold.fingerprint] <= hold.changed_at
+        if untouched and can_return(changes, hold) and not hold.memory.removed_at:
+            holds.requeue(changes, hold)
 
 
 def _versions(changes: Changes, item: OperationItem) -> list[Version]:
-    """Those that have not been erased since."""
-    return list(filter(None, (changes.versions.get(UUID(each)) for each in item.versions)))
+    """Those that have not since been erased, or moved to another memory."""
+    found = (changes.versions.get(UUID(each)) for each in item.versions)
+    return [version for version in found if version and version.memory_id == item.memory_id]
+
+
+def _that_were(changes: Changes, item: OperationItem, *statuses: Status) -> list[Version]:
+    return [v for v in _versions(changes, item) if item.versions[str(v.id)] in statuses]
 
 
 def _latest_untainted(changes: Changes, items: list[OperationItem]) -> dict[UUID, Version]:
@@ -108,5 +125,5 @@ def _admitted(changes: Changes, returning: Returning) -> list[tuple[OperationIte
     return [(item, result) for (item, _), result in pairs if isinstance(result, Result)]
 
 
-def _is_read_only(version: Version) -> bool:
-    return version.shelf.namespace.policy.mode == "read_only"
+def _is_read_only(memory: Memory) -> bool:
+    return memory.shelf.namespace.policy.mode == "read_only"

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from audit.actors import PROGRAMS, Actor, Role
+from audit.actors import PROGRAMS, STAFF, Actor, Role
 from audit.events import Event
 from memories import access
 from memories.access import Permission
@@ -67,12 +67,12 @@ def restore_memory(actor: Actor, memory_id: UUID) -> Result:
 
 
 def comeback(changes: Changes, deleted: Version) -> Proposal:
-    # What was once accepted needs no second look for its confidence.
-    confidence = 1.0 if deleted.activated_at else deleted.confidence
-    proposal = carry_over(changes, deleted, confidence=confidence)
+    proposal = carry_over(changes, deleted)
+    proposal.was_accepted = deleted.activated_at is not None
     proposal.returns_to, proposal.restores = deleted.memory, True
-    # Deleting and restoring must not be a way round a review.
-    proposal.reopened = not deleted.activated_at
+    # Restoring must not be a way round a review, nor an owner's way round the staff.
+    by_staff = deleted.status == Status.DELETED and deleted.changed_by_role in STAFF
+    proposal.reopened = not deleted.activated_at or (by_staff and changes.actor.role == Role.OWNER)
     # A program may undo what a program did, but not what a person chose to forget.
     proposal.overrules = deleted.changed_by_role in PROGRAMS
     return proposal

@@ -77,17 +77,23 @@ def confirm_memory(actor: Actor, memory_id: UUID) -> Result:
         draft.fingerprint = current.fingerprint
         source = proposals.source(actor, SourceInput(), draft, changes.now, Origin.CONFIRMED)
         [result] = admit(changes, [Proposal(draft, [source], dated=False, edits=current.memory)])
-        if current.flagged_at and actor.role == Role.OWNER and isinstance(result, Result):
+        settles = actor.role == Role.OWNER and _is_owners_to_settle(current)
+        if current.flagged_at and settles and isinstance(result, Result):
             unflag(changes, current)
     return accepted(result)
 
 
-def reword(changes: Changes, current: Version, content: str) -> Result:
-    """A reviewer's own words for a memory, which need no second reviewer."""
+def reword(changes: Changes, current: Version, content: str, *, approved: bool = True) -> Result:
+    """A reviewer's own words for a memory. If `approved`, they need no second reviewer."""
     draft = proposals.redraft(changes.actor, current, changes.now, content=content, confidence=1.0)
     source = proposals.source(changes.actor, SourceInput(), draft, changes.now, Origin.EDITED)
-    proposal = Proposal(draft, [source], dated=False, edits=current.memory, approved=True)
+    proposal = Proposal(draft, [source], dated=False, edits=current.memory, approved=approved)
     return accepted(admit(changes, [proposal])[0])
+
+
+def _is_owners_to_settle(version: Version) -> bool:
+    policy = version.shelf.namespace.policy
+    return version.memory_type != MemoryType.PROCEDURE and not policy.reviews(version.key)
 
 
 def _check_editable(actor: Actor, current: Version, seen: int) -> None:

@@ -3,21 +3,21 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, F, Max, Min, QuerySet
+from django.db.models import Count, F, Max, Min, Q, QuerySet
 
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
 from memories import access, personal_data
 from memories.access import Permission
-from memories.actions import requests
+from memories.actions import own_holds, requests
 from memories.actions.erasure.plan import words_elsewhere
 from memories.actions.shelves import find_owner_or_speaker
 from memories.directory import Directory
 from memories.models import Delivery, Erasure, Memory, Message, Owner, Source
 from memories.models.compliance import RequestKind
 from memories.models.session import DIALOGUE
-from memories.rules.gate import REVIEWER_ONLY
+from memories.rules.vocabulary import Status
 from memories.sessions import browse
 from memories.tenancy import tenant
 
@@ -65,7 +65,9 @@ def export_own(owner: Actor) -> dict[str, Any]:
     access.require(owner, Permission.READ)
     with tenant(owner.organization_id):
         log.record(owner, Event.OWNER_EXPORTED, owner_ref=owner.id)
-        versions = access.versions(owner).exclude(reason__in=REVIEWER_ONLY, activated_at=None)
+        taken_back = Q(status=Status.WITHDRAWN) & ~Q(id=F("memory__current"))
+        unapproved = Q(activated_at=None) | taken_back
+        versions = access.versions(owner).exclude(own_holds.kept_from(owner) & unapproved)
         sources = _grouped(Source.objects.filter(version__in=versions), "version_id", _OF_SOURCE)
         turns = Message.objects.filter(DIALOGUE, session__in=browse.sessions(owner))
         said = _grouped(turns.order_by("number"), "session_id", _OF_MESSAGE)

@@ -38,6 +38,17 @@ def flag(changes: Changes, version: Version) -> None:
     changes.log(Event.MEMORY_FLAGGED, version)
 
 
+def carry_report(changes: Changes, version: Version) -> None:
+    """A report is of the words, so it follows them when they come back as another version."""
+    same_words = Report.objects.filter(
+        decision="", version__memory=version.memory_id, version__content=version.content
+    )
+    if report := same_words.order_by("id").last():
+        Report.objects.filter(id=report.id).update(version=version.id)
+        version.flagged_at = report.reported_at
+        weigh_feedback(changes, version)
+
+
 def unflag(changes: Changes, version: Version) -> None:
     close_report(changes, version, Remedy.RIGHT)
     changes.log(Event.MEMORY_UNFLAGGED, version)

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from audit.actors import Actor, Role
+from audit.actors import Actor, ActorKind, Role
 from audit.events import Event
 from memories import access
 from memories.access import Permission
@@ -16,10 +16,10 @@ from memories.actions.admit import accepted, admit
 from memories.actions.changes import Changes, changing
 from memories.actions.proposals import Proposal, Result
 from memories.actions.withdraw import can_return, reinstatement, withdraw
-from memories.errors import Conflict, Forbidden, Invalid, Refusal
+from memories.errors import Conflict, Forbidden, Refusal
 from memories.inputs import SourceInput
 from memories.models import Source, Version
-from memories.rules.vocabulary import UNDECIDED, Origin, Outcome, Reason, Status
+from memories.rules.vocabulary import Origin, Outcome, Reason, Status
 from memories.tenancy import tenant
 
 
@@ -38,7 +38,7 @@ def deciding(actor: Actor, version_id: UUID) -> Iterator[tuple[Changes, Version]
 
 def release(changes: Changes, hold: Version, content: str | None = None) -> Result | Refusal:
     """Approves a hold, in its own words or in the reviewer's."""
-    _check_open(hold)
+    check_open(hold)
     actor = changes.actor
     own_business = actor.role == Role.OWNER
     if (
@@ -68,32 +68,8 @@ def release(changes: Changes, hold: Version, content: str | None = None) -> Resu
     return admit(changes, [proposal])[0]
 
 
-def set_apart(changes: Changes, hold: Version) -> Version:
-    """Makes a hold a memory of its own, to be released beside the version that this returns."""
-    _check_open(hold)
-    if (current := changes.active(hold.memory)) is None:
-        raise Invalid("keep_both takes a write that challenges another", field="decision")
-    if hold.shelf.namespace.policy.mode == "read_only":
-        raise access.read_only()
-    # A key has one value and one memory, so it stays behind or takes all its holds along.
-    if current.key_guessed and not hold.key_guessed and hold.key == current.key:
-        current.key = ""
-        changes.touch(current)
-    if hold.key == current.key:
-        hold.key, hold.key_guessed = "", False
-    hold.pinned &= not current.pinned
-    waiting = changes.versions_of(hold.memory, *UNDECIDED)
-    fellows = [other for other in waiting if hold.key and other.key == hold.key and other != hold]
-    number = hold.number
-    changes.move(hold, None)
-    for fellow in fellows:
-        changes.move(fellow, hold.memory)
-    changes.log(Event.REVIEW_KEPT_BOTH, current, moved=number, into=str(hold.memory_id))
-    return current
-
-
 def reject(changes: Changes, hold: Version) -> Result:
-    _check_open(hold)
+    check_open(hold)
     changes.set_status(hold, Status.REJECTED)
     changes.log(Event.REVIEW_REJECTED, hold)
     return Result.of(hold, Outcome.SUPPRESSED)
@@ -139,8 +115,10 @@ def take_back_approval(changes: Changes, hold: Version, approved_at: datetime) -
     """Puts the value that it replaced back in use, unless something has happened since."""
     released = changes.active(hold.memory)
     if released is None or released.activated_at != approved_at:
+        raise changed_since()
+    if released.sources.filter(actor_kind=ActorKind.OWNER, recorded_at__gt=approved_at).exists():
         raise Conflict(
-            _("The memory has changed since, so this cannot be undone."), code="outdated"
+            _("The owner has confirmed it since, so this cannot be undone."), code="confirmed"
         )
     withdraw(changes, released)
     if hold is not released:
@@ -152,7 +130,11 @@ def take_back_approval(changes: Changes, hold: Version, approved_at: datetime) -
             accepted(admit(changes, [reinstatement(changes, past)])[0])
 
 
-def _check_open(hold: Version) -> None:
+def changed_since() -> Conflict:
+    return Conflict(_("The memory has changed since, so this cannot be undone."), code="outdated")
+
+
+def check_open(hold: Version) -> None:
     if hold.status == Status.HELD:
         return
     if hold.status == Status.LAPSED:

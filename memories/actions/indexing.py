@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from memories import sql
 from memories.digests import digest_number
 from memories.models import IndexEntry, Source, Topic, Version
+from memories.models.index_entry import REPORTED
 from memories.providers.embeddings import Vectors, model_name
 from memories.recall.terms import analyze
 from memories.rules.repeats import details
@@ -23,6 +24,8 @@ def new_entries(
             analysis=analyze(version.content, version.key, details(version.attributes)),
             session=_session_number(version, first_sessions.get(version.id, "")),
         )
+        if version.flagged_at:
+            entry.feedback = REPORTED
         set_vector(entry, vectors, version.content)
         entries.append(entry)
     return entries

@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
-from memories.actions import holds
+from memories.actions import holds, keep_both
 from memories.actions.admit import accepted
 from memories.actions.changes import changing
 from memories.actions.proposals import Result
 from memories.errors import NotFound
 from memories.models import Version
-from memories.models.memory import has_status
+from memories.models.memory import has_status, key_like
 from memories.rules.gate import REVIEWER_ONLY
 from memories.rules.vocabulary import Status
 from memories.tenancy import tenant
@@ -26,16 +26,23 @@ MOST = 99
 _ALL = Q()
 
 
+def kept_from(owner: Actor) -> Q:
+    """Holds, open or closed, that are not an owner's. The policy may have tightened since."""
+    tightened = Q(id=None)
+    for namespace in access.namespaces(owner):
+        here = Q(shelf__namespace=namespace.id)
+        if namespace.policy.mode != "auto":
+            tightened |= here
+        for pattern in namespace.policy.protected_keys:
+            tightened |= here & key_like(pattern)
+    return Q(reason__in=REVIEWER_ONLY) | (~Q(reason="") & tightened)
+
+
 def questions(owner: Actor, among: Q = _ALL) -> list[UUID]:
-    """The holds that an owner may settle. The policy may have tightened since they were held."""
-    policies = {namespace.id: namespace.policy for namespace in access.namespaces(owner)}
+    """The holds that an owner may settle."""
     waiting = access.versions(owner).filter(among, has_status(Status.HELD), memory__removed_at=None)
-    theirs = waiting.exclude(reason__in=REVIEWER_ONLY).order_by("queue_rank", "id")
-    return [
-        hold
-        for hold, key, namespace in theirs.values_list("id", "key", "shelf__namespace")[:MOST]
-        if policies[namespace].mode == "auto" and not policies[namespace].protects(key)
-    ]
+    theirs = waiting.exclude(kept_from(owner)).order_by("queue_rank", "id")
+    return list(theirs.values_list("id", flat=True)[:MOST])
 
 
 def answer(owner: Actor, version_id: UUID, choice: Answer) -> Result:
@@ -49,5 +56,5 @@ def answer(owner: Actor, version_id: UUID, choice: Answer) -> Result:
             if choice == "no":
                 return holds.reject(changes, hold)
             if choice == "both":
-                holds.set_apart(changes, hold)
+                keep_both.set_apart(changes, hold)
             return accepted(holds.release(changes, hold))

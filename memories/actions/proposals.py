@@ -48,6 +48,8 @@ class Proposal:
     #: The caller said nothing of a pin, so a new value for a pinned key stays pinned.
     inherits_pin: bool = False
     restores: bool = False
+    #: It was in use before, so its confidence needs no second look.
+    was_accepted: bool = False
     approved: bool = False
     reopened: bool = False
     #: Lets a program bring back what was rejected or deleted, as a person always may.

@@ -7,9 +7,11 @@ from uuid import UUID
 from django.utils import timezone
 
 from audit import log
-from audit.actors import STAFF, Actor
+from audit.actors import STAFF, Actor, ActorKind
 from audit.events import Event
 from audit.models import Entry
+from memories.models import Owner
+from memories.tenancy import tenant
 
 #: Reading about one owner again within this time is the same reading.
 SITTING = timedelta(minutes=10)
@@ -29,3 +31,11 @@ def note_reading(
         since = timezone.now() - SITTING
         owners -= {owner for who, at, owner in rows if who == actor.id and at > since}
     Entry.objects.bulk_create(log.entry(actor, event, owner_ref=owner) for owner in owners)
+
+
+def note_reading_by_name(actor: Actor, owner_ids: Iterable[str]) -> None:
+    """For a staff key on a path that must stay quick: anybody else's reading costs no query."""
+    if actor.kind == ActorKind.KEY and actor.role in STAFF:
+        with tenant(actor.organization_id):
+            named = Owner.objects.filter(external_id__in=owner_ids)
+            note_reading(actor, named.values_list("id", flat=True))

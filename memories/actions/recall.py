@@ -12,6 +12,7 @@ from django.db import transaction
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
+from memories.actions.reading import note_reading_by_name
 from memories.inputs import Question
 from memories.models.base import new_id
 from memories.models.memory import local_time
@@ -30,7 +31,9 @@ MAX_PINNED = 100
 
 
 def recall(actor: Actor, question: Question) -> Answer:
-    return _recall(actor, question)[0]
+    answer = _recall(actor, question)[0]
+    note_reading_by_name(actor, question.owners)
+    return answer
 
 
 def rehearse(actor: Actor, question: Question) -> tuple[Answer, Search]:

@@ -13,15 +13,16 @@ from audit.models import Entry
 from memories import access
 from memories.access import Permission
 from memories.actions import shelves
-from memories.actions.delete import delete_versions
+from memories.actions.delete import check_deletable, delete_versions
 from memories.actions.erase import erase
 from memories.actions.erasure.plan import Plan
 from memories.actions.places import find_place, namespaces_for
 from memories.errors import Conflict
-from memories.models import Erasure, Session
+from memories.models import Erasure, Session, Version
 from memories.models.compliance import ErasureKind
 from memories.rules.screen import Screen
 from memories.rules.screening import Kind
+from memories.rules.vocabulary import Status
 from memories.sessions import browse
 from memories.sessions.inputs import NewState, SessionName
 from memories.tenancy import tenant
@@ -81,19 +82,23 @@ def clear_expired_states(actor: Actor) -> None:
 def delete_session(actor: Actor, name: SessionName, *, memories: bool = False) -> None:
     """Removes the transcript, summary, state and jobs for good.
 
-    With `memories`, those that came from it alone are deleted as well. Others keep their quotes.
+    With `memories`, those that came from it alone are deleted as well, and the past versions that
+    did are erased, or a rollback could bring them back. Others keep their quotes.
     """
     access.require(actor, Permission.DELETE)
     with tenant(actor.organization_id):
         session = browse.find_session(actor, name)
         shelves.lock([session.shelf])
-        if memories:
-            delete_versions(actor, browse.came_from(session))
+        taught = browse.came_from(session) if memories else Version.objects.none()
+        delete_versions(actor, taught)
+        past = taught.exclude(status=Status.DELETED)
+        for version in past.select_related("shelf__namespace"):
+            check_deletable(actor, version)
         asked = Erasure(
             kind=ErasureKind.TRANSCRIPT, subject=session.id, owner_ref=session.shelf.owner_id
         )
         place = {"namespace_id": session.shelf.namespace_id, "session": str(session.id)}
-        erase(actor, asked, lambda: Plan(sessions=[session.id]), **place)
+        erase(actor, asked, lambda: Plan(sessions=[session.id]).add_versions(past), **place)
 
 
 def entry(actor: Actor, event: Event, session: Session, **details: Any) -> Entry:

@@ -9,11 +9,10 @@ from memories import sql
 from memories.actions.batches import BATCH, change_versions
 from memories.actions.changes import Changes
 from memories.models import Delivery, IndexEntry, Version
+from memories.models.index_entry import REPORTED
 from memories.tenancy import tenant
 
 USE_WINDOW_DAYS = 30
-#: Votes stay within 1 of 0, and only order equals. This puts a memory behind lesser matches too.
-REPORTED = -12.0
 
 # Use is the share of recent days on which a version answered, so a burst of retries counts once.
 _CHANGED_USE = f"""

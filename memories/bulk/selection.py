@@ -3,7 +3,7 @@ from datetime import datetime
 from typing import Self
 from uuid import UUID
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from pydantic import model_validator
 
@@ -12,11 +12,12 @@ from memories import access
 from memories.access import Permission
 from memories.errors import Invalid
 from memories.inputs import Input
-from memories.models import Source, Version
+from memories.lineage import HANDLING, resting_on
+from memories.models import Version
 from memories.models.memory import has_status, key_like
 from memories.models.operation import OperationKind
 from memories.rules.fields import Attributes, Key, Moment, Name, Slug
-from memories.rules.vocabulary import ACCEPTED, UNDECIDED, MemoryType, Origin, Status
+from memories.rules.vocabulary import ACCEPTED, UNDECIDED, MemoryType, Status
 
 SAMPLE = 30
 
@@ -26,6 +27,9 @@ _NARROWING = {
     OperationKind.ROLL_BACK: ("api_key_id", "session_id", "import_id"),
 }
 _OF_SOURCE = {"api_key_id": "actor_id", "session_id": "session_id", "import_id": "import_id"}
+_OF_TIME = {"since": "recorded_at__gte", "until": "recorded_at__lte"}
+#: The filters whose values can say nothing about an owner.
+_IMPERSONAL = {"namespace", "memory_type", "api_key_id", "since", "until"}
 _OF_VERSION = {
     "namespace": "shelf__namespace__name",
     "owner_id": "shelf__owner__external_id",
@@ -59,8 +63,10 @@ class Selection(Input):
         return self
 
     @property
-    def criteria(self) -> list[str]:
-        return [name for name in Selection.model_fields if name != "kind" and getattr(self, name)]
+    def criteria(self) -> dict[str, str | None]:
+        kept = self.model_dump(mode="json", include=_IMPERSONAL)
+        given = (name for name in Selection.model_fields if name != "kind" and getattr(self, name))
+        return {name: kept.get(name) for name in given}
 
 
 class Confirmed(Selection):
@@ -100,15 +106,10 @@ def chosen(actor: Actor, selection: Selection, written_by: datetime) -> QuerySet
     )
     if selection.key:
         found = found.filter(key_like(selection.key))
-    if selection.since:
-        found = found.filter(recorded_at__gte=selection.since)
-    if selection.until:
-        found = found.filter(recorded_at__lte=selection.until)
-    if blamed := _given(selection, _OF_SOURCE):
-        sources = Source.objects.filter(version=OuterRef("id"))
-        # What somebody else has stated too stands. A reviewer's rewording is no such statement.
-        others = sources.exclude(blamed).exclude(origin=Origin.EDITED)
-        found = found.filter(Exists(sources.filter(blamed)), ~Exists(others))
+    written = _given(selection, _OF_TIME)
+    blamed = _given(selection, _OF_SOURCE)
+    # What somebody else has stated or confirmed too stands.
+    found = found.filter(resting_on(blamed, HANDLING, among=written) if blamed else written)
     if selection.kind == OperationKind.RETIRE:
         return found.filter(has_status(Status.ACTIVE))
     return found.filter(status__in=[*ACCEPTED, *UNDECIDED], memory__removed_at=None)

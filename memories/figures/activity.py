@@ -2,10 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, timedelta, tzinfo
 from typing import Self
 
 from django.db.models import Sum
+from django.utils import timezone
 
 from audit.actors import Actor
 from memories.figures import tallies
@@ -67,16 +68,18 @@ class Activity:
 
 
 def activity(
-    actor: Actor, last: date, days: int, span: int, namespace_id: int | None
+    actor: Actor, zone: tzinfo, days: int, span: int, namespace_id: int | None
 ) -> tuple[Activity, list[Activity]]:
     """That of the whole period, and of each `span` of days in it."""
+    last = timezone.localdate(timezone=zone)
     every = [last - timedelta(ago) for ago in reversed(range(days))]
-    counts = tallies.daily_counts(actor, every[0], namespace_id)
+    counts = tallies.daily_counts(actor, every, zone, namespace_id)
     used = ModelUse.objects.filter(day__gte=every[0])
     used = used.filter(namespace=namespace_id) if namespace_id else used
     sums = Sum("prompt_tokens"), Sum("completion_tokens")
     for day, prompt, completion in used.values_list("day").annotate(*sums):
-        counts[day].update(prompt_tokens=prompt, completion_tokens=completion)
+        # These are kept by the UTC days of their caps, of which one may be ahead of ours.
+        counts[min(day, last)].update(prompt_tokens=prompt, completion_tokens=completion)
 
     def over(some: list[date]) -> Activity:
         total: Counter[str] = Counter()

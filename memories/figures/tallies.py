@@ -1,11 +1,11 @@
-"""Counts by day (UTC): tallies up to a mark, and the logs themselves from there on.
+"""Counts by hour: tallies up to a mark, and the logs themselves from there on.
 
 Both come from one statement over rows whose counted columns never change. Feedback is counted from
-its audit entry, under the day of its recall, and takes away the word that it replaces.
+its audit entry, under the hour of its recall, and takes away the word that it replaces.
 """
 
 from collections import Counter, defaultdict
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from django.utils import timezone
@@ -39,22 +39,22 @@ _COUNTS = f"""
         SELECT at, event, namespace_id, details FROM audit_entry
         WHERE organization_id = %(organization)s AND at >= %(since)s AND at < %(until)s
     ), recalls AS (
-        SELECT (at AT TIME ZONE 'UTC')::date AS day, asked, results > 0 AS found,
+        SELECT date_trunc('hour', at, 'UTC') AS hour, asked, results > 0 AS found,
             floor({STEPS} * ln(greatest(microseconds, 1)::float8) / ln(2::float8))::int AS step,
             count(*) AS times, sum(delivered) AS delivered
         FROM memories_recall
         WHERE organization_id = %(organization)s AND at >= %(since)s AND at < %(until)s
         GROUP BY 1, 2, 3, 4
-    ), counted(day, namespace_id, measure, count) AS (
-        SELECT (at AT TIME ZONE 'UTC')::date, coalesce(namespace_id, 0), event, 1
+    ), counted(hour, namespace_id, measure, count) AS (
+        SELECT date_trunc('hour', at, 'UTC'), coalesce(namespace_id, 0), event, 1
         FROM entries WHERE event = ANY(%(writes)s::text[])
         UNION ALL
-        SELECT day, 0, measure, count FROM recalls, LATERAL (VALUES
+        SELECT hour, 0, measure, count FROM recalls, LATERAL (VALUES
             ('latency:' || step, times), ('delivered', delivered),
             (CASE WHEN asked AND found THEN 'hit' WHEN asked THEN 'miss' END, times)
         ) AS each(measure, count)
         UNION ALL
-        SELECT (recall.at AT TIME ZONE 'UTC')::date, 0, word || CASE
+        SELECT date_trunc('hour', recall.at, 'UTC'), 0, word || CASE
             WHEN event = '{Event.MEMORY_RATED}' THEN ''
             WHEN recall.results > 0 THEN ':with' ELSE ':without' END, count
         FROM entries,
@@ -63,22 +63,22 @@ _COUNTS = f"""
             LATERAL (VALUES (details->>'verdict', 1), (details->>'was', -1)) AS said(word, count)
         WHERE event IN ('{Event.MEMORY_RATED}', '{Event.TASK_REPORTED}')
     )
-    SELECT day, namespace_id, measure, sum(count)::bigint AS count
+    SELECT hour, namespace_id, measure, sum(count)::bigint AS count
     FROM counted WHERE measure IS NOT NULL GROUP BY 1, 2, 3
 """
 _ADD = f"""
-    INSERT INTO memories_tally AS tally (organization_id, day, namespace_id, measure, count)
+    INSERT INTO memories_tally AS tally (organization_id, hour, namespace_id, measure, count)
     SELECT %(organization)s, * FROM ({_COUNTS}) fresh
-    ON CONFLICT (organization_id, day, namespace_id, measure)
+    ON CONFLICT (organization_id, hour, namespace_id, measure)
     DO UPDATE SET count = tally.count + excluded.count
 """
 _READ = f"""
-    SELECT day, measure, sum(count)::bigint FROM (
-        SELECT day, namespace_id, measure, count FROM memories_tally
+    SELECT width_bucket(hour, %(midnights)s::timestamptz[]), measure, sum(count)::bigint FROM (
+        SELECT hour, namespace_id, measure, count FROM memories_tally
         WHERE organization_id = %(organization)s
         UNION ALL ({_COUNTS})
     ) both_parts
-    WHERE day >= %(first)s AND (%(namespace)s = 0 OR namespace_id IN (0, %(namespace)s))
+    WHERE hour >= %(first)s AND (%(namespace)s = 0 OR namespace_id IN (0, %(namespace)s))
     GROUP BY 1, 2
 """
 # Rows commit out of order, but none can still appear from before the oldest open transaction.
@@ -100,16 +100,20 @@ def bring_up_to_date(actor: Actor) -> None:
             mark.save()
 
 
-def daily_counts(actor: Actor, first: date, namespace_id: int | None) -> dict[date, Counter[str]]:
-    """Call it in a snapshot, so that the mark and the tallies agree."""
+def daily_counts(
+    actor: Actor, days: list[date], zone: tzinfo, namespace_id: int | None
+) -> dict[date, Counter[str]]:
+    """An hour counts under the day on which it begins.
+
+    Call it in a snapshot, so that the mark and the tallies agree.
+    """
     mark = TallyMark.objects.values_list("until", flat=True).first() or NEVER
-    since = max(mark, datetime.combine(first, time(), UTC))
-    params = _between(actor.organization_id, since, timezone.now() + SLACK)
+    midnights = [datetime.combine(day, time(), zone) for day in days]
+    params = _between(actor.organization_id, max(mark, midnights[0]), timezone.now() + SLACK)
+    params |= {"midnights": midnights, "first": midnights[0], "namespace": namespace_id or 0}
     counts: dict[date, Counter[str]] = defaultdict(Counter)
-    for day, measure, n in sql.run(
-        _READ, params | {"first": first, "namespace": namespace_id or 0}
-    ):
-        counts[day][measure] = n
+    for place, measure, n in sql.run(_READ, params):
+        counts[days[place - 1]][measure] = n
     return counts
 
 

@@ -4,6 +4,9 @@ from pgvector.django import VectorField
 from memories.models.base import TenantModel
 from memories.models.memory import Version
 
+#: Votes stay within 1 of 0, and only order equals. This puts a memory behind lesser matches too.
+REPORTED = -12.0
+
 
 class IndexEntry(TenantModel):
     """What recall ranks a version by."""

@@ -24,13 +24,13 @@ class Stage(models.TextChoices):
 
 
 class Operation(TenantModel):
-    """A change to many memories. What was typed to choose them is not kept."""
+    """A change to many memories."""
 
     id = models.UUIDField(primary_key=True, default=new_id)
     kind = models.TextField(choices=OperationKind)
     stage = models.TextField(choices=Stage, default=Stage.RUNNING.value)
-    #: The names of the filters that chose the memories.
-    criteria = models.JSONField(default=list)
+    #: The filters that chose the memories, without the values that could be about an owner.
+    criteria = models.JSONField(default=dict)
     total = models.IntegerField(default=0)
     changed = models.IntegerField(default=0)
     undone = models.IntegerField(default=0)

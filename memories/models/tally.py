@@ -1,4 +1,4 @@
-"""Daily counts of what the logs hold, so that the overview need not read the logs."""
+"""Hourly counts of what the logs hold, so that the overview need not read the logs."""
 
 from django.db import models
 
@@ -6,7 +6,8 @@ from memories.models.base import TenantModel
 
 
 class Tally(TenantModel):
-    day = models.DateField()
+    #: Its start. Hours, so that they can be added up to days in any time zone.
+    hour = models.DateTimeField()
     #: 0 for what belongs to no one namespace.
     namespace_id = models.BigIntegerField()
     measure = models.TextField()
@@ -15,7 +16,7 @@ class Tally(TenantModel):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["organization_id", "day", "namespace_id", "measure"], name="one_tally"
+                fields=["organization_id", "hour", "namespace_id", "measure"], name="one_tally"
             )
         ]
 

@@ -23,13 +23,15 @@ LATELY = timedelta(days=30)
 MOST_EARLIER = 20
 MOST_SOURCES = 10
 
+_OUT_OF_USE = (Status.DELETED, Status.WITHDRAWN)
+
 
 def memories(owner: Actor) -> QuerySet[Memory]:
     """What is or was in use. A write that was never accepted is not the owner's to see here."""
     own_holds = Version.objects.filter(
         has_status(Status.HELD), proposed_by_id=owner.id, reason__in=REVIEWER_ONLY
     )
-    used = has_status(Status.ACTIVE, "current__") | Q(current__status=Status.DELETED)
+    used = has_status(Status.ACTIVE, "current__") | Q(current__status__in=_OUT_OF_USE)
     own_undo = Q(
         current__status=Status.HELD, current__changed_by_role=Role.OWNER, removed_at__isnull=False
     )
@@ -52,6 +54,7 @@ def card(memory: Memory) -> dict[str, Any]:
     return {
         "memory": memory,
         "heading": wording.HEADINGS[memory.current.memory_type],
+        "gone": memory.current.status != Status.ACTIVE,
         "source": source,
         "provenance": wording.provenance(source),
         "purged_at": memory.removed_at and memory.removed_at + grace,

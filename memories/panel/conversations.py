@@ -2,6 +2,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -17,6 +18,7 @@ from memories.panel.visits import owner_page
 from memories.rules.vocabulary import Status
 from memories.sessions import browse
 from memories.sessions.inputs import SessionName
+from memories.veil import known_values
 
 PAGE_SIZE = 30
 
@@ -26,7 +28,8 @@ PAGE_SIZE = 30
 def listing(request: HttpRequest, owner: Actor) -> HttpResponse:
     found = browse.with_openings(browse.sessions(owner).filter(last_number__gt=0))
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
-    return render_page(request, owner, "panel/conversations.html", {"page": page})
+    context = {"page": page, "known_values": known_values(Q(shelf__owner=owner.id))}
+    return render_page(request, owner, "panel/conversations.html", context)
 
 
 @revealable
@@ -36,6 +39,7 @@ def show(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
     learnt = browse.came_from(session).filter(has_status(Status.ACTIVE)).order_by("id")
     context = {
         "session": session,
+        "known_values": known_values(Q(shelf=session.shelf_id)),
         "page": browse.dialogue_page(session, request.GET.get("page")),
         "learnt": Paginator(learnt, PAGE_SIZE).page(1),
     }

@@ -38,7 +38,8 @@ def panel(request: HttpRequest, owner: Actor) -> HttpResponse:
 @require_safe
 @owner_page(Permission.READ)
 def forgotten(request: HttpRequest, owner: Actor) -> HttpResponse:
-    deleted = cards.memories(owner).filter(removed_at__isnull=False).order_by("-removed_at")
+    deleted = cards.memories(owner).exclude(current__status=Status.ACTIVE)
+    deleted = deleted.order_by("-current__changed_at")
     return render_page(request, owner, "panel/forgotten.html", _page(request, owner, deleted, "id"))
 
 

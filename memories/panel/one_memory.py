@@ -22,6 +22,7 @@ from memories.pages import content_error, is_partial, posted_text, revealable, r
 from memories.panel import cards, wording
 from memories.panel.layout import render_page
 from memories.panel.visits import owner_page
+from memories.veil import values_in
 
 
 @revealable
@@ -37,7 +38,10 @@ def show(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
 @owner_page(Permission.EDIT)
 def correct(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
     memory = cards.find(owner, id)
-    if request.method == "GET":
+    if request.method == "GET" and values_in(memory.current.content, memory.current.key):
+        # The words cannot be edited unseen, and the card offers to reveal them.
+        return _render(request, owner, "panel/card.html", {"card": cards.card(memory)})
+    if request.method == "GET" or reveals(request):
         return _form(request, owner, memory, memory.current.content)
     content, seen = posted_text(request, "content"), request.POST.get("version", "")[:9]
     try:

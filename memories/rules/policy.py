@@ -75,6 +75,10 @@ class Policy(BaseModel):
         by_type: dict[Any, int] = self.fade_days
         return tuple(by_type.get(kind, NEVER) for kind in MemoryType)
 
+    def reviews(self, key: str) -> bool:
+        """Whether what is said under a key is for a reviewer to settle, and not for its owner."""
+        return self.mode == "review_all" or self.protects(key)
+
     def protects(self, key: str) -> bool:
         return bool(key) and any(fnmatchcase(key, pattern) for pattern in self.protected_keys)
 

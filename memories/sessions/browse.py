@@ -4,7 +4,7 @@ from uuid import UUID
 
 import django_filters
 from django.core.paginator import Page, Paginator
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Left
 from django.utils.translation import gettext as _
 
@@ -12,7 +12,8 @@ from audit.actors import Actor
 from memories import access
 from memories.access import Permission
 from memories.errors import NotFound
-from memories.models import Job, Message, Session, Source, Version
+from memories.lineage import resting_on
+from memories.models import Job, Message, Session, Version
 from memories.models.base import choices
 from memories.models.job import JobStatus
 from memories.models.session import DIALOGUE, Speaking
@@ -47,13 +48,9 @@ def with_openings(found: QuerySet[Session]) -> QuerySet[Session]:
 
 
 def came_from(session: Session) -> QuerySet[Version]:
-    """The versions that were stated in a session, and in no other."""
-    sources = Source.objects.filter(version=OuterRef("id"))
-    return Version.objects.filter(
-        Exists(sources.filter(session_id=session.external_id)),
-        ~Exists(sources.exclude(session_id__in=["", session.external_id])),
-        shelf=session.shelf_id,
-    )
+    """The versions that were stated in a session, and nowhere else."""
+    here = Q(shelf=session.shelf_id)
+    return Version.objects.filter(here, resting_on(Q(session_id=session.external_id), among=here))
 
 
 def session(actor: Actor, name: SessionName | ContextRequest) -> Session | None:

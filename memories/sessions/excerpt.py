@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from memories.models import Message, Source
 from memories.models.session import DIALOGUE
-from memories.veil import as_text
+from memories.veil import as_text, known_values, values_in
 
 AROUND = 3
 #: How much is shown of a turn, or on either side of the quote.
@@ -24,10 +26,11 @@ def excerpt(shelf_id: int, source: Source, *, revealed: bool) -> list[Line]:
     if not source.message_id or not (said := turns.filter(external_id=source.message_id).first()):
         return []
     near = turns.filter(DIALOGUE, number__range=(said.number - AROUND, said.number + AROUND))
-    quote = as_text(source.text, revealed=revealed)
+    known = known_values(Q(shelf=shelf_id)) | values_in(source.text, source.version.key)
+    quote = as_text(source.text, revealed=revealed, known=known)
     lines = []
     for message in near.order_by("number"):
-        text = as_text(message.content, revealed=revealed)
+        text = as_text(message.content, revealed=revealed, known=known)
         before, quoted, after = text.partition(quote) if quote else (text, "", "")
         if quoted and message.number <= said.number:
             lead = "…" * (len(before) > LENGTH) + before[-LENGTH:]

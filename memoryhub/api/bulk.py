@@ -44,7 +44,8 @@ class Operation:
     id: UUID
     kind: OperationKind
     stage: Stage
-    criteria: list[str]
+    #: The filters given. A value that could be about an owner is not kept, and is null.
+    criteria: dict[str, str | None]
     #: How many memories were chosen, have been changed, and have been changed back.
     total: int
     changed: int

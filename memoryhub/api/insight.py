@@ -26,12 +26,13 @@ class Overview(Endpoint):
             OpenApiParameter(
                 "namespace", description="Narrows writes, the queue, approval and tokens."
             ),
+            OpenApiParameter("time_zone", description="Where days are counted. Defaults to UTC."),
         ],
         responses=Figures,
         tags=TAGS,
     )
     def get(self, request: Request) -> Response:
-        """Writes, review, recall, task outcomes and model use over the last days (UTC)."""
+        """Writes, review, recall, task outcomes and model use over the last days."""
         self.allow_parameters(Period.model_fields)
         with self.reading():
             return Response(figures(self.actor, Period.parse(request.query_params.dict())))

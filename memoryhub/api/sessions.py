@@ -165,7 +165,9 @@ class State(SessionEndpoint):
         """A session's working state."""
         name = self.named_session()
         with self.reading():
-            return Response(WorkingState.of(browse.session(self.actor, name)))
+            session = browse.session(self.actor, name)
+            self.read_about([session.shelf.owner_id] if session else [])
+            return Response(WorkingState.of(session))
 
     @extend_schema(operation_id="set_state", request=NewState, responses=WorkingState, tags=TAGS)
     def put(self, request: Request) -> Response:

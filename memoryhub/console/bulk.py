@@ -1,5 +1,6 @@
 """Retiring and rolling back in bulk: choose, preview, confirm, undo."""
 
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -7,6 +8,7 @@ from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.timezone import localtime
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods, require_POST
 
@@ -17,7 +19,7 @@ from memories.actions import bulk
 from memories.bulk.selection import Confirmed, Selection, preview
 from memories.directory import Directory
 from memories.errors import Invalid
-from memories.models import ApiKey
+from memories.models import ApiKey, Operation
 from memories.models.operation import OperationKind
 from memories.pages import render_about, staff_page
 from memories.rules.fields import MAX_NAME
@@ -35,6 +37,11 @@ def _time(label: Any) -> forms.DateTimeField:
     return forms.DateTimeField(label=label, required=False, widget=widget)
 
 
+class JsonField(forms.JSONField):
+    def prepare_value(self, value: Any) -> Any:
+        return "" if value is None else super().prepare_value(value)
+
+
 class SelectionForm(forms.Form):
     api_key_id = forms.ChoiceField(label=_("API key"), required=False)
     session_id = _text(_("Session id"))
@@ -45,6 +52,11 @@ class SelectionForm(forms.Form):
     )
     key = _text(_("Attribute (* matches anything)"))
     contains = _text(_("Contains the words"))
+    attributes = JsonField(
+        label=_("Has the details (JSON)"),
+        required=False,
+        widget=forms.TextInput({"placeholder": '{"plan": "legacy"}'}),
+    )
     owner_id = _text(_("Owner id"))
     since = _time(_("Written from"))
     until = _time(_("Written until"))
@@ -65,7 +77,7 @@ class SelectionForm(forms.Form):
         for name in (
             ("api_key_id", "session_id", "import_id")
             if retiring
-            else ("memory_type", "key", "contains")
+            else ("memory_type", "key", "contains", "attributes")
         ):
             del self.fields[name]
 
@@ -83,21 +95,28 @@ def choose(request: HttpRequest, actor: Actor) -> HttpResponse:
                 bulk.start(actor, Confirmed.parse(given | {"previewed_at": previewed_at}))
                 return redirect(request.get_full_path())
             found = preview(actor, Selection.parse(given))
-        except Invalid:
+        except Invalid as refusal:
             needed = (
                 _("Name a key, a session or an import.")
                 if rolling
                 else _("Say which memories, by more than their dates.")
             )
-            form.add_error(None, needed)
+            field = refusal.errors[0]["field"] if refusal.errors else ""
+            if field in form.fields:
+                form.add_error(field, _("This value cannot be used."))
+            else:
+                form.add_error(None, needed)
 
     page = Paginator(bulk.operations(actor), PAGE_SIZE).get_page(request.GET.get("page"))
+    blamed = [UUID(key) for each in page if (key := each.criteria.get("api_key_id"))]
+    names = Directory(actor).names([*blamed, *(operation.actor_id for operation in page)])
     context = {
         "kind": kind,
         "form": form,
         "found": found,
         "page": page,
-        "names": Directory(actor).names(operation.actor_id for operation in page),
+        "history": [(operation, _criteria(operation, names)) for operation in page],
+        "names": names,
     }
     owners = [version.shelf.owner_id for version in found.sample] if found else []
     status = 400 if form.errors else 200
@@ -109,3 +128,20 @@ def choose(request: HttpRequest, actor: Actor) -> HttpResponse:
 def undo(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     bulk.undo(actor, id)
     return redirect("bulk")
+
+
+def _criteria(operation: Operation, names: dict[Any, str]) -> list[tuple[Any, Any]]:
+    """Each filter's label, and its value if that was kept."""
+
+    def shown(name: str, value: Any) -> Any:
+        if name in ("since", "until"):
+            return f"{localtime(datetime.fromisoformat(value)):%Y-%m-%d %H:%M}"
+        if name == "api_key_id":
+            return names.get(UUID(value), value)
+        return labels.TYPES[value] if name == "memory_type" else value
+
+    return [
+        (field.label, shown(name, operation.criteria[name]))
+        for name, field in SelectionForm.base_fields.items()
+        if name in operation.criteria
+    ]

@@ -5,7 +5,7 @@ from uuid import UUID
 
 import orjson
 from django.core.paginator import Paginator
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
@@ -20,6 +20,7 @@ from memories.models.memory import has_status
 from memories.pages import download, page_of_rows, render_about, revealable, searched, staff_page
 from memories.rules.vocabulary import Status
 from memories.sessions import browse as sessions
+from memories.veil import known_values
 
 PAGE_SIZE = 30
 SESSIONS_SHOWN = 10
@@ -60,6 +61,7 @@ def show(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
         "page": page,
         "rows": rows,
         "talks": Paginator(talks, SESSIONS_SHOWN).get_page(request.GET.get("talks")),
+        "known_values": known_values(Q(shelf__owner=owner)),
     }
     return render_about(request, actor, [owner.id], "console/owner.html", context)
 
@@ -69,6 +71,7 @@ def show(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
 def conversation(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     session = sessions.session_by_id(actor, id)
     context = {"session": session, "page": sessions.dialogue_page(session, request.GET.get("page"))}
+    context["known_values"] = known_values(Q(shelf=session.shelf_id))
     owners = [session.shelf.owner_id]
     return render_about(request, actor, owners, "console/conversation.html", context)
 

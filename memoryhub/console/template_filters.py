@@ -87,7 +87,8 @@ def has_hidden(version: Version) -> bool:
 def said(context: template.Context, value: Any, key: str = "", chars: int = 0) -> SafeString:
     """Users' text or attributes, without their personal values unless the page is `revealed`."""
     value = str(value) if isinstance(value, Promise) else value
-    text = veil.as_text(value, key, revealed=bool(context.get("revealed")))
+    known = context.get("known_values") or ()
+    text = veil.as_text(value, key, revealed=bool(context.get("revealed")), known=known)
     shown = escape(Truncator(text).chars(chars) if chars and len(text) > chars else text)
     return mark_safe(shown.replace(veil.HIDDEN, f'<span class="veil">{veil.HIDDEN}</span>'))
 

@@ -1,7 +1,9 @@
+from datetime import datetime
 from functools import partial
 from typing import Self
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 from pydantic import model_validator
 
@@ -58,6 +60,11 @@ def note_kept_both(changes: Changes, *versions: Version) -> None:
         found_at=changes.now,
         **_decided(changes, Settlement.KEEP_BOTH),
     )
+
+
+def forget_kept_both(memory_id: UUID, noted_at: datetime) -> None:
+    either = Q(older__memory=memory_id) | Q(newer__memory=memory_id)
+    Contradiction.objects.filter(either, decision=Settlement.KEEP_BOTH, found_at=noted_at).delete()
 
 
 def _apply(pair_id: UUID, ruling: PairRuling, changes: Changes, versions: list[Version]) -> None:

@@ -6,17 +6,17 @@ from pydantic import model_validator
 
 from audit.actors import Actor
 from audit.events import Event
-from memories.actions.changes import changing
+from memories.actions.changes import Changes, changing
 from memories.actions.delete import retire
 from memories.actions.edit import reword
 from memories.actions.flags import close_report
-from memories.errors import Conflict, Invalid
+from memories.errors import Conflict, Forbidden, Invalid
 from memories.inputs import Input
-from memories.models import Report
+from memories.models import Report, Version
 from memories.models.feedback import Remedy
 from memories.rules.fields import Content, Text
 from memories.rules.screen import Screen
-from memories.rules.vocabulary import Status
+from memories.rules.vocabulary import Outcome, Status
 from memories.tenancy import tenant
 from review.reports.queue import find_report
 
@@ -52,7 +52,14 @@ def settle(actor: Actor, report_id: UUID, ruling: ReportRuling) -> Report:
             close_report(changes, current, ruling.decision, screen.text(ruling.note, "note"))
             changes.log(Event.REPORT_SETTLED, current, how=ruling.decision)
             if content:
-                reword(changes, current, content)
+                _correct(changes, current, content, report)
             elif ruling.decision == Remedy.DELETE:
                 retire(changes, current)
         return find_report(actor, report_id)
+
+
+def _correct(changes: Changes, current: Version, content: str, report: Report) -> None:
+    """Whoever is the only one to have reported a memory is merely editing it."""
+    alone = {reporter["id"] for reporter in report.reporters} == {str(changes.actor.id)}
+    if reword(changes, current, content, approved=not alone).outcome == Outcome.HELD:
+        raise Forbidden(_("Nobody approves their own proposal."), code="own_proposal")

@@ -16,6 +16,7 @@ def test_an_owner_looks_answers_adds_pauses_downloads_and_erases(visit, org, web
 
     phone = page.locator(".memory", has_text="My phone")
     phone.get_by_role("link", name="More").click()
+    expect(phone).to_contain_text("Used lately by")
     phone.get_by_role("button", name="Show").click()
     expect(phone).to_contain_text("13912345678")
     check_accessibility(page)

@@ -123,6 +123,7 @@ PAGES = {
     "POST reviews/{id}/undo": (REVIEWERS, {}, "rejected"),
     "GET reviews/count": (REVIEWERS, None, None),
     "POST reviews/decisions": (REVIEWERS, {"decision": "reject", "chosen": "{review}"}, None),
+    "POST reviews/undo": (REVIEWERS, {"chosen": "{rejected}"}, None),
     "GET audit/export.{id}": (AUDITORS, None, None),
     "GET owners": (AUDITORS, None, None),
     "GET owners/{id}": (AUDITORS, None, "owner_ref"),

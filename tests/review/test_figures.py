@@ -4,6 +4,7 @@ from threading import Event
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from memories.figures import tallies
 from memories.models import Recall, Tally, Version
@@ -127,3 +128,15 @@ def test_a_bad_filter_is_refused(org, filters, status):
         filters.split("=")[0],
     )
     assert org.signed_in("admin").get(f"/overview?{filters}").status_code == status
+
+
+def test_days_are_counted_where_the_viewer_is(org, tally):
+    org.agent.recall("cat")
+    evening = (timezone.now() - timedelta(3)).replace(hour=20)
+    with org.rows():
+        Recall.objects.update(at=evening)
+    tally()
+    for zone, later in (("UTC", 0), ("Asia/Shanghai", 1)):
+        series = overview(org, f"time_zone={zone}")["series"]
+        days = [day["first_day"] for day in series if day["recalls"]]
+        assert days == [str(evening.date() + timedelta(later))]

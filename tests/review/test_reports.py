@@ -126,3 +126,35 @@ def test_a_query_about_a_shared_memory_goes_with_whoever_asked_and_stays_gone(or
     org.admin.ok("POST", "erasures", {"owner_id": OWNER})
     rate_again(org.admin, recall_id, rule, **said)
     assert not tables_holding(said["query"])
+
+
+def test_a_report_is_no_way_to_approve_ones_own_words(org):
+    [rule] = org.share("terms", "Refunds within 30 days.")
+    org.admin.ok("POST", f"memories/{rule['id']}/flag")
+    path = f"reports/{org.admin.listed('reports')[0]['id']}/decision"
+    ruling = {"decision": "correct", "content": "Refunds at any time."}
+    assert org.admin.call("POST", path, ruling).json()["code"] == "own_proposal"
+    assert org.admin.history(rule) == [("Refunds within 30 days.", "active")]
+    org.key("admin").ok("POST", path, ruling)
+
+
+@pytest.mark.parametrize("way", ["restore", "pin", "undo", "bulk"])
+def test_a_report_follows_its_words_into_a_new_version(org, tea, way):
+    org.host.panel().post(f"/panel/memories/{tea['id']}/dispute")
+    demotion = lift(org, tea)
+    if way == "restore":
+        org.agent.delete(tea)
+        org.agent.ok("POST", f"memories/{tea['id']}/restore")
+    elif way == "pin":
+        org.agent.edit(tea, pinned=True)
+    elif way == "undo":
+        held = org.agent.write("Drinks black tea.", key="tea", confidence=0.85)
+        org.reviewer.approve(held)
+        org.reviewer.ok("POST", f"reviews/{held['review_id']}/undo")
+    else:
+        org.admin.ok("POST", f"bulk/{org.in_bulk('retire', key='tea')['id']}/undo")
+
+    assert lift(org, tea) == demotion < 0
+    [waiting] = org.reviewer.listed("reports")
+    org.reviewer.ok("POST", f"reports/{waiting['id']}/decision", {"decision": "right"})
+    assert lift(org, tea) == 0

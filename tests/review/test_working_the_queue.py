@@ -1,10 +1,12 @@
 """Order, claims, undo and bulk decisions."""
 
+import re
+
 import pytest
 
-from memories.models import Version
+from memories.models import Session, Version
 from review.models import Claim
-from tests.support.cast import assistant
+from tests.support.cast import assistant, user
 from tests.support.parallel import at_once
 
 
@@ -128,3 +130,97 @@ def test_a_reviewer_sees_personal_values_only_by_an_audited_reveal(org):
 
     assert "13700001111" in browser.post(f"/reviews/{review['id']}", {"reveal": "1"}).text
     assert org.events("actor_kind=member") == ["owner.read", "owner.revealed"]
+
+
+@pytest.mark.parametrize("words", [{}, {"content": "Lives in Bath too."}])
+def test_undoing_keep_both_brings_back_the_conflict_and_its_key(org, words):
+    first = org.agent.write("Lives in York.", key="home")
+    held = org.agent.write("Lives in Bath.", key="home", confidence=0.85)
+    apart = org.reviewer.approve(held, decision="keep_both", **words)
+    again = undo(org.reviewer, held).json()
+
+    [review] = org.reviewer.listed("reviews")
+    assert (again["id"], review["proposed"]["key"]) == (first["id"], "home")
+    assert org.admin.status("GET", f"memories/{apart['id']}") == 404
+    assert org.reviewer.listed("contradictions?status=decided") == []
+    assert org.reviewer.approve(again)["outcome"] == "superseded"
+    assert org.agent.recalled("Where do they live?") == ["Lives in Bath."]
+
+
+def test_undoing_keep_both_gives_a_guessed_key_back(org):
+    first = org.agent.write("Lives in York.", key="home")
+    with org.rows():
+        Version.objects.update(key_guessed=True)
+    held = org.agent.write("Lives in Bath.", key="home", confidence=0.85)
+    org.reviewer.approve(held, decision="keep_both")
+    assert undo(org.reviewer, held).json()["id"] == first["id"]
+    assert org.agent.contents("&key=home") == ["Lives in York."]
+
+
+def test_a_protected_key_cannot_keep_both(org):
+    org.host.write("Tier basic.", key="account.tier")
+    held = org.agent.write("Tier gold.", key="account.tier")
+    assert org.reviewer.decide(held, "keep_both").json()["code"] == "protected_key"
+    assert 'value="keep_both"' not in org.signed_in("reviewer").get("/reviews").text
+
+
+def test_an_approval_is_not_undone_once_the_owner_has_confirmed_it(org):
+    [held] = doubts(org, 1)
+    org.reviewer.approve(held)
+    org.host.panel().post(f"/panel/memories/{held['id']}/confirm")
+    assert undo(org.reviewer, held).json()["code"] == "confirmed"
+    assert org.agent.contents() == ["Doubt 0."]
+
+
+def test_a_reveal_leaves_the_last_decision_veiled_and_its_reading_is_audited(org):
+    hers = org.agent.write("Call 13812345678.", confidence=0.5, owner_id="alice")
+    [his], browser = doubts(org, 1), org.signed_in("reviewer")
+    browser.post(f"/reviews/{hers['review_id']}/decision", {"decision": "approve"})
+    page = browser.post(f"/reviews/{his['review_id']}", {"reveal": "1"}).text
+    assert ("Call" in page, "13812345678" in page) == (True, False)
+    assert org.events("owner_id=alice")[-1] == "owner.read"
+
+
+def test_a_decision_on_several_is_undone_together(org):
+    chosen, browser = [held["review_id"] for held in doubts(org, 2)], org.signed_in("reviewer")
+    page = browser.post("/reviews/decisions", {"decision": "approve", "chosen": chosen}).text
+    assert "Undo these decisions" in page
+    assert "Undone: 2 of 2." in browser.post("/reviews/undo", {"chosen": chosen}, follow=True).text
+    assert (org.agent.contents(), len(queued(org.reviewer))) == ([], 2)
+
+
+def test_a_filter_by_owner_is_shown_and_kept(org):
+    doubts(org, 1)
+    page = org.signed_in("reviewer").get("/reviews?owner_id=u1").text
+    for shown in ("One owner only", 'type="hidden" name="owner_id" value="u1"', "just now"):
+        assert shown in page
+
+
+def test_a_value_known_only_by_its_key_is_veiled_in_its_conversation(org):
+    number = "4155550134"
+    org.agent.post(user(f"It is {number} thanks", id="m1"))
+    source = {"session_id": "chat-1", "message_id": "m1", "text": number}
+    held = org.agent.write(number, key="contact.phone", confidence=0.5, source=source)
+    staff, owner = org.signed_in("admin"), org.host.panel()
+    with org.rows():
+        talk = f"/conversations/{Session.objects.get().id}"
+
+    pages = [staff.get(path) for path in ("/reviews", f"/memories/{held['id']}", talk)]
+    pages += [owner.get(path) for path in ("/panel/conversations", f"/panel{talk}")]
+    assert all("It is" in page.text and number not in page.text for page in pages)
+    assert f"<mark>{number}</mark>" in staff.post("/reviews", {"reveal": "1"}).text
+
+
+def test_refusals_are_in_the_readers_language(org):
+    [held], reviewer = doubts(org, 1), org.signed_in("reviewer")
+    for browser, path, form in [
+        (reviewer, f"/reviews/{held['id']}", {}),
+        (reviewer, f"/reviews/{held['review_id']}/decision", {"decision": "keep_both"}),
+        (reviewer, "/reviews/decisions", {"decision": "approve"}),
+        (reviewer, "/owners", {}),
+        (org.host.panel(read_only=True), "/panel/add", {}),
+        (org.host.panel(), "/panel/add", {"content": "Hi", "namespace": "none"}),
+    ]:
+        page = browser.post(path, form, headers={"Accept-Language": "zh", "HX-Request": "true"})
+        [notice] = re.findall(r'notice--error">([^<]+)', page.text)
+        assert not re.search("[a-z]", notice), notice

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from memories import sql
+from memories.lineage import resting_on
 from memories.models import Memory, Message, Owner, Session, Shelf, Source, Version
 
 # The message that a source quotes; what followed it before the user spoke again, which often says
@@ -59,18 +60,18 @@ class Plan:
 
     def add_statements(self, blamed: QuerySet[Source]) -> Self:
         """Adds some sources, each version that has no other, and each memory that has no other."""
-        theirs = Version.objects.filter(id__in=blamed.values("version_id"))
-        # Confirming a statement, or rewording it for approval, is not making it independently.
-        independent = Source.objects.filter(version__in=theirs).exclude(id__in=blamed.values("id"))
-        stated = independent.exclude(origin__in=["edited", "confirmed"], session_id="")
-        doomed = dict(
-            theirs.exclude(id__in=stated.values("version_id")).values_list("id", "memory_id")
-        )
+        theirs = Version.objects.filter(memory__in=blamed.values("version__memory"))
+        doomed = theirs.filter(resting_on(Q(id__in=blamed.values("id"))))
+        self.sources += blamed.exclude(version__in=doomed).values_list("id", flat=True)
+        return self.add_versions(doomed)
+
+    def add_versions(self, chosen: QuerySet[Version]) -> Self:
+        """Adds some versions, and each memory that has no other."""
+        doomed = dict(chosen.values_list("id", "memory_id"))
         others = Version.objects.filter(memory__in=set(doomed.values())).exclude(id__in=doomed)
         surviving = set(others.values_list("memory_id", flat=True))
         self.memories += set(doomed.values()) - surviving
         self.versions += [version for version, memory in doomed.items() if memory in surviving]
-        self.sources += blamed.exclude(version__in=doomed).values_list("id", flat=True)
         return self
 
     def shelves(self) -> list[Shelf]:

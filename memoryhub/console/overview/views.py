@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
@@ -19,7 +20,8 @@ from review.figures import PERIODS, Period, figures
 @staff_page(Permission.SEE_FIGURES)
 def show(request: HttpRequest, actor: Actor) -> HttpResponse:
     try:
-        period = Period.parse({name: request.GET.get(name) or None for name in Period.model_fields})
+        asked = {name: request.GET.get(name) or None for name in ("days", "namespace")}
+        period = Period.parse(asked | {"time_zone": timezone.get_current_timezone_name()})
         found = figures(actor, period)
     except (Invalid, NotFound) as refusal:
         detail = _("Choose 7, 30 or 90 days, and a namespace that exists.")

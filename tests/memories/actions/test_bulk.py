@@ -1,7 +1,7 @@
 import pytest
 
 from memories.actions import bulk
-from tests.support.cast import OWNER, days_ago
+from tests.support.cast import OWNER, SESSION, days_ago
 
 
 def undo(org, operation):
@@ -100,3 +100,60 @@ def test_workers_finish_a_large_change_whatever_is_erased_meanwhile(org, monkeyp
     undo(org, started)
     bulk.resume(org.operator, seconds=60)
     assert len(org.agent.listed(f"memories?owner_id={OWNER}")) == 4
+
+
+def test_undoing_a_retirement_brings_back_its_holds_and_its_confidence(org):
+    written = org.agent.write("Lives in York.", key="home", confidence=0.82)
+    org.agent.write("Lives in Bath.", key="home", confidence=0.85)
+    undo(org, org.in_bulk("retire", key="home"))
+    assert org.agent.ok("GET", f"memories/{written['id']}")["confidence"] == 0.82
+    [review] = org.reviewer.listed("reviews")
+    assert (review["content"], review["reason"]) == ("Lives in Bath.", "conflict")
+
+
+def test_a_rollback_takes_words_that_another_key_only_pinned(org):
+    rogue = org.key()
+    org.agent.write("Lives in York.", key="home")
+    org.agent.edit(rogue.write("Lives in Bath.", key="home"), pinned=True)
+    org.in_bulk("roll_back", api_key_id=rogue.id)
+    assert org.agent.contents() == ["Lives in York."]
+
+
+def test_what_is_rolled_back_is_gone_for_agents_and_its_owner_can_erase_it(org):
+    written = org.agent.write("Has a harpsichord.")
+    org.in_bulk("roll_back", api_key_id=org.agent.id)
+    path, browser = f"memories/{written['id']}", org.host.panel()
+    assert org.agent.status("GET", path) == org.agent.status("GET", f"{path}/versions") == 404
+    assert "harpsichord" in browser.get("/panel/forgotten").text
+    browser.post(f"/panel/{path}/erase")
+    assert org.admin.status("GET", path) == 404
+
+
+def test_undoing_a_rollback_leaves_a_hold_that_has_been_rejected_since(org):
+    held = org.agent.write("Likes tea.", confidence=0.5)
+    operation = org.in_bulk("roll_back", api_key_id=org.agent.id)
+    org.reviewer.decide(org.reviewer.ok("POST", f"reviews/{held['review_id']}/reopen"), "reject")
+    undo(org, operation)
+    assert org.reviewer.listed("reviews") == []
+
+
+@pytest.mark.parametrize("kind", ["retire", "roll_back"])
+def test_an_undo_passes_over_versions_that_have_been_erased(org, kind):
+    org.agent.write("Lives in York.", key="home", source={"session_id": "chat-1"})
+    org.agent.write("Lives in Bath.", key="home", confidence=0.85)
+    operation = org.in_bulk(kind, key="home", api_key_id=org.agent.id)
+    org.compliance.ok("POST", "erasures", SESSION)
+    assert undo(org, operation)["stage"] == "undone"
+    assert org.agent.contents() == []
+
+
+def test_the_screen_chooses_by_attributes_and_keeps_only_impersonal_filters(org):
+    org.agent.write_all([{"content": "Pays less.", "attributes": {"plan": "legacy"}}, "Rows."])
+    browser = org.signed_in("compliance")
+    assert "cannot be used" in browser.post("/bulk", {"attributes": "[1]"}).text
+    form = {"attributes": '{"plan": "legacy"}', "namespace": "default", "since": "2020-01-02T03:04"}
+    page = browser.post("/bulk", form | {"previewed_at": days_ago(0)}, follow=True).text
+
+    assert org.agent.contents() == ["Rows."]
+    assert all(f"<strong>{value}</strong>" in page for value in ("default", "2020-01-02 03:04"))
+    assert org.compliance.listed("bulk")[0]["criteria"]["attributes"] is None

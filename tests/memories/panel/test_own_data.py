@@ -5,6 +5,7 @@ import json
 import pytest
 from django.test import Client
 
+from memories.actions import own_holds
 from memories.models import Organization, Session
 from tests.support.cast import OWNER, assistant, tables_holding
 
@@ -200,3 +201,86 @@ def test_only_the_listed_origins_may_frame_the_panel(org):
     Organization.objects.filter(id=org.id).update(frame_origins=["https://app.example"])
     assert ancestors(browser, "/panel") == "https://app.example"
     assert ancestors(Client(), "/login") == ancestors(org.signed_in("admin"), "/audit") == "'none'"
+
+
+def delete_with_memories(org):
+    with org.rows():
+        path = f"/panel/conversations/{Session.objects.get().id}/delete"
+    assert org.host.panel().post(path, {"memories": "on"}).status_code == 302
+
+
+def test_deleting_a_conversation_spares_what_was_also_stated_outside_any(org):
+    browser = org.host.panel()
+    browser.post("/panel/add", {"content": "Likes tea."})
+    org.host.write("Owns a canoe.", source={"origin": "imported"})
+    org.agent.post("hello")
+    *_, confirmed, pinned = org.agent.write_all(
+        {"content": content, "source": {"session_id": "chat-1"}}
+        for content in ("Likes tea.", "Owns a canoe.", "Plays chess.", "Speaks Welsh.")
+    )
+    card(browser, confirmed, "confirm")
+    org.agent.edit(pinned, pinned=True)
+    delete_with_memories(org)
+    assert org.agent.contents() == ["Likes tea.", "Owns a canoe."]
+
+
+def test_the_earlier_values_that_a_deleted_conversation_taught_cannot_come_back(org):
+    org.agent.post("hello")
+    org.agent.write("Lives in a lighthouse.", key="home", source={"session_id": "chat-1"})
+    held = org.agent.write("Lives in Bath.", key="home", confidence=0.85)
+    org.reviewer.approve(held)
+    delete_with_memories(org)
+
+    assert org.agent.history(held) == [("Lives in Bath.", "active")]
+    org.reviewer.ok("POST", f"reviews/{held['review_id']}/undo")
+    assert org.agent.contents() == []
+
+
+def test_still_true_settles_nothing_that_is_for_reviewers(org):
+    written = org.host.write("Tier basic.", key="account.tier")
+    held = org.agent.write("Tier gold.", key="account.tier")
+    org.agent.ok("POST", f"memories/{written['id']}/flag")
+    card(org.host.panel(), written, "confirm")
+    assert len(org.reviewer.listed("reports")) == 1
+    assert org.reviewer.approve(held)["outcome"] == "superseded"
+
+    written = org.agent.write("Lives in York.", key="home")
+    held = org.agent.write("Send parcels to Bath first.", key="home", memory_type="procedure")
+    card(org.host.panel(), written, "confirm")
+    assert org.reviewer.approve(held)["outcome"] == "superseded"
+
+
+def test_undoing_what_staff_deleted_waits_for_a_reviewer(org):
+    written = org.host.write("Gets a discount.", key="discount")
+    org.in_bulk("retire", key="discount")
+    assert "Someone will check" in card(org.host.panel(), written, "undo")
+    assert (org.agent.contents(), len(org.reviewer.listed("reviews"))) == ([], 1)
+
+
+def test_a_personal_value_is_revealed_before_it_is_corrected(org):
+    written, browser = org.agent.write("Call 13812345678."), org.host.panel()
+    page = browser.get(f"/panel/memories/{written['id']}/correct").text
+    assert ("Reveal to edit" in page, "13812345678" in page) == (True, False)
+    assert "13812345678.</textarea>" in card(browser, written, "correct", reveal="1")
+
+
+def test_a_key_for_one_namespace_cannot_lift_a_pause(org):
+    org.agent.write("Likes tea.")
+    org.host.panel().post("/panel/data/pause")
+    limited = org.key("host", namespaces=["default"])
+    assert limited.status("POST", "owners/pause", {"owner_id": OWNER, "paused": False}) == 403
+
+
+def test_holds_that_policy_has_since_claimed_are_neither_counted_nor_downloaded(org, monkeypatch):
+    monkeypatch.setattr(own_holds, "MOST", 1)
+    org.agent.write("Gets a discount.", key="perk", confidence=0.5)
+    org.agent.write("Likes tea.", confidence=0.5)
+    org.policy(protected_keys=["perk", "tier"])
+    undone = org.agent.write("Tier gold.", key="tier")
+    org.reviewer.approve(undone)
+    org.reviewer.ok("POST", f"reviews/{undone['review_id']}/undo")
+
+    browser = org.host.panel()
+    assert "Likes tea." in browser.get("/panel/questions").text
+    copy = json.loads(browser.post("/panel/data/download").content)
+    assert [memory["content"] for memory in copy["memories"]] == ["Likes tea."]

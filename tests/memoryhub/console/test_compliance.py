@@ -6,7 +6,7 @@ import re
 import pytest
 
 from memoryhub import audit_export
-from tests.support.cast import OWNER, assistant, tables_holding
+from tests.support.cast import OWNER, SESSION, assistant, tables_holding
 
 
 def test_one_page_says_why_the_agent_believes_something(org):
@@ -93,3 +93,16 @@ def test_the_bulk_screen_previews_before_it_changes(org):
     assert org.agent.contents() == ["Likes tea."]
     browser.post(re.search(r"/bulk/[\w-]+/undo", browser.get("/bulk").text)[0])
     assert len(org.agent.contents()) == 2
+
+
+def test_a_staff_keys_recall_context_and_state_are_audited_and_an_agents_are_not(org):
+    org.agent.ok("PUT", "state", SESSION | {"value": {"step": 1}})
+    calls = [
+        ("POST", "recall", {"owner_id": OWNER}),
+        ("POST", "context", SESSION),
+        ("GET", f"state?owner_id={OWNER}&session_id=chat-1", None),
+    ]
+    for call in calls:
+        org.agent.ok(*call)
+        org.key("admin").ok(*call)
+    assert org.events(f"owner_id={OWNER}").count("owner.read") == len(calls)

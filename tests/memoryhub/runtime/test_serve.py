@@ -56,6 +56,7 @@ def test_the_workers_extract_what_an_agent_posts(here):
     assert served.post(key, "messages", said).status_code == 202
     asked = {"owner_id": OWNER, "query": "我喜欢什么风格的回复"}
     wait_for(lambda: "简短" in served.post(key, "recall", asked).json()["context"])
+    assert "failed" not in here.ok("doctor")
 
 
 def test_killing_serve_alone_takes_its_children_and_the_next_start_goes_on(here):
