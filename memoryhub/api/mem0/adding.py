@@ -1,0 +1,100 @@
+"""`add`: through extraction or, with `infer=False`, word for word."""
+
+from typing import Any
+
+from django.utils import timezone
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit.actors import Actor
+from memories import access
+from memories.access import Permission
+from memories.actions import jobs
+from memories.actions.messages import add_messages
+from memories.actions.proposals import Result
+from memories.actions.write import write_memories
+from memories.errors import Invalid, Refusal
+from memories.inputs import DEFAULT_NAMESPACE, Write
+from memories.models.base import new_id
+from memories.models.job import JobStatus
+from memories.models.session import Speaking
+from memories.sessions import browse
+from memories.sessions.inputs import Messages
+from memories.tenancy import tenant
+from memoryhub.api.mem0 import shapes
+from memoryhub.api.mem0.endpoint import Mem0Endpoint
+from memoryhub.api.mem0.filters import Scope
+from memoryhub.api.mem0.inputs import Addition
+
+_ORIGINS = {Speaking.USER: "stated", Speaking.ASSISTANT: "inferred"}
+
+
+class Add(Mem0Endpoint):
+    needs = {"post": Permission.WRITE}
+
+    def post(self, request: Request) -> Response:
+        added = self.body(Addition)
+        scope = Scope.of(added.ids, added.filters)
+        if added.expiration_date and added.expiration_date <= timezone.now():
+            raise Invalid("must not be in the past", field="expiration_date")
+        place = {"owner_id": scope.owner_id, "namespace": added.namespace or self._namespace()}
+        stamp = {
+            "attributes": added.metadata | scope.attributes,
+            "expires_at": added.expiration_date and added.expiration_date.isoformat(),
+        }
+        run_id = scope.attributes.get("run_id")
+        if added.infer:
+            return self._extract(added, place | {"session_id": run_id or f"mem0-{new_id()}"}, stamp)
+        return self._write(added, place | stamp, run_id)
+
+    def _namespace(self) -> str:
+        """mem0 has none, so a key that is limited to one writes there."""
+        if self.actor.all_namespaces:
+            return DEFAULT_NAMESPACE
+        with self.reading():
+            names = [each.name for each in access.namespaces(self.actor) if not each.shared]
+        return names[0] if len(names) == 1 else DEFAULT_NAMESPACE
+
+    def _extract(self, added: Addition, session: dict[str, Any], stamp: dict[str, Any]) -> Response:
+        turns = [m.model_copy(update={"at": m.at or added.timestamp}) for m in added.messages]
+        posted = Messages.parse(session | {"messages": turns, "wait": True})
+        if (job_id := add_messages(self.actor, posted, stamp).job_id) is None:
+            return Response({"status": "SUCCEEDED", "results": []})
+        results = [shapes.decided(each, each.content) for each in jobs.finish(self.actor, job_id)]
+        with self.reading():
+            job = browse.jobs(self.actor).filter(id=job_id).first()
+        if job and job.status != JobStatus.DONE:
+            waiting = {"status": "PENDING", "event_id": job_id, "message": job.error}
+            return Response(waiting | {"results": results}, 202)
+        return Response({"status": "SUCCEEDED", "results": results})
+
+    def _write(self, added: Addition, fields: dict[str, Any], run_id: str | None) -> Response:
+        writes = [
+            Write.parse(
+                fields
+                | {"content": turn.content, "occurred_at": turn.at or added.timestamp}
+                | {"source": {"session_id": run_id, "origin": _ORIGINS[turn.role]}}
+            )
+            for turn in added.messages
+            if turn.role in _ORIGINS and turn.content.strip()
+        ]
+        results = write_memories(self.actor, writes)
+        refusals = [result for result in results if isinstance(result, Refusal)]
+        if refusals and len(refusals) == len(results):
+            raise refusals[0]
+        shown = [
+            {"id": None, "event": "REFUSED", "outcome": "refused", "message": str(result)}
+            if isinstance(result, Refusal)
+            else shapes.decided(result, kept_words(self.actor, result, write.content))
+            for write, result in zip(writes, results, strict=True)
+        ]
+        return Response({"status": "SUCCEEDED", "results": shown})
+
+
+def kept_words(actor: Actor, result: Result, sent: str) -> str:
+    """What was sent, unless screening took something out of it."""
+    if not result.masked:
+        return sent
+    with tenant(actor.organization_id):
+        version = access.versions(actor).filter(memory=result.id, number=result.version).first()
+    return version.content if version else ""

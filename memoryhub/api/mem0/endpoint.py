@@ -1,0 +1,33 @@
+from typing import Any
+
+from memories.errors import Refusal
+from memoryhub.api.authentication import BearerKey
+from memoryhub.api.endpoint import Endpoint
+
+#: Our fields, under the names that the caller knows.
+_THEIR_NAMES = {
+    "owner_id": "user_id",
+    "attributes": "metadata",
+    "content": "text",
+    "expires_at": "expiration_date",
+    "occurred_at": "timestamp",
+}
+
+
+class TokenKey(BearerKey):
+    schemes = ("token", "bearer")
+
+
+class Mem0Endpoint(Endpoint):
+    authentication_classes = [TokenKey]
+    schema = None  # the protocol is mem0's to describe
+
+    def handle_exception(self, exc: Exception) -> Any:
+        for error in exc.errors if isinstance(exc, Refusal) else ():
+            error["field"] = _THEIR_NAMES.get(error["field"], error["field"])
+            if error["detail"] == "is not a known field":
+                error["detail"] = "is not supported by memoryhub"
+        response = super().handle_exception(exc)
+        # The client looks for `detail` only under this type.
+        response["Content-Type"] = "application/json"
+        return response
