@@ -1,0 +1,1 @@
+"""The screens for webhooks and for reviewers' reminders."""

@@ -1,0 +1,1 @@
+"""Digests and overdue warnings for reviewers. They hold counts and namespaces' names alone."""

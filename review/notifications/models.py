@@ -1,0 +1,43 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from memories.models.base import TenantModel, new_id
+from review.outbound.guard import Failure
+
+
+class Service(models.TextChoices):
+    WECOM = "wecom", _("WeCom")
+    DINGTALK = "dingtalk", _("DingTalk")
+    FEISHU = "feishu", _("Feishu")
+    SLACK = "slack", "Slack"
+    EMAIL = "email", _("Email")
+
+
+class Channel(TenantModel):
+    """A group chat or a mailbox. What it is owed follows from its times, so a crash loses none."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    name = models.TextField()
+    service = models.TextField(choices=Service)
+    #: Encrypted, and never shown again.
+    url = models.TextField()
+    language = models.TextField()
+    #: Empty for all.
+    namespace_ids = ArrayField(models.BigIntegerField(), default=list)
+    digest_hours = ArrayField(models.SmallIntegerField())
+    time_zone = models.TextField()
+    warns = models.BooleanField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    digested_at = models.DateTimeField(default=timezone.now)
+    warned_at = models.DateTimeField(null=True)
+    test_pending = models.BooleanField(default=False)
+    #: No worker takes it sooner: another has it, or the last try failed.
+    rests_until = models.DateTimeField(default=timezone.now)
+    tried_at = models.DateTimeField(null=True)
+    failure = models.TextField(choices=Failure, default="")
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,1 @@
+"""What webhooks and notifications share: they call addresses that an admin typed in."""

@@ -1,0 +1,1 @@
+"""Signed webhooks. Events are read from the audit log afterwards, so a write pays nothing."""
