@@ -20,7 +20,7 @@ FORMAT = "memoryhub-receipt/1"
 def erasures(actor: Actor) -> QuerySet[Erasure]:
     """Newest first."""
     access.require(actor, Permission.ANSWER_OWNERS)
-    return Erasure.objects.defer("plan").order_by("-id")
+    return Erasure.objects.defer("plan", "removed").order_by("-id")
 
 
 def find_erasure(actor: Actor, erasure_id: UUID) -> Erasure:

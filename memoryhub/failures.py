@@ -31,6 +31,6 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def _respond(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if request.path.startswith(("/api/", "/v1/", "/v2/", "/v3/")):
         return problem_response(refusal)
     return refusal_page(request, refusal)

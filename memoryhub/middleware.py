@@ -37,7 +37,7 @@ def api_directly(respond: Handler) -> Handler:
     """The API has no use for the layers below this one: sessions, forms, languages, messages."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if not request.path_info.startswith("/api/v1/"):
+        if not request.path_info.startswith(("/api/v1/", "/v1/", "/v3/")):
             return respond(request)
         translation.deactivate()  # the thread may still speak the last page's language
         match = request.resolver_match = resolve(request.path_info)

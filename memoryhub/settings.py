@@ -46,6 +46,10 @@ PROXIES = env.number("PROXIES", 0)
 SENDS_MAIL = bool(env.text("EMAIL_URL"))
 globals().update(mail_settings(env))
 
+# Webhooks and reminders
+
+ALLOWED_NETWORKS = env.networks("ALLOWED_NETWORKS")
+
 # Database
 
 EMBEDDED_DATABASE = not env.text("DATABASE_URL")
@@ -209,6 +213,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "ERROR"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        "apprise": {"level": "CRITICAL"},  # its messages quote channels' addresses
         "memories": {"level": "INFO"},
         "memoryhub": {"level": "INFO"},
     },

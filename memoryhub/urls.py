@@ -6,6 +6,7 @@ from memoryhub.monitoring import health, metrics
 
 urlpatterns = [
     path("api/v1/", include("memoryhub.api.urls")),
+    path("", include("memoryhub.api.mem0.urls")),
     path("healthz", health.ready, name="health"),
     path("livez", health.alive),
     path("metrics", metrics.show),

@@ -24,3 +24,10 @@ class ReviewConfig(AppConfig):
             ),
         )
         declare_impersonal({"review.Claim": "ids and times"})
+        declare_impersonal(
+            {
+                "review.Webhook": "an admin's settings",
+                "review.WebhookDelivery": "ids and codes",
+                "review.Channel": "an admin's settings",
+            }
+        )

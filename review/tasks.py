@@ -1,11 +1,21 @@
 from functools import partial
+from uuid import UUID
 
+from audit.actors import Actor
 from memories.tasks import SECONDS, for_each_organization
 from review import claims
 from review.contradictions import find
+from review.notifications import sending as notifications
+from review.webhooks import events, sending
 
 #: Minutes between runs.
-SCHEDULE = {"review.tasks.find_contradictions": 5, "review.tasks.clear_claims": 60}
+SCHEDULE = {
+    "review.tasks.find_contradictions": 5,
+    "review.tasks.clear_claims": 60,
+    "review.tasks.send_webhooks": 1,
+    "review.tasks.forget_deliveries": 24 * 60,
+    "review.tasks.notify_reviewers": 5,
+}
 
 
 def find_contradictions() -> None:
@@ -14,3 +24,27 @@ def find_contradictions() -> None:
 
 def clear_claims() -> None:
     for_each_organization(claims.clear_lapsed)
+
+
+def send_webhooks() -> None:
+    def collect_and_send(actor: Actor) -> None:
+        events.collect(actor)
+        sending.send_due(actor, SECONDS)
+
+    for_each_organization(collect_and_send)
+
+
+def send_delivery(organization_id: int, delivery_id: UUID) -> None:
+    sending.send_one(Actor.system(organization_id), delivery_id)
+
+
+def forget_deliveries() -> None:
+    for_each_organization(sending.forget_delivered)
+
+
+def notify_reviewers() -> None:
+    for_each_organization(notifications.send_due)
+
+
+def notify_organization(organization_id: int) -> None:
+    notifications.send_due(Actor.system(organization_id))

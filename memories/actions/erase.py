@@ -121,6 +121,7 @@ def _plan_under_lock(planner: Callable[[], Plan]) -> tuple[Plan, list[Shelf]]:
 def carry_out(
     actor: Actor, erasure: Erasure, plan: Plan, touched: Collection[Shelf], **logged: Any
 ) -> None:
+    erasure.removed = plan.public_ids()
     concerned = {*plan.owners, *(shelf.owner_id for shelf in touched if shelf.owner_id)}
     held = Owner.objects.filter(id__in=concerned, on_hold=True).values_list("id", flat=True)
     if waits_for := list(held):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from django.conf import settings
@@ -100,6 +100,16 @@ def proposed_writes(
         with suppress(Invalid):  # too long to be one memory, or dated beyond reason
             writes.append(_as_write(candidate, name, namespace, by_model=ask is not None))
     return writes
+
+
+def stamped(writes: Sequence[DerivedWrite], stamp: dict[str, Any]) -> list[DerivedWrite]:
+    expiry = stamp["expires_at"] and datetime.fromisoformat(stamp["expires_at"])
+    return [
+        write.model_copy(
+            update={"attributes": write.attributes | stamp["attributes"], "expires_at": expiry}
+        )
+        for write in writes
+    ]
 
 
 def put_to_gate(

@@ -126,7 +126,7 @@ def _run(job: Job) -> list[Extracted]:
     try:
         while job.done_through < job.last:
             found += _extract_some(job)
-        _save(job, status=JobStatus.DONE, run_at=None, error="")
+        _save(job, status=JobStatus.DONE, run_at=None, error="", stamp={})
     except _Gone:
         return found
     except (CapReached, Forbidden) as cap:
@@ -155,6 +155,7 @@ def _extract_some(job: Job) -> Iterator[Extracted]:
 
     for portion in extract.portions(capture.turns(messages), earlier):
         writes = extract.proposed_writes(SessionName.of(session), shelf.namespace, shelf, portion)
+        writes = extract.stamped(writes, job.stamp) if job.stamp else writes
         vectors = embed(write.content for write in writes)
         with _still_ours(job):
             found = extract.put_to_gate(_sender(job), writes, vectors)

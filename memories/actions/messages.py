@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -34,7 +35,8 @@ class Stored:
     masked: tuple[Kind, ...]
 
 
-def add_messages(actor: Actor, posted: Messages) -> Stored:
+def add_messages(actor: Actor, posted: Messages, stamp: dict[str, Any] | None = None) -> Stored:
+    """`stamp` holds `attributes` and `expires_at` for the memories that come of the messages."""
     access.require(actor, Permission.WRITE)
     with tenant(actor.organization_id, by_index=True):
         session = sessions.open_session(actor, posted)
@@ -48,18 +50,22 @@ def add_messages(actor: Actor, posted: Messages) -> Stored:
         if new:
             entry = sessions.entry(actor, Event.MESSAGES_STORED, session, count=len(new))
             sql.save(sql.insert(new), sql.update([session], "last_number"), sql.insert([entry]))
-        job = None if session.shelf.paused else _job_for(actor, session, new)
+        if stamp:
+            stamp = stamp | {"attributes": screen.json(stamp["attributes"], "attributes")}
+        job = None if session.shelf.paused else _job_for(actor, session, new, stamp or {})
         if job and job.status == JobStatus.WAITING:
             _schedule(job, posted, new)
     return Stored(job.id if job else None, len(new), screen.masked)
 
 
-def _job_for(actor: Actor, session: Session, new: list[Message]) -> Job | None:
+def _job_for(
+    actor: Actor, session: Session, new: list[Message], stamp: dict[str, Any]
+) -> Job | None:
     """New messages join the latest job, unless it has started or something came between."""
     job = session.jobs.select_for_update().order_by("-last").first()
     before = session.last_number - len(new)
     joins = job and (job.status, job.actor_id, job.last) == (JobStatus.WAITING, actor.id, before)
-    if joins or not new:
+    if (job and joins and job.stamp == stamp) or not new:
         return job
     return Job(
         organization_id=actor.organization_id,
@@ -68,6 +74,7 @@ def _job_for(actor: Actor, session: Session, new: list[Message]) -> Job | None:
         last=before,
         actor_kind=actor.kind,
         actor_id=actor.id,
+        stamp=stamp,
     )
 
 

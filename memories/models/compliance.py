@@ -34,6 +34,8 @@ class Erasure(TenantModel):
     counts = models.JSONField(default=dict)
     #: The keys that had been given any of it.
     recipients = ArrayField(models.UUIDField(), default=list)
+    #: The ids that it took, by which copies elsewhere can be found. See `Plan.public_ids`.
+    removed = models.JSONField(default=dict)
 
     #: Until it is completed: the owners whose holds it waits for, its plan, and the stand-in owner.
     waits_for = ArrayField(models.UUIDField(), default=list)

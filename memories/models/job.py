@@ -40,6 +40,8 @@ class Job(TenantModel):
     #: Who sent the messages, and so proposes the memories.
     actor_kind = models.TextField(choices=ActorKind)
     actor_id = models.UUIDField(null=True)
+    #: Until it is done: the `attributes` and `expires_at` that each of its memories is to have.
+    stamp = models.JSONField(default=dict)
 
     status = models.TextField(choices=choices(JobStatus), default=JobStatus.WAITING.value)
     trigger = models.TextField(choices=choices(Trigger), default=Trigger.IDLE.value)

@@ -143,6 +143,9 @@ class Version(TenantModel):
         ]
         indexes = [
             models.Index(fields=["shelf", "revision"], name="version_changes"),
+            models.Index(
+                fields=["shelf"], name="version_unconfirmed", condition=Q(unconfirmed=True)
+            ),
             models.Index(fields=["fingerprint"], name="version_repeats"),
             models.Index(
                 fields=["organization_id", "queue_rank", "id"],

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.actors import Actor, Role
-from memories import browse
+from memories import access, browse
 from memories.directory import Directory
 from memories.errors import NotFound
 from memories.models import Memory, Version
@@ -23,7 +23,7 @@ LATELY = timedelta(days=30)
 MOST_EARLIER = 20
 MOST_SOURCES = 10
 
-_OUT_OF_USE = (Status.DELETED, Status.WITHDRAWN)
+_OUT_OF_USE = (Status.DELETED, Status.WITHDRAWN, Status.ARCHIVED)
 
 
 def memories(owner: Actor) -> QuerySet[Memory]:
@@ -40,6 +40,11 @@ def memories(owner: Actor) -> QuerySet[Memory]:
         .filter((used & Q(current__activated_at__isnull=False)) | own_undo)
         .annotate(correction_waits=Exists(own_holds.filter(memory=OuterRef("id"))))
     )
+
+
+def unconfirmed(owner: Actor) -> QuerySet[Version]:
+    """What has gone unsaid for so long that they are asked whether it still holds."""
+    return access.versions(owner).filter(has_status(Status.ACTIVE), unconfirmed=True)
 
 
 def find(owner: Actor, memory_id: UUID) -> Memory:

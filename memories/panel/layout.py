@@ -9,6 +9,7 @@ from audit.actors import Actor
 from memories.actions.own_holds import questions
 from memories.models import Owner
 from memories.pages import reveals
+from memories.panel.cards import unconfirmed
 
 
 def person(owner: Actor) -> Owner:
@@ -20,7 +21,7 @@ def render_page(
 ) -> HttpResponse:
     frame = {
         "person": person(owner),
-        "questions": [] if owner.read_only else questions(owner),
+        "questions": 0 if owner.read_only else len(questions(owner)) + unconfirmed(owner).count(),
         "read_only": owner.read_only,
         "revealed": reveals(request),
     }

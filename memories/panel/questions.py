@@ -17,7 +17,7 @@ from memories.errors import Conflict, Invalid, NotFound
 from memories.models import Source, Version
 from memories.models.memory import has_status
 from memories.pages import revealable
-from memories.panel import wording
+from memories.panel import cards, wording
 from memories.panel.layout import render_page
 from memories.panel.visits import owner_page
 from memories.rules.vocabulary import Status
@@ -42,7 +42,10 @@ def show(request: HttpRequest, owner: Actor) -> HttpResponse:
         }
         for hold in holds
     ]
-    return render_page(request, owner, "panel/questions.html", {"asked": asked})
+    doubted = cards.unconfirmed(owner).values_list("memory_id", flat=True)[:AT_ONCE]
+    stale = map(cards.card, cards.memories(owner).filter(id__in=list(doubted)))
+    context = {"asked": asked, "cards": list(stale)}
+    return render_page(request, owner, "panel/questions.html", context)
 
 
 @require_POST

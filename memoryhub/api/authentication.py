@@ -9,9 +9,11 @@ from memories.actions.keys import authenticate
 
 
 class BearerKey(BaseAuthentication):
+    schemes: tuple[str, ...] = ("bearer",)
+
     def authenticate(self, request: Request) -> tuple[None, Actor]:
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
-        if scheme.lower() != "bearer":
+        if scheme.lower() not in self.schemes:
             raise AuthenticationFailed("Send an API key as `Authorization: Bearer KEY`.")
         if (actor := authenticate(secret.strip())) is None:
             raise AuthenticationFailed("This API key is unknown, revoked or replaced.")

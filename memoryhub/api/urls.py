@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from memoryhub.api import (
     audit,
     bulk,
+    channels,
     contradictions,
     decisions,
     erasures,
@@ -22,6 +23,7 @@ from memoryhub.api import (
     reviews,
     scrubs,
     sessions,
+    webhooks,
     writes,
 )
 
@@ -90,6 +92,17 @@ urlpatterns = [
     path("keys", keys.Keys.as_view()),
     path("keys/<uuid:id>", keys.OneKey.as_view()),
     path("keys/<uuid:id>/rotate", keys.KeyRotation.as_view()),
+    path("webhooks", webhooks.Webhooks.as_view()),
+    path("webhooks/<uuid:id>", webhooks.OneWebhook.as_view()),
+    path("webhooks/<uuid:id>/rotate", webhooks.WebhookRotation.as_view()),
+    path("webhooks/<uuid:id>/test", webhooks.WebhookTest.as_view()),
+    path("webhooks/<uuid:id>/retry", webhooks.WebhookRetry.as_view()),
+    path("webhooks/<uuid:id>/deliveries", webhooks.Deliveries.as_view()),
+    path("webhooks/deliveries/<uuid:id>", webhooks.OneDelivery.as_view()),
+    path("webhooks/deliveries/<uuid:id>/retry", webhooks.DeliveryRetry.as_view()),
+    path("channels", channels.Channels.as_view()),
+    path("channels/<uuid:id>", channels.OneChannel.as_view()),
+    path("channels/<uuid:id>/test", channels.ChannelTest.as_view()),
     path("members", members.Members.as_view()),
     path("members/<uuid:id>", members.OneMember.as_view()),
     path("members/<uuid:id>/password-link", members.MemberPasswordLink.as_view()),

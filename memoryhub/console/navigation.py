@@ -45,6 +45,8 @@ MENU: list[tuple[Any, list[tuple[str, Any, Permission]]]] = [
             ("namespaces", _("Namespaces"), Permission.MANAGE),
             ("members", _("Members"), Permission.MANAGE),
             ("keys", _("API keys"), Permission.MANAGE),
+            ("webhooks", _("Webhooks"), Permission.MANAGE),
+            ("channels", _("Reminders"), Permission.MANAGE),
             ("jobs", _("Stalled jobs"), Permission.MANAGE),
             ("organization", _("Settings"), Permission.MANAGE),
         ],

@@ -5,6 +5,7 @@ import os
 import secrets
 from contextlib import suppress
 from hashlib import sha256
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -27,6 +28,11 @@ class Environment:
 
     def words(self, name: str) -> list[str]:
         return self.text(name).replace(",", " ").split()
+
+    def networks(self, name: str) -> list[IPv4Network | IPv6Network]:
+        with suppress(ValueError):
+            return [ip_network(word) for word in self.words(name)]
+        raise _wrong(name, "addresses or networks, such as 10.1.0.0/16")
 
     def folder(self, name: str, default: Path) -> Path:
         return Path(self.text(name) or default).expanduser().resolve()

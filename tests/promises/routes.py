@@ -16,6 +16,11 @@ SAID = {"conversation": "user: hi", "namespace": "default"}
 RETIRE = {"kind": "retire", "contains": "cat"}
 REQUEST = {"owner_id": OWNER, "kind": "access"}
 NEW_MEMBER = {"email": "new@example.com", "role": "compliance", "all_namespaces": "on"}
+# Nothing is sent to these: no worker runs, and loopback is not allowed.
+HOOK = {"url": "http://localhost/hook", "events": ["memory.held"]}
+CHANNEL = {"name": "Mail", "url": "mailto://localhost?from=a@example.com&to=b@example.com"}
+CHANNEL |= {"language": "en", "time_zone": "UTC"}
+THEIRS = {"filters": {"user_id": OWNER}}
 
 # Method and route: who may, the body, and which of a scene's things `{id}` is.
 API = {
@@ -108,6 +113,33 @@ API = {
     "GET namespaces": (ROLES, None, None),
     "POST namespaces": (ADMIN, {"name": "new"}, None),
     "PATCH namespaces/{id}": (ADMIN, {"policy": {}}, "namespace"),
+    "GET webhooks": (ADMIN, None, None),
+    "POST webhooks": (ADMIN, HOOK, None),
+    "GET webhooks/{id}": (ADMIN, None, "webhook"),
+    "PATCH webhooks/{id}": (ADMIN, {"enabled": False}, "webhook"),
+    "DELETE webhooks/{id}": (ADMIN, None, "webhook"),
+    "POST webhooks/{id}/rotate": (ADMIN, {}, "webhook"),
+    "POST webhooks/{id}/test": (ADMIN, None, "webhook"),
+    "POST webhooks/{id}/retry": (ADMIN, None, "webhook"),
+    "GET webhooks/{id}/deliveries": (ADMIN, None, "webhook"),
+    "GET webhooks/deliveries/{id}": (ADMIN, None, "delivery"),
+    "POST webhooks/deliveries/{id}/retry": (ADMIN, None, "delivery"),
+    "GET channels": (ADMIN, None, None),
+    "POST channels": (ADMIN, CHANNEL, None),
+    "GET channels/{id}": (ADMIN, None, "channel"),
+    "PATCH channels/{id}": (ADMIN, {"warns": False}, "channel"),
+    "DELETE channels/{id}": (ADMIN, None, "channel"),
+    "POST channels/{id}/test": (ADMIN, None, "channel"),
+    # mem0's routes, which lie outside /api/v1/.
+    "GET /v1/ping/": (ROLES, None, None),
+    "POST /v3/memories/add/": (WRITERS, THEIRS | {"messages": [user("hi")]}, None),
+    "POST /v3/memories/search/": (WRITERS, THEIRS | {"query": "cat"}, None),
+    "POST /v3/memories/": (ROLES, THEIRS, None),
+    "DELETE /v1/memories/": (WRITERS | AUDITORS, None, None),
+    "GET /v1/memories/{id}/": (ROLES, None, "memory"),
+    "PUT /v1/memories/{id}/": (WRITERS, {"text": "Two."}, "memory"),
+    "DELETE /v1/memories/{id}/": (WRITERS | AUDITORS, None, "memory"),
+    "GET /v1/memories/{id}/history/": (ROLES, None, "memory"),
 }
 PAGES = {
     "GET ": (STAFF, None, None),
@@ -187,6 +219,21 @@ PAGES = {
     "POST evaluation-cases": (ADMIN, {}, None),
     "POST playground/recall": (ADMIN, {"owner_id": OWNER, "query": "cat"}, None),
     "POST playground/extraction": (ADMIN, SAID, None),
+    "GET webhooks": (ADMIN, None, None),
+    "POST webhooks/new": (ADMIN, HOOK, None),
+    "GET webhooks/{id}": (ADMIN, None, "webhook"),
+    "POST webhooks/{id}/settings": (ADMIN, HOOK, "webhook"),
+    "POST webhooks/{id}/rotate": (ADMIN, {"overlap": 0}, "webhook"),
+    "POST webhooks/{id}/test": (ADMIN, {}, "webhook"),
+    "POST webhooks/{id}/retry": (ADMIN, {}, "webhook"),
+    "POST webhooks/{id}/remove": (ADMIN, {}, "webhook"),
+    "GET webhooks/deliveries/{id}": (ADMIN, None, "delivery"),
+    "POST webhooks/deliveries/{id}/retry": (ADMIN, {}, "delivery"),
+    "GET channels": (ADMIN, None, None),
+    "POST channels/new": (ADMIN, CHANNEL, None),
+    "POST channels/{id}": (ADMIN, CHANNEL, "channel"),
+    "POST channels/{id}/test": (ADMIN, {}, "channel"),
+    "POST channels/{id}/remove": (ADMIN, {}, "channel"),
     "GET panel": ({"owner"}, None, None),
     "GET panel/forgotten": ({"owner"}, None, None),
     "GET panel/memories/{id}": ({"owner"}, None, "memory"),
@@ -201,6 +248,7 @@ QUERIES = dict.fromkeys(("GET memories", "GET jobs", "GET sessions"), f"?owner_i
 QUERIES |= dict.fromkeys(
     ("GET messages", "DELETE messages", "GET state"), f"?{urlencode(IN_SUPPORT)}"
 )
+QUERIES["DELETE /v1/memories/"] = f"?user_id={OWNER}"
 PUBLIC = {"api/v1/schema", "api/docs", "healthz", "language", "login", "logout", "panel/leave"}
 PUBLIC |= {"livez", "metrics", "forgotten-password"}
 BY_TOKEN = {"setup/{id}", "password/{id}", "panel/enter/{id}"}

@@ -1,6 +1,7 @@
 """Every route, as every role, as an outsider, and with no login. An unlisted route fails."""
 
 import re
+from urllib.parse import urljoin
 
 import pytest
 from django.test import Client
@@ -33,13 +34,14 @@ def routes(resolver, prefix=""):
 
 
 def test_no_route_is_unknown():
-    known = {f"api/v1/{call.split(' ')[1]}" for call in API} | {c.split(" ")[1] for c in PAGES}
+    known = {urljoin("/api/v1/", call.split(" ")[1])[1:] for call in API}
+    known |= {call.split(" ")[1] for call in PAGES}
     assert {route for route, _ in routes(get_resolver())} == known | PUBLIC | BY_TOKEN
 
     offered = {
-        f"{method.upper()} {route.removeprefix('api/v1/')}"
+        f"{method.upper()} {f'/{route}'.removeprefix('/api/v1/')}"
         for route, view in routes(get_resolver())
-        if route.startswith("api/v1/") and route not in PUBLIC
+        if route.startswith(("api/v1/", "v1/", "v3/")) and route not in PUBLIC
         for method in ("get", "post", "put", "patch", "delete")
         if hasattr(view.cls, method)
     }
@@ -83,6 +85,11 @@ def scene(call):
         things["legal hold"] = org.admin.ok("POST", "legal-holds", matter)["id"]
     if "requests" in call:
         things["request"] = org.admin.ok("POST", "requests", API["POST requests"][1])["id"]
+    if "webhooks" in call:
+        things["webhook"] = org.admin.ok("POST", "webhooks", API["POST webhooks"][1])["id"]
+        things["delivery"] = org.admin.ok("POST", f"webhooks/{things['webhook']}/test")["id"]
+    if "channels" in call:
+        things["channel"] = org.admin.ok("POST", "channels", API["POST channels"][1])["id"]
     if "members" in call:
         things["member"] = org.member("reviewer").id
     if "shared" in call:

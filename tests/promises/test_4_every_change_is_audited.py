@@ -10,6 +10,7 @@ from memories.actions.members import issue_password_link, remove_member, set_pas
 from memories.actions.sweep import sweep
 from memories.models import Memory, Version
 from review.contradictions.find import find_contradictions
+from tests.promises.routes import CHANNEL, HOOK
 from tests.support.cast import OWNER, SESSION, as_admin_role
 
 CHANGES = {
@@ -49,6 +50,8 @@ CHANGES = {
     "remove a member": lambda s: remove_member(s.operator, s.staff.email),
     "password link": lambda s: issue_password_link(s.operator, s.staff.email),
     "password": lambda s: set_password(s.staff, "a long enough one"),
+    "webhook": lambda s: s.admin.ok("POST", "webhooks", HOOK),
+    "channel": lambda s: s.admin.ok("POST", "channels", CHANNEL),
     "sweep": lambda s: sweep(Actor.system(s.id)),
 }
 

@@ -46,8 +46,9 @@ class Api:
 
     def call(self, method, path, body=None, **headers):
         data = body if isinstance(body, bytes) else "" if body is None else json.dumps(body)
+        address = path if path.startswith("/") else f"/api/v1/{path}"
         return Client().generic(
-            method, f"/api/v1/{path}", data, "application/json", headers=self.headers | headers
+            method, address, data, "application/json", headers=self.headers | headers
         )
 
     def ok(self, method, path, body=None, **headers):

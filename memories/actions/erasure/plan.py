@@ -90,6 +90,18 @@ class Plan:
             touched.update(rows.order_by().values_list(shelf, flat=True).distinct())
         return list(Shelf.objects.filter(id__in=touched))
 
+    def public_ids(self) -> dict[str, list[Any]]:
+        """What it takes, as callers know it: memories, versions, and memories that lose a quote."""
+        theirs = Memory.objects.filter(shelf__owner__in=self.owners).values_list("id", flat=True)
+        versions = Version.objects.filter(id__in=self.versions).values_list("memory_id", "number")
+        quoting = Source.objects.filter(id__in=self.sources)
+        redacted = quoting.values_list("version__memory_id", flat=True)
+        return {
+            "memory_ids": sorted(map(str, {*self.memories, *theirs})),
+            "versions": [{"memory_id": str(id), "version": number} for id, number in versions],
+            "redacted_ids": sorted(map(str, {*redacted})),
+        }
+
     def versions_erased(self) -> QuerySet[Version]:
         named = Q(memory__in=self.memories) | Q(id__in=self.versions)
         return Version.objects.filter(named)

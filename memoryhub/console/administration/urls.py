@@ -1,6 +1,7 @@
 from django.urls import path
 
 from memoryhub.console.administration import jobs, keys, members, namespaces, organization, shared
+from memoryhub.console.integrations import channels, webhooks
 
 urlpatterns = [
     path("members", members.listing, name="members"),
@@ -13,6 +14,21 @@ urlpatterns = [
     path("keys/<uuid:id>", keys.change, name="key"),
     path("keys/<uuid:id>/rotate", keys.rotate, name="key-rotate"),
     path("keys/<uuid:id>/revoke", keys.revoke, name="key-revoke"),
+    path("webhooks", webhooks.listing, name="webhooks"),
+    path("webhooks/new", webhooks.create, name="webhook-create"),
+    path("webhooks/<uuid:id>", webhooks.log, name="webhook"),
+    path("webhooks/<uuid:id>/settings", webhooks.change, name="webhook-change"),
+    path("webhooks/<uuid:id>/rotate", webhooks.rotate, name="webhook-rotate"),
+    path("webhooks/<uuid:id>/test", webhooks.send_test, name="webhook-test"),
+    path("webhooks/<uuid:id>/retry", webhooks.retry_failed, name="webhook-retry"),
+    path("webhooks/<uuid:id>/remove", webhooks.remove, name="webhook-remove"),
+    path("webhooks/deliveries/<uuid:id>", webhooks.delivery, name="delivery"),
+    path("webhooks/deliveries/<uuid:id>/retry", webhooks.retry, name="delivery-retry"),
+    path("channels", channels.listing, name="channels"),
+    path("channels/new", channels.create, name="channel-create"),
+    path("channels/<uuid:id>", channels.change, name="channel"),
+    path("channels/<uuid:id>/test", channels.send_test, name="channel-test"),
+    path("channels/<uuid:id>/remove", channels.remove, name="channel-remove"),
     path("namespaces", namespaces.listing, name="namespaces"),
     path("namespaces/<str:name>", namespaces.one, name="namespace"),
     path("jobs", jobs.listing, name="jobs"),

@@ -105,3 +105,18 @@ def test_old_recall_logs_go_unless_their_owner_is_held(org):
     purge_old_records(Actor.system(org.id))
     with org.rows():
         assert (Recall.objects.count(), Delivery.objects.count()) == (2, 2)
+
+
+def test_an_owner_is_asked_about_what_is_old_and_can_bring_back_what_was_set_aside(org):
+    liked = org.agent.write("Prefers green tea.", memory_type="preference")
+    task = org.agent.write("Is booking a flight.", memory_type="task_state")
+    pass_days(org, 91)
+    browser = org.host.panel()
+
+    assert "Prefers green tea." in browser.get("/panel/questions").text
+    browser.post(f"/panel/memories/{liked['id']}/confirm")
+    assert "Nothing to check" in browser.get("/panel/questions").text
+
+    assert "Bring back" in browser.get("/panel/forgotten").text
+    browser.post(f"/panel/memories/{task['id']}/undo")
+    assert "Is booking a flight." in org.agent.contents()
