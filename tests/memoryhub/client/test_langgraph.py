@@ -1,0 +1,136 @@
+import pytest
+from langgraph.store.base import GetOp, InvalidNamespaceError, PutOp
+from langgraph.store.memory import InMemoryStore
+
+from memoryhub.client import Refused
+from memoryhub.client.langgraph import Held, MemoryHubStore, NotStored
+from tests.support.adapters import run_example
+from tests.support.cast import OWNER
+
+MINE = (OWNER,)
+
+
+@pytest.fixture
+def store(hub):
+    return MemoryHubStore(hub, owner_at=0)
+
+
+def test_it_answers_as_langgraphs_own_store_does(store):
+    puts = [
+        ((OWNER, "food"), "lunch", {"text": "Likes noodles.", "stars": 5, "by": {"app": "x"}}),
+        ((OWNER, "food"), "Lunch", {"text": "Likes noodles.", "stars": 2}),
+        ((OWNER, "food"), "午饭", {"dish": "饺子", "stars": 3, "sides": ["醋", None]}),
+        ((OWNER, "food", "old"), "lunch", {"text": " padded ", "stars": 1}),
+        ((OWNER, "food"), "old/lunch", {"stars": 4}),
+        ((OWNER, "foodie"), "k" * 300, {}),
+        (("u2", "food"), "lunch", {"text": "Likes rice.", "stars": 5}),
+        ((OWNER, "work"), "editor", {"text": "Uses vim", "since": 2020}),
+        ((OWNER, "work"), "editor", {"text": "Uses Vim."}),
+        ((OWNER, "work"), "city", {"text": "Works in Ningbo."}),
+        ((OWNER, "work"), "city", {"text": "Works in Suzhou."}),
+        ((OWNER, "work"), "gone", {"text": "Has a desk."}),
+        ((OWNER, "work"), "gone", None),
+        ((OWNER, "work"), "never", None),
+    ]
+    filters = [None, {"stars": 5}, {"stars": {"$gte": 2, "$lt": 5}}, {"by": {"app": "x"}}]
+
+    def answers(store):
+        for put in puts:
+            store.batch([PutOp(*put)])
+        found = [store.search((OWNER, "food"), filter=wanted) for wanted in filters]
+        return (
+            [item and item.value for item in store.batch([GetOp(*put[:2]) for put in puts])],
+            [{(item.namespace, item.key): item.value for item in each} for each in found],
+            len(store.search(MINE, limit=3, offset=6)),
+            store.list_namespaces(prefix=MINE),
+            store.list_namespaces(prefix=(OWNER, "*"), max_depth=2, offset=1),
+            store.list_namespaces(prefix=MINE, suffix=("old",)),
+        )
+
+    assert answers(store) == answers(InMemoryStore())
+
+
+def test_a_query_is_ranked_within_the_prefix_and_the_filter(store, org):
+    org.agent.write("Invoices need a stamp.")
+    store.batch(
+        [
+            PutOp((OWNER, "billing"), "how", {"text": "Send invoices by email.", "year": 2024}),
+            PutOp((OWNER, "billing"), "when", {"text": "Invoices are due monthly.", "year": 2025}),
+            PutOp((OWNER, "other"), "how", {"text": "Send invoices by courier."}),
+            PutOp(("u2", "billing"), "how", {"text": "Send invoices by post."}),
+        ]
+    )
+    [best] = store.search((OWNER, "billing"), query="How do we send invoices?", limit=1)
+    assert best.value == {"text": "Send invoices by email.", "year": 2024}
+    assert best.score > 0
+    assert [i.key for i in store.search(MINE, query="invoices", filter={"year": 2025})] == ["when"]
+    assert len(store.search(MINE)) == 3
+
+
+def test_under_review_a_put_raises_and_waits(store, org):
+    org.policy(mode="review_all")
+    with pytest.raises(Held) as held:
+        store.put(MINE, "style", {"text": "Likes short replies."})
+    assert (store.get(MINE, "style"), store.search(MINE)) == (None, [])
+
+    org.reviewer.approve(held.value.written.model_dump(), content="Likes brief replies.")
+    assert store.get(MINE, "style").value == {"text": "Likes brief replies."}
+
+
+def test_a_protected_key_waits_and_what_was_rejected_is_not_stored(store, org):
+    with pytest.raises(Held) as held:
+        store.put(MINE, "account.tier", {"text": "VIP"})
+    assert held.value.written.reason == "protected_key"
+    org.reviewer.decide(held.value.written.model_dump(), "reject")
+    with pytest.raises(NotStored, match="suppressed"):
+        store.put(MINE, "account.tier", {"text": "VIP"})
+
+
+def test_deleting_takes_a_held_value_too_and_the_key_can_be_used_again(store, hub, org):
+    with pytest.raises(Held):
+        store.put(MINE, "account.tier", {"text": "VIP"})
+    store.delete(MINE, "account.tier")
+    assert org.reviewer.listed("reviews") == []
+
+    store.put(MINE, "style", {"text": "Likes short replies."})
+    store.delete(MINE, "style")
+    store.put(MINE, "style", {"text": "Likes short replies."}, ttl=1.5)
+    [memory] = hub.memories(owner_id=OWNER)
+    assert round((memory.expires_at - memory.recorded_at).total_seconds()) == 90
+
+
+def test_a_correction_in_plain_words_replaces_a_json_value(store, org):
+    store.put(MINE, "size", {"shoe": 41})
+    org.agent.edit(org.agent.listed(f"memories?owner_id={OWNER}")[0], content="Size 42 shoes.")
+    assert store.get(MINE, "size").value == {"content": "Size 42 shoes."}
+
+
+def test_mistakes_are_named(store):
+    for across_owners in (store.list_namespaces, lambda: store.search(())):
+        with pytest.raises(InvalidNamespaceError, match="owner"):
+            across_owners()
+    with pytest.raises(Refused, match="content"):
+        store.put(MINE, "long", {"text": "x" * 9_000})
+
+
+@pytest.mark.anyio
+async def test_the_async_methods(store):
+    await store.aput(MINE, "style", {"text": "喜欢简短回复"})
+    assert [item.key for item in await store.asearch(MINE, query="回复风格")] == ["style"]
+    await store.adelete(MINE, "style")
+    assert await store.aget(MINE, "style") is None
+
+
+def test_the_example_remembers_across_threads(model, org):
+    run_example("langgraph_agent.py")
+    system, question = model.requests[-1]["messages"]
+    assert "I like short replies" in system["content"]
+    assert question["content"] == "What is DNS?"
+    assert len(org.agent.listed("memories?owner_id=alice")) == 1
+
+
+def test_the_example_runs_again_and_without_a_model(monkeypatch, capsys):
+    monkeypatch.delenv("OPENAI_MODEL", raising=False)
+    run_example("langgraph_agent.py")
+    run_example("langgraph_agent.py")
+    assert capsys.readouterr().out.endswith("['I like short replies']\n")
