@@ -1,0 +1,1 @@
+"""`memoryhub mcp`: one owner's memory as tools for a model."""
