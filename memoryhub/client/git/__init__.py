@@ -1,0 +1,1 @@
+"""`memoryhub git`: why each commit was made, and where, for coding agents."""

@@ -1,0 +1,50 @@
+"""A commit as a memory."""
+
+import re
+
+from pydantic_core import to_json
+
+from memoryhub.client.fields import MAX_ATTRIBUTE_BYTES, MAX_CONTENT, Write
+from memoryhub.client.git.repository import Commit
+
+# A message can have a patch in it: pasted, or left there by `commit --verbose`.
+_PATCH = re.compile(r"^(?:diff --git |. -+ >8 -+$|--- \S.*\n\+\+\+ \S|@@ -\d.* @@)", re.MULTILINE)
+_CREDIT = re.compile(r"^[\w-]+-by: .*\n?", re.MULTILINE | re.IGNORECASE)
+#: Leaves room for masking, which can make a path longer.
+_PATH_BYTES = MAX_ATTRIBUTE_BYTES - 1_000
+
+
+def as_write(commit: Commit, owner_id: str, namespace: str) -> Write | None:
+    """None for a merge, and for a commit that says or changes nothing.
+
+    A rebase keeps the words, the author's date and the paths, so it makes a repeat.
+    """
+    intent = _CREDIT.sub("", _PATCH.split(commit.message, maxsplit=1)[0]).strip()
+    if not (intent and commit.paths):
+        return None
+    return Write(
+        content=intent[:MAX_CONTENT],
+        owner_id=owner_id,
+        namespace=namespace,
+        memory_type="event",
+        occurred_at=commit.authored_at,
+        attributes={"paths": _fitted(commit.paths)},
+        source={"message_id": commit.id},
+    )
+
+
+def _fitted(paths: list[str]) -> list[str]:
+    """When there are too many, the deepest give way to their folders."""
+    depth = max(path.count("/") for path in paths)
+    while len(to_json(paths)) > _PATH_BYTES:
+        if depth:
+            paths = list(dict.fromkeys(_within(path, depth) for path in paths))
+            depth -= 1
+        else:
+            paths = paths[: len(paths) * 9 // 10]
+    return paths
+
+
+def _within(path: str, depth: int) -> str:
+    parts = path.split("/")
+    return "/".join(parts[:depth]) + "/" if len(parts) > depth else path
