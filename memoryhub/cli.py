@@ -2,13 +2,9 @@
 
 import os
 import sys
+from importlib import import_module
 from importlib.metadata import version
-
-import django
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line, load_command_class
-
-from memories.errors import SetupError
+from types import ModuleType
 
 COMMANDS = (
     *("serve", "org", "member", "key", "namespace"),
@@ -17,13 +13,38 @@ COMMANDS = (
 )
 #: Django's own commands that expect the database to be up.
 NEED_DATABASE = {"dbshell", "makemigrations", "qcluster", "qinfo", "shell", "showmigrations"}
+#: These talk to a server over HTTP. They start without Django, and make no data folder.
+CLIENT_COMMANDS = ("mcp", "git")
 
 
 def main() -> None:
-    os.environ["DJANGO_SETTINGS_MODULE"] = "memoryhub.settings"
     command = sys.argv[1] if sys.argv[1:] else "--help"
     if command == "--version":
         return print(version("memoryhub"))
+    try:
+        if command in CLIENT_COMMANDS:
+            return _client_command(command).main(sys.argv[2:])
+        return _run_with_django(command)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"Cannot use {error.filename}: {error.strerror}.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _client_command(name: str) -> ModuleType:
+    return import_module(f"memoryhub.client.{name}.command")
+
+
+def _run_with_django(command: str) -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
+    from memories.errors import SetupError
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "memoryhub.settings"
     try:
         django.setup()
         if command in ("-h", "--help"):
@@ -36,15 +57,12 @@ def main() -> None:
             return execute_from_command_line()
     except (SetupError, ImproperlyConfigured) as error:
         sys.exit(str(error))
-    except OSError as error:
-        if error.filename is None:
-            raise
-        sys.exit(f"Cannot use {error.filename}: {error.strerror}.")
-    except KeyboardInterrupt:
-        sys.exit(130)
 
 
 def _overview() -> str:
+    from django.core.management import load_command_class
+
     lines = [f"  {name:<11}{load_command_class('memoryhub', name).help}" for name in COMMANDS]
+    lines += [f"  {name:<11}{_client_command(name).HELP}" for name in CLIENT_COMMANDS]
     closing = "`memoryhub COMMAND --help` says more; `memoryhub help` lists Django's commands too."
     return "\n".join(["usage: memoryhub COMMAND", "", *lines, "", closing])

@@ -3,11 +3,24 @@
 from collections.abc import Callable
 from typing import Any
 
+import orjson
+
 from audit.actors import Actor
+from memories import sql
 from memories.digests import digest
 from memories.errors import Conflict, Refusal
 from memories.models import IdempotentRequest
 from memories.tenancy import tenant
+
+# The Python client sends a key with every write, so this is two statements and no savepoint.
+# The update changes nothing: it makes a record that is there already come back.
+_CLAIM = """
+    INSERT INTO memories_idempotentrequest (organization_id, key_digest, request_digest, created_at)
+    VALUES (%s, %s, %s, now())
+    ON CONFLICT (key_digest) DO UPDATE SET key_digest = excluded.key_digest
+    RETURNING id, xmax = 0, request_digest, result::text
+"""
+_KEEP = "UPDATE memories_idempotentrequest SET result = %s::jsonb WHERE id = %s"
 
 
 def once(actor: Actor, key: str, request: object, work: Callable[[], Any]) -> tuple[Any, bool]:
@@ -15,24 +28,23 @@ def once(actor: Actor, key: str, request: object, work: Callable[[], Any]) -> tu
 
     The record commits with the work, so a parallel retry waits for it on the unique index.
     """
-    request_digest = digest("request", request)
+    key_digest, request_digest = digest("idempotency", actor.id, key), digest("request", request)
     with tenant(actor.organization_id):
-        record, created = IdempotentRequest.objects.get_or_create(
-            key_digest=digest("idempotency", actor.id, key),
-            defaults={"organization_id": actor.organization_id, "request_digest": request_digest},
+        [(record_id, is_new, first_request, first_result)] = sql.run(
+            _CLAIM, [actor.organization_id, key_digest, request_digest]
         )
-        if record.request_digest != request_digest:
+        if first_request != request_digest:
             detail = "was already used for a different request"
             raise Conflict(detail, field="Idempotency-Key", code="key_reused")
-        if not created:
-            return record.result, True
+        if not is_new:
+            return orjson.loads(first_result), True
         try:
-            record.result = work()
+            result = work()
         except Refusal as error:
             # Commit all the same: the gate's refusals are audited.
-            record.delete()
+            IdempotentRequest.objects.filter(id=record_id).delete()
             refusal = error
         else:
-            record.save(update_fields=["result"])
-            return record.result, False
+            sql.run(_KEEP, [sql.as_json(result), record_id])
+            return result, False
     raise refusal

@@ -90,7 +90,7 @@ class Migration(migrations.Migration):
                         default="running",
                     ),
                 ),
-                ("criteria", models.JSONField(default=list)),
+                ("criteria", models.JSONField(default=dict)),
                 ("total", models.IntegerField(default=0)),
                 ("changed", models.IntegerField(default=0)),
                 ("undone", models.IntegerField(default=0)),
@@ -227,6 +227,7 @@ class Migration(migrations.Migration):
                         base_field=models.UUIDField(), default=list, size=None
                     ),
                 ),
+                ("removed", models.JSONField(default=dict)),
                 (
                     "waits_for",
                     django.contrib.postgres.fields.ArrayField(
@@ -876,6 +877,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("actor_id", models.UUIDField(null=True)),
+                ("stamp", models.JSONField(default=dict)),
                 (
                     "status",
                     models.TextField(
@@ -1044,7 +1046,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("organization_id", models.BigIntegerField()),
-                ("day", models.DateField()),
+                ("hour", models.DateTimeField()),
                 ("namespace_id", models.BigIntegerField()),
                 ("measure", models.TextField()),
                 ("count", models.BigIntegerField()),
@@ -1052,7 +1054,7 @@ class Migration(migrations.Migration):
             options={
                 "constraints": [
                     models.UniqueConstraint(
-                        fields=("organization_id", "day", "namespace_id", "measure"),
+                        fields=("organization_id", "hour", "namespace_id", "measure"),
                         name="one_tally",
                     )
                 ],
@@ -1318,6 +1320,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="version",
             index=models.Index(fields=["shelf", "revision"], name="version_changes"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("unconfirmed", True)),
+                fields=["shelf"],
+                name="version_unconfirmed",
+            ),
         ),
         migrations.AddIndex(
             model_name="version",

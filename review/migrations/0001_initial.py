@@ -1,4 +1,6 @@
+import django.contrib.postgres.fields
 import django.db.models.deletion
+import django.utils.timezone
 from django.db import migrations, models
 
 import memories.models.base
@@ -12,6 +14,69 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Channel",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("name", models.TextField()),
+                (
+                    "service",
+                    models.TextField(
+                        choices=[
+                            ("wecom", "WeCom"),
+                            ("dingtalk", "DingTalk"),
+                            ("feishu", "Feishu"),
+                            ("slack", "Slack"),
+                            ("email", "Email"),
+                        ]
+                    ),
+                ),
+                ("url", models.TextField()),
+                ("language", models.TextField()),
+                (
+                    "namespace_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "digest_hours",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.SmallIntegerField(), size=None
+                    ),
+                ),
+                ("time_zone", models.TextField()),
+                ("warns", models.BooleanField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("digested_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("warned_at", models.DateTimeField(null=True)),
+                ("test_pending", models.BooleanField(default=False)),
+                ("rests_until", models.DateTimeField(default=django.utils.timezone.now)),
+                ("tried_at", models.DateTimeField(null=True)),
+                (
+                    "failure",
+                    models.TextField(
+                        choices=[
+                            ("private_address", "The address is private, and not allowed"),
+                            ("timeout", "No answer in time"),
+                            ("unreachable", "Could not connect"),
+                            ("redirect", "Redirected, which is never followed"),
+                            ("refused", "Not accepted"),
+                        ],
+                        default="",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
         migrations.CreateModel(
             name="Claim",
             fields=[
@@ -41,6 +106,43 @@ class Migration(migrations.Migration):
                 ),
                 ("actor_id", models.UUIDField(null=True)),
                 ("expires_at", models.DateTimeField()),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("name", models.TextField(default="")),
+                ("url", models.TextField()),
+                (
+                    "events",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(
+                            choices=[
+                                ("memory.held", "Held for review"),
+                                ("review.decided", "Review decided"),
+                                ("memory.superseded", "Replaced by a new version"),
+                                ("memory.erased", "Erased for good"),
+                            ]
+                        ),
+                        size=None,
+                    ),
+                ),
+                ("enabled", models.BooleanField(default=True)),
+                ("secret", models.TextField()),
+                ("old_secret", models.TextField(default="")),
+                ("old_secret_until", models.DateTimeField(null=True)),
+                ("read_through", models.BigIntegerField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
                 "abstract": False,
@@ -124,7 +226,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("approved", models.BooleanField()),
-                ("kept_both", models.BooleanField(default=False)),
+                ("parting", models.JSONField(null=True)),
                 ("note", models.TextField(default="")),
                 (
                     "actor_kind",
@@ -152,6 +254,55 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [models.Index(fields=["actor_id", "id"], name="decision_by_actor")],
+            },
+        ),
+        migrations.CreateModel(
+            name="WebhookDelivery",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("type", models.TextField()),
+                ("occurred_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("data", models.JSONField(default=dict)),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[
+                            ("pending", "To be sent"),
+                            ("delivered", "Delivered"),
+                            ("failed", "Failed"),
+                        ],
+                        default="pending",
+                    ),
+                ),
+                ("run_at", models.DateTimeField(default=django.utils.timezone.now, null=True)),
+                ("failures", models.IntegerField(default=0)),
+                ("tries", models.JSONField(default=list)),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="deliveries",
+                        to="review.webhook",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["webhook", "id"], name="delivery_by_webhook"),
+                    models.Index(fields=["webhook", "status", "id"], name="delivery_by_status"),
+                    models.Index(
+                        condition=models.Q(("run_at__isnull", False)),
+                        fields=["webhook", "run_at", "id"],
+                        name="delivery_due",
+                    ),
+                ],
             },
         ),
     ]

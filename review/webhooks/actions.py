@@ -7,7 +7,7 @@ from typing import Annotated
 from uuid import UUID
 
 import django_filters
-import httpx
+import httpx2
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -169,8 +169,8 @@ def _make_due(chosen: QuerySet[WebhookDelivery]) -> int:
 
 def _checked(url: HttpUrl) -> str:
     try:
-        host = httpx.URL(str(url)).host
-    except (httpx.InvalidURL, UnicodeError):
+        host = httpx2.URL(str(url)).host
+    except (httpx2.InvalidURL, UnicodeError):
         raise Invalid("must be an http or https URL", field="url") from None
     if url.username or url.password:
         detail = _("Leave the password out: the signature shows who is calling.")

@@ -9,7 +9,7 @@ from functools import cache
 from http import HTTPStatus
 from uuid import UUID
 
-import httpx
+import httpx2
 import orjson
 from django.utils import timezone
 from standardwebhooks import Webhook as Signer
@@ -103,15 +103,15 @@ def _post(delivery: WebhookDelivery) -> Attempt:
     now, body = timezone.now(), orjson.dumps(delivery.payload)
     headers = _headers(delivery, body, now)
     # No proxy from the environment: the guard would judge its address instead of the receiver's.
-    client = httpx.Client(verify=_authorities(), trust_env=False, timeout=guard.SECONDS)
+    client = httpx2.Client(verify=_authorities(), trust_env=False, timeout=guard.SECONDS)
     with guard.guarded() as watching, client:
         try:
             with client.stream("POST", delivery.webhook.url, content=body, headers=headers) as got:
                 failure = Failure.REDIRECT if got.is_redirect else Failure.REFUSED
                 return Attempt(now, got.status_code, None if got.is_success else failure)
-        except httpx.TimeoutException:
+        except httpx2.TimeoutException:
             return Attempt(now, None, Failure.TIMEOUT)
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError):
+        except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError):
             return Attempt(now, None, watching.explain(Failure.UNREACHABLE))
 
 
@@ -130,4 +130,4 @@ def _headers(delivery: WebhookDelivery, body: bytes, now: datetime) -> dict[str,
 
 @cache
 def _authorities() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+    return httpx2.create_ssl_context()

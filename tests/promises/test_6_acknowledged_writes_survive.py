@@ -2,7 +2,7 @@ import signal
 from contextlib import suppress
 from threading import Thread
 
-import httpx
+import httpx2
 import psutil
 
 from tests.support.processes import Installation, wait_for
@@ -21,7 +21,7 @@ def test_kill_9_of_everything_loses_and_doubles_nothing(database, tmp_path):
             return server.http.post("/api/v1/memories", json=body, headers=headers)
 
         def keep_writing():
-            with suppress(httpx.TransportError):
+            with suppress(httpx2.TransportError):
                 while len(acknowledged) < 900 and write(served, len(acknowledged)).is_success:
                     acknowledged.append(f"Order {len(acknowledged)} shipped.")
 

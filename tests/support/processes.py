@@ -9,7 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx
+import httpx2
 import psutil
 
 COMMAND = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
@@ -38,7 +38,7 @@ def is_alive(process):
 class Served:
     def __init__(self, command, port, log, environment=None):
         self.port, self.url, self._log = port, f"http://127.0.0.1:{port}", log
-        self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=PATIENCE)
+        self.http = httpx2.Client(base_url=self.url, trust_env=False, timeout=PATIENCE)
         with log.open("w") as output:
             self.process = subprocess.Popen(
                 command,
@@ -55,7 +55,7 @@ class Served:
 
     def is_healthy(self):
         assert self.process.poll() is None, self.output
-        with suppress(httpx.TransportError):
+        with suppress(httpx2.TransportError):
             return self.http.get("/healthz").status_code == 200
         return False
 
