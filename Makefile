@@ -19,7 +19,7 @@ lint: .venv/.dev
 	$(SCRATCH) $(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-bench: .venv/.run .venv/.peers  ## DATA is a folder of evaluation sets.
+bench: .venv/.dev .venv/.peers  ## DATA is a folder of evaluation sets.
 	$(BIN)/python -m benchmarks $(DATA) --peers .venv/peers/bin/python
 
 format: .venv/.dev

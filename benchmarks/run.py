@@ -13,10 +13,12 @@ from django.conf import settings
 
 from audit.actors import Actor
 from benchmarks import (
+    adapters,
     audit_log,
     conversations,
     forgetting,
     lookalikes,
+    mem0_client,
     pages,
     scrub,
     situations,
@@ -57,6 +59,7 @@ class Run:
             self.screens()
         self.quality()
         self.conversations()
+        self.adapters()
         return self.results
 
     def beside_peers(self) -> None:
@@ -152,6 +155,18 @@ class Run:
                 "change_percent": conversations.pairs(self.data, api),
                 "extraction_percent": conversations.extraction(self.data, api),
                 "session_ms": conversations.session_speed(texts, api),
+            }
+
+    def adapters(self) -> None:
+        _say("Adapters")
+        with web_server(None) as (port, _process):
+            secret, corpus = new_tenant("adapters")[1], self.corpus
+            self.results["adapters_ms"] = adapters.measure(
+                port, secret, corpus.spare, corpus.queries
+            )
+            self.results |= {
+                f"mem0_client_{call}_ms": times
+                for call, times in mem0_client.measure(port, corpus).items()
             }
 
     def _peer(self, name: str, purpose: str) -> Any:
