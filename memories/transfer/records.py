@@ -79,4 +79,30 @@ SKIP_REASONS = {
     "file_reference": _("Refers to another file, which is not followed"),
     "no_header": _("Has no content column"),
     "unknown_file": _("Not in a format that can be imported"),
+    "unknown_column": _("This column is not read: its header names no field, or one already read"),
+    "hidden_sheet": _("The sheet is hidden"),
+    "extra_cells": _("Has more cells than the header: put quotes around text with a separator"),
+    "rounded_id": _("The spreadsheet has rounded the owner's id: format that column as text"),
+    "cell_error": _("A cell holds a formula error"),
+    "totals": _("A row of totals"),
 }
+_PLACES = {
+    "file": _("file %(number)s"),
+    "sheet": _("sheet %(number)s"),
+    "row": _("row %(number)s"),
+    "column": _("column %(number)s"),
+    "line": _("line %(number)s"),
+    "entry": _("entry %(number)s"),
+    "conversation": _("conversation %(number)s"),
+    "project": _("project %(number)s"),
+    "fact": _("fact %(number)s"),
+}
+
+
+def place_label(place: str) -> str:
+    """A place such as "sheet 2, row 7" in the reader's language. It is kept in English."""
+    steps = (step.partition(" ") for step in place.split(", "))
+    return ", ".join(
+        _PLACES[unit] % {"number": number} if unit in _PLACES else unit + gap + number
+        for unit, gap, number in steps
+    )

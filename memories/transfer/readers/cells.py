@@ -1,0 +1,91 @@
+"""A cell as the field's own type. What cannot be read is passed on, for validation to name."""
+
+import re
+import unicodedata
+from datetime import datetime, time
+from decimal import Decimal
+from typing import Any
+
+import orjson
+
+from memories.transfer.readers import columns, times
+from memories.transfer.records import Options
+
+TIMES = ("occurred_at", "expires_at")
+ERRORS = {"#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#N/A"}
+_NULLS = {"", "null", "\\n", "n/a"}
+# These could be somebody's name, but not a number or a date.
+_BLANKS = {"-", "--", "—", "–", "/", "na", "nan", "nat", "none", "无", "#n/a"}
+_NEVER = {"never", "永久", "永不", "长期"}
+_LEVELS = {"high": 0.8, "medium": 0.5, "low": 0.2, "高": 0.8, "中": 0.5, "低": 0.2}
+_FLAGS = {
+    **dict.fromkeys(("true", "yes", "y", "t", "on", "1", "x", "是", "真", "√", "✓"), True),
+    **dict.fromkeys(("false", "no", "n", "f", "off", "0", "否", "假", "×"), False),
+}
+_FRACTION = re.compile(r"(\+?\d{0,3}[.,]?\d{1,30}(?:e[+-]?\d{1,2})?) ?(%?)")
+_WHOLE = re.compile(r"\+?(\d{1,12}|\d{1,3}(?:[, ']\d{3}){1,3})(?:[.,]00?)?")
+_KEPT_AS_TEXT = re.compile(r'="([^"]*)"|\'(\d+)|(\d+)\.00?')
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
+_EXACT_BELOW = 10**15  # a spreadsheet keeps fifteen digits
+
+
+def is_blank(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def is_rounded(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return bool(_ROUNDED.fullmatch(cell.strip()))
+    return isinstance(cell, int | float) and abs(cell) >= _EXACT_BELOW
+
+
+def value(field: str, cell: Any, options: Options, place: str) -> Any:
+    """None for a cell that says nothing."""
+    text = _text(cell)
+    if field == "content":
+        return text or None
+    word = unicodedata.normalize("NFKC", text).casefold()
+    if word in _NULLS:
+        return None
+    if field in ("owner_id", "id"):
+        kept = _KEPT_AS_TEXT.fullmatch(text)
+        return "".join(kept.groups("")) if kept else text
+    if field == "owner_name" or "." in field:
+        return text
+    if word in _BLANKS or (word in _NEVER and field in ("expires_at", "ttl")):
+        return None
+    if field in TIMES:
+        return times.moment(cell, options, place) or text
+    match field:
+        case "importance" | "confidence":
+            return _LEVELS.get(word, text) if (share := _fraction(word)) is None else share
+        case "ttl" if whole := _WHOLE.fullmatch(word):
+            return int(re.sub(r"\D", "", whole[1]))
+        case "pinned":
+            return _FLAGS.get(word, text)
+        case "memory_type":
+            return columns.memory_type(text) or text
+        case "attributes":
+            return _json(text)
+    return text
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, datetime) and cell.time() == time():
+        return cell.date().isoformat()
+    return "" if cell is None else re.sub(r"\r\n?", "\n", str(cell)).strip().strip("\u200b\ufeff")
+
+
+def _fraction(word: str) -> float | None:
+    if found := _FRACTION.fullmatch(word):
+        return float(Decimal(found[1].replace(",", ".")) / (100 if found[2] else 1))
+    return None
+
+
+def _json(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return text

@@ -1,0 +1,104 @@
+"""What the conversation formats share: from turns to a `Conversation`."""
+
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from memories.rules.fields import MAX_NAME
+from memories.transfer.readers import limits, problems, times
+from memories.transfer.readers.loose import fields_of, id_of, list_of, present, text_of
+from memories.transfer.records import Conversation, Options, Record, Skipped
+
+#: The most that a session takes in one message. A longer one goes in several.
+MESSAGE_CHARACTERS = 200_000
+_ROLES = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model"), "assistant"),
+}
+_TEXT_PARTS = ("text", "input_text", "output_text")
+
+
+class Turn(NamedTuple):
+    """`role`, `id`, `at` and `speaker` are as the file has them."""
+
+    role: Any
+    text: str
+    id: Any = None
+    at: Any = None
+    speaker: Any = None
+
+
+class Logged(NamedTuple):
+    """A turn of a file that lists turns and not conversations."""
+
+    place: str
+    session: str
+    #: None for a damaged entry.
+    turn: Turn | None
+
+
+def words(content: Any) -> str:
+    """The text of a string or of a list of content parts."""
+    parts = [content] if isinstance(content, str) else list_of(content)
+    texts = (
+        part if isinstance(part, str) else text_of(fields_of(part).get("text"))
+        for part in parts
+        if fields_of(part).get("type", "text") in _TEXT_PARTS
+    )
+    return "\n".join(filter(None, texts))
+
+
+def conversation(
+    place: str, id: Any, turns: Iterable[Turn], options: Options, started: Any = None
+) -> Conversation | Skipped:
+    messages: dict[str, dict[str, Any]] = {}
+    at = times.moment(started, options, place)
+    trail, length = sha256(), 0
+    for turn in turns:
+        role = _ROLES.get(text_of(turn.role).strip().lower())
+        if not role or not (text := turn.text.strip()):
+            continue
+        if (length := length + len(text)) > limits.RECORD_CHARACTERS:
+            raise problems.too_long(place, limits.RECORD_CHARACTERS)
+        if len(messages) >= limits.CONVERSATION_MESSAGES:
+            raise problems.too_many(place, limits.CONVERSATION_MESSAGES)
+        at = times.moment(turn.at, options, place) or at
+        for start in range(0, len(text), MESSAGE_CHARACTERS):
+            piece = text[start : start + MESSAGE_CHARACTERS]
+            # A made-up id depends on what came before alone, so it outlasts a longer export.
+            trail.update(f"{role}\0{piece}\0".encode())
+            name = _usable(turn.id)
+            if not name or name in messages:
+                name = trail.hexdigest()[:24]
+            message = {"id": name, "role": role, "content": piece, "at": at}
+            messages[name] = present({**message, "speaker": _usable(turn.speaker)})
+    said = next((message for message in messages.values() if message["role"] == "user"), None)
+    if not said:
+        return Skipped(place, "no_messages")
+    opening = sha256(repr(said).encode()).hexdigest()[:24]
+    return Conversation(place, _usable(id) or opening, list(messages.values()))
+
+
+def sessions(log: Iterable[Logged], options: Options) -> Iterator[Record]:
+    """One conversation for each run of turns that name the same session."""
+    damaged: list[str] = []
+
+    def whole() -> Iterator[Logged]:
+        for logged in log:
+            if logged.turn:
+                yield logged
+            elif len(damaged) < limits.CONVERSATION_MESSAGES:
+                damaged.append(logged.place)
+            else:
+                raise problems.too_many(logged.place, limits.CONVERSATION_MESSAGES)
+
+    for number, (id, run) in enumerate(groupby(whole(), lambda logged: logged.session), 1):
+        turns = (logged.turn for logged in run if logged.turn)
+        yield conversation(f"conversation {number}", id, turns, options)
+    yield from (Skipped(place, "malformed") for place in damaged)
+
+
+def _usable(name: Any) -> str:
+    name = id_of(name)
+    return name if len(name) <= MAX_NAME and "\0" not in name else ""

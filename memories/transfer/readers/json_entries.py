@@ -1,0 +1,145 @@
+"""The entries of a JSON or JSON Lines file, one at a time, however large the file is."""
+
+import io
+import json
+import re
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from itertools import count
+from typing import IO, Any, NamedTuple
+
+import ijson
+from django.utils.translation import gettext as _
+
+from memories.errors import Invalid
+from memories.transfer.readers import limits, problems
+
+HEAD_BYTES = 2**18
+_CHUNK = 2**20
+# Not "[a link](...)" or "{a placeholder}", with which Markdown may start.
+_OPENING = re.compile(r'\s*+(?:\{\s*+["\'}]|\[\s*+(?:[{\["]|null\b|\]\s*+$))')
+_ONE_PER_LINE = re.compile(r"\s*+\{[^\r\n]*\}[ \t]*+[\r\n]\s*+\{")
+_WRAPPERS = ("results", "memories", "conversations")
+_UNPARSED = (ijson.JSONError, ValueError, ArithmeticError)
+
+Events = Iterator[tuple[str, Any]]
+
+
+class Entry(NamedTuple):
+    place: str
+    #: None for a line that is not JSON.
+    value: Any
+
+
+def is_json(head: bytes) -> bool:
+    return bool(_OPENING.match(_preview(head)))
+
+
+def entries(file: IO[bytes], head: bytes) -> Iterator[Entry]:
+    """The items of a list, bare or under a key such as `results`; else each object itself."""
+    text = _Borrowed(file, encoding=json.detect_encoding(head))
+    return _lines(text) if _ONE_PER_LINE.match(_preview(head)) else iter(_Document(text))
+
+
+def _preview(head: bytes) -> str:
+    return head.decode(json.detect_encoding(head), "replace")
+
+
+class _Borrowed(io.TextIOWrapper):
+    def close(self) -> None:
+        """The file is the caller's to close."""
+
+
+def _take(read: Callable[[int], str], size: int) -> str:
+    try:
+        return read(size)
+    except UnicodeError:
+        raise Invalid(_("JSON must be saved as UTF-8 or UTF-16.")) from None
+
+
+def _lines(text: IO[str]) -> Iterator[Entry]:
+    """A damaged line, such as the last of a log that is still being written, costs only itself."""
+    for number in count(1):
+        place = f"line {number}"
+        if not (line := _take(text.readline, limits.RECORD_CHARACTERS + 1)):
+            return
+        if len(line) > limits.RECORD_CHARACTERS:
+            raise problems.too_long(place, limits.RECORD_CHARACTERS)
+        if not (line := line.strip("\ufeff\x1a \t\n")):
+            continue
+        events = ijson.basic_parse(line.encode(), buf_size=min(len(line), _CHUNK))
+        try:
+            [value] = [_build(first, events, place) for first in events]
+        except _UNPARSED:
+            value = None
+        yield Entry(place, value)
+
+
+class _Document:
+    """Feeds the parser, and so knows how long the entry being read has grown."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self.text = text
+        self.number = 1
+        self.length = 0
+
+    @property
+    def place(self) -> str:
+        return f"entry {self.number}"
+
+    def read(self, size: int) -> bytes:
+        if self.length > limits.RECORD_CHARACTERS:
+            raise problems.too_long(self.place, limits.RECORD_CHARACTERS)
+        chunk = _take(self.text.read, size)
+        self.length += len(chunk)
+        return chunk.encode()
+
+    def __iter__(self) -> Iterator[Entry]:
+        events = ijson.basic_parse(self, buf_size=_CHUNK, multiple_values=True)
+        try:
+            for first in events:
+                for value in self._values(first, events):
+                    yield Entry(self.place, value)
+                    self.number, self.length = self.number + 1, 0
+        except _UNPARSED:
+            cause = _("The JSON is damaged or cut short. Export or download the file again.")
+            raise problems.at(self.place, cause) from None
+
+    def _values(self, first: tuple[str, Any], events: Events) -> Iterator[Any]:
+        if first[0] == "start_array":
+            yield from self._items(events)
+        elif first[0] == "start_map":
+            fields, wrapper = {}, False
+            while (key := next(events))[0] != "end_map":
+                start = next(events)
+                if key[1] in _WRAPPERS and start[0] == "start_array":
+                    wrapper = True
+                    yield from self._items(events)
+                elif len(fields) < limits.RECORD_VALUES:
+                    fields[key[1]] = _build(start, events, self.place)
+                else:
+                    raise problems.too_many(self.place, limits.RECORD_VALUES)
+            if not wrapper:
+                yield fields
+
+    def _items(self, events: Events) -> Iterator[Any]:
+        while (start := next(events))[0] != "end_array":
+            yield _build(start, events, self.place)
+
+
+def _build(first: tuple[str, Any], events: Events, place: str) -> Any:
+    """The value that starts with `first`. `ijson.items` does this too, but without limits."""
+    builder = ijson.ObjectBuilder()
+    depth, (event, value) = 0, first
+    for _counted in range(2 * limits.RECORD_VALUES):  # a key or an end comes with most values
+        builder.event(event, float(value) if type(value) is Decimal else value)
+        if event in ("start_map", "start_array"):
+            if (depth := depth + 1) > limits.JSON_DEPTH:
+                raise problems.too_deep(place, limits.JSON_DEPTH)
+        elif event in ("end_map", "end_array"):
+            depth -= 1
+        if not depth:
+            builder.containers.clear()  # they refer back to the builder, which delays freeing
+            return builder.value
+        event, value = next(events)
+    raise problems.too_many(place, limits.RECORD_VALUES)

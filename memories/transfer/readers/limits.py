@@ -1,0 +1,25 @@
+"""How much a file may hold. docs/import-formats.md states these."""
+
+MB = 2**20
+
+ARCHIVE_MEMBERS = 200_000
+#: Of the members that are read: an export's pictures and recordings do not count.
+UNPACKED_BYTES = 20_000 * MB
+RATIO = 200
+#: A small file of repeated text packs very well, and does no harm.
+RATIO_FROM_BYTES = 20 * MB
+
+JSON_DEPTH = 200
+RECORD_CHARACTERS = 100_000_000
+RECORD_VALUES = 2_000_000
+CONVERSATION_MESSAGES = 200_000
+
+TEXT_BYTES = 100 * MB
+LINE_CHARACTERS = 1_000_000
+WORKBOOK_BYTES = 300 * MB
+SHEET_ROWS = 1_048_576
+SHEET_CELLS = 30_000_000
+ROWS_ABOVE_HEADER = 50
+
+MARKDOWN_CHARACTERS = 2_000_000
+MARKDOWN_DEPTH = 20

@@ -1,0 +1,100 @@
+"""From rows of cells to statements, for CSV and xlsx alike."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from memories.transfer.readers import cells, columns, limits, problems, times
+from memories.transfer.readers.columns import Header
+from memories.transfer.records import Options, Record, Skipped, Statement
+
+Row = Sequence[Any]
+_TOTALS = re.compile(r"(?:(?:grand |sub)?totals?|合计|总计|小计)[:：]?", re.IGNORECASE)
+
+
+def find_header(rows: Iterable[Row]) -> tuple[int, Header] | None:
+    """The row that names the most fields: a title above it may well be just "Memory"."""
+    found = [
+        (number, header)
+        for number, row in enumerate(islice(rows, limits.ROWS_ABOVE_HEADER), 1)
+        if (header := columns.header_of(row))
+    ]
+    return max(found, key=lambda pair: len(pair[1].fields), default=None)
+
+
+@dataclass
+class Table:
+    #: Starts from the top each time that it is called.
+    rows: Callable[[], Iterable[Row]]
+    header_row: int
+    header: Header
+    #: What goes before "row 7" in a place.
+    within: str = ""
+    #: Whether a cell beyond the header means that the others may have shifted.
+    delimited: bool = False
+
+    def records(self, options: Options) -> Iterator[Record]:
+        if self.header.twice is not None:
+            cause = _("Another column has the same header. Rename or remove one of them.")
+            raise problems.at(f"{self.within}column {self.header.twice + 1}", cause)
+        options = self._with_date_order(options)
+        for index in self.header.unread:
+            yield Skipped(f"{self.within}column {index + 1}", "unknown_column")
+        for place, row in self._body():
+            if not all(map(cells.is_blank, row)) and not self._repeats_header(row):
+                yield self._record(place, row, options)
+
+    def _body(self) -> Iterator[tuple[str, Row]]:
+        for number, row in islice(enumerate(self.rows(), 1), self.header_row, None):
+            yield f"{self.within}row {number}", row
+
+    def _repeats_header(self, row: Row) -> bool:
+        index = next(n for n, field in self.header.fields.items() if field == "content")
+        if not columns.header_of(row[index : index + 1]):
+            return False
+        header = columns.header_of(row)
+        return header is not None and header.fields == self.header.fields
+
+    def _with_date_order(self, options: Options) -> Options:
+        """Settled before the first row is given, so that a doubt stops nothing half way."""
+        dated = [index for index, field in self.header.fields.items() if field in cells.TIMES]
+        if options.date_order or not dated:
+            return options
+        shown, doubt = set(), None
+        for place, row in self._body():
+            for cell in (row[index] for index in dated if index < len(row)):
+                if order := times.order_shown_by(cell):
+                    shown.add(order)
+                elif not doubt and times.is_ambiguous(cell):
+                    doubt = times.ambiguous(cell, place)
+        if doubt and len(shown) != 1:
+            raise doubt
+        return replace(options, date_order="day_first" if "day_first" in shown else "month_first")
+
+    def _record(self, place: str, row: Row, options: Options) -> Record:
+        named = {field: row[n] for n, field in self.header.fields.items() if n < len(row)}
+        if self.delimited and not all(map(cells.is_blank, row[self.header.width :])):
+            return Skipped(place, "extra_cells")
+        if isinstance(row[0], str) and _TOTALS.fullmatch(row[0].strip()):
+            return Skipped(place, "totals")
+        if named.get("content") in cells.ERRORS or named.get("owner_id") in cells.ERRORS:
+            return Skipped(place, "cell_error")
+        if cells.is_rounded(named.get("owner_id")):
+            return Skipped(place, "rounded_id")
+        fields: dict[str, Any] = {}
+        for field in sorted(named):
+            if (value := cells.value(field, named[field], options, place)) is None:
+                continue
+            outer, _dot, inner = field.partition(".")
+            if not inner:
+                fields[field] = value
+            elif isinstance(fields.setdefault(outer, {}), dict):
+                fields[outer][inner] = value
+        if "content" not in fields:
+            return Skipped(place, "no_content")
+        id = fields.pop("id", "")
+        return Statement(place, "" if cells.is_rounded(named.get("id")) else id, fields)
