@@ -75,7 +75,8 @@ def _text(cell: Any) -> str:
         return str(int(cell))
     if isinstance(cell, datetime) and cell.time() == time():
         return cell.date().isoformat()
-    return "" if cell is None else re.sub(r"\r\n?", "\n", str(cell)).strip().strip("\u200b\ufeff")
+    text = "" if cell is None else re.sub(r"\r\n?", "\n", str(cell))
+    return text.replace("\xa0", " ").strip().strip("\u200b\ufeff")
 
 
 def _fraction(word: str) -> float | None:

@@ -82,7 +82,7 @@ def memory_type(name: str) -> str | None:
 
 def _folded(name: str) -> str:
     """`Owner ID *` and `owner_id (required)` are both `ownerid`."""
-    if len(name) > _LONGEST:
+    if len(name) > _LONGEST or name.startswith(("- ", "* ")):  # a bullet is not a header
         return ""
     name = _NOTE.sub("", unicodedata.normalize("NFKC", name)).casefold()
     return "".join(filter(str.isalnum, name))

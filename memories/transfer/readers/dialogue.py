@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from memories.rules.fields import MAX_NAME
 from memories.transfer.readers import limits, problems, times
-from memories.transfer.readers.loose import fields_of, id_of, list_of, present, text_of
+from memories.transfer.readers.loose import fields_of, id_of, keyword_of, list_of, present, text_of
 from memories.transfer.records import Conversation, Options, Record, Skipped
 
 #: The most that a session takes in one message. A longer one goes in several.
@@ -44,7 +44,7 @@ def words(content: Any) -> str:
     texts = (
         part if isinstance(part, str) else text_of(fields_of(part).get("text"))
         for part in parts
-        if fields_of(part).get("type", "text") in _TEXT_PARTS
+        if keyword_of(fields_of(part).get("type", "text")) in _TEXT_PARTS
     )
     return "\n".join(filter(None, texts))
 
@@ -56,7 +56,7 @@ def conversation(
     at = times.moment(started, options, place)
     trail, length = sha256(), 0
     for turn in turns:
-        role = _ROLES.get(text_of(turn.role).strip().lower())
+        role = _ROLES.get(keyword_of(turn.role))
         if not role or not (text := turn.text.strip()):
             continue
         if (length := length + len(text)) > limits.RECORD_CHARACTERS:

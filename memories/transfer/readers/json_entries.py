@@ -20,6 +20,7 @@ _CHUNK = 2**20
 _OPENING = re.compile(r'\s*+(?:\{\s*+["\'}]|\[\s*+(?:[{\["]|null\b|\]\s*+$))')
 _ONE_PER_LINE = re.compile(r"\s*+\{[^\r\n]*\}[ \t]*+[\r\n]\s*+\{")
 _WRAPPERS = ("results", "memories", "conversations")
+_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _UNPARSED = (ijson.JSONError, ValueError, ArithmeticError)
 
 Events = Iterator[tuple[str, Any]]
@@ -57,6 +58,12 @@ def _take(read: Callable[[int], str], size: int) -> str:
         raise Invalid(_("JSON must be saved as UTF-8 or UTF-16.")) from None
 
 
+def _check_digits(data: bytes, place: str) -> None:
+    if b"0" * (limits.JSON_DIGITS + 1) in data.translate(_AS_ZEROS):
+        cause = _("It holds a number of more than %(limit)s digits.")
+        raise problems.at(place, cause % {"limit": f"{limits.JSON_DIGITS:,}"})
+
+
 def _lines(text: IO[str]) -> Iterator[Entry]:
     """A damaged line, such as the last of a log that is still being written, costs only itself."""
     for number in count(1):
@@ -67,7 +74,8 @@ def _lines(text: IO[str]) -> Iterator[Entry]:
             raise problems.too_long(place, limits.RECORD_CHARACTERS)
         if not (line := line.strip("\ufeff\x1a \t\n")):
             continue
-        events = ijson.basic_parse(line.encode(), buf_size=min(len(line), _CHUNK))
+        _check_digits(data := line.encode(), place)
+        events = ijson.basic_parse(data, buf_size=min(len(line), _CHUNK))
         try:
             [value] = [_build(first, events, place) for first in events]
         except _UNPARSED:
@@ -82,6 +90,7 @@ class _Document:
         self.text = text
         self.number = 1
         self.length = 0
+        self.tail = b""
 
     @property
     def place(self) -> str:
@@ -92,7 +101,10 @@ class _Document:
             raise problems.too_long(self.place, limits.RECORD_CHARACTERS)
         chunk = _take(self.text.read, size)
         self.length += len(chunk)
-        return chunk.encode()
+        data = chunk.encode()
+        _check_digits(self.tail + data, self.place)
+        self.tail = data[-limits.JSON_DIGITS :]
+        return data
 
     def __iter__(self) -> Iterator[Entry]:
         events = ijson.basic_parse(self, buf_size=_CHUNK, multiple_values=True)
@@ -102,14 +114,18 @@ class _Document:
                     yield Entry(self.place, value)
                     self.number, self.length = self.number + 1, 0
         except _UNPARSED:
-            cause = _("The JSON is damaged or cut short. Export or download the file again.")
+            cause = _(
+                "The JSON is damaged or cut short. Look for a stray comma, quote or "
+                "comment, or export the file again."
+            )
             raise problems.at(self.place, cause) from None
 
     def _values(self, first: tuple[str, Any], events: Events) -> Iterator[Any]:
         if first[0] == "start_array":
             yield from self._items(events)
         elif first[0] == "start_map":
-            fields, wrapper = {}, False
+            fields: dict[str, Any] = {}
+            wrapper = False
             while (key := next(events))[0] != "end_map":
                 start = next(events)
                 if key[1] in _WRAPPERS and start[0] == "start_array":

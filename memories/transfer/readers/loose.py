@@ -15,6 +15,10 @@ def text_of(value: Any) -> str:
     return value if isinstance(value, str) else ""
 
 
+def keyword_of(value: Any) -> str:
+    return text_of(value).strip().lower()
+
+
 def id_of(value: Any) -> str:
     return str(value) if type(value) is int else text_of(value).strip()
 

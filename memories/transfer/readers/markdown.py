@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from memories.errors import Invalid
@@ -14,7 +15,7 @@ from memories.transfer.readers import columns, limits, problems
 from memories.transfer.readers.loose import present
 from memories.transfer.records import Reading, Record, Skipped, Statement
 
-_MARKS = re.compile(r"^(?:#{1,6} |[-*+•] |\d{1,3}\. |§\s|\*\*\w)", re.MULTILINE)
+_MARKS = re.compile(r"^(?:#{1,6} |[-*+•] |\d{1,3}\. |§\s|\*\*\w|\|[ :]*+-)", re.MULTILINE)
 _SEPARATOR = re.compile(r"^[ \t]*+§[ \t]*+$", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"---[ \t]*+\n(?=[\w-]++:).*?\n---[ \t]*+$", re.DOTALL | re.MULTILINE)
 _TYPED_BULLET = re.compile(r"^([ \t]*+)[•·][ \t]*+", re.MULTILINE)
@@ -34,7 +35,7 @@ _LEVELS = 2 * limits.MARKDOWN_DEPTH + 2
 _PARSER = (
     MarkdownIt("commonmark", {"maxNesting": _LEVELS + 5})
     .enable("table")
-    .disable(["inline", "reference", "code"])
+    .disable(["reference", "code"])
 )
 
 
@@ -47,6 +48,23 @@ class _Entry:
     code: list[str] = field(default_factory=list)
 
 
+class _Tokens(list[Token]):
+    """Stops the parser at the limits, since a short text can make a great many tokens."""
+
+    blocks = 0
+
+    def append(self, token: Token) -> None:
+        self.blocks += token.nesting >= 0 and token.type != "inline"
+        if token.level > _LEVELS:
+            raise problems.too_deep(self._place(), limits.MARKDOWN_DEPTH)
+        if self.blocks > limits.MARKDOWN_BLOCKS:
+            raise problems.too_many(self._place(), limits.MARKDOWN_BLOCKS)
+        super().append(token)
+
+    def _place(self) -> str:
+        return f"line {next((token.map[0] for token in reversed(self) if token.map), 0) + 1}"
+
+
 def recognises(text: str) -> bool:
     return bool(_MARKS.search(text, endpos=limits.MARKDOWN_CHARACTERS))
 
@@ -55,7 +73,7 @@ def read(text: str, attributes: dict[str, Any] | None = None) -> Reading:
     if len(text) > limits.MARKDOWN_CHARACTERS:
         message = _("Markdown may be at most %(limit)s characters long. Split the file.")
         raise Invalid(message % {"limit": f"{limits.MARKDOWN_CHARACTERS:,}"})
-    text = re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
+    text = re.sub(r"\r\n?", "\n", text).replace("\xa0", " ").rstrip("\x1a")
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     entries = list(_separated(text) if _SEPARATOR.search(text) else _outlined(text))
@@ -79,10 +97,8 @@ def _separated(text: str) -> Iterator[_Entry]:
 
 
 def _outlined(text: str) -> Iterator[_Entry]:
-    tokens = _PARSER.parse(_TYPED_BULLET.sub(r"\1- ", text))
-    for token in tokens:
-        if token.level > _LEVELS and token.map:
-            raise problems.too_deep(f"line {token.map[0] + 1}", limits.MARKDOWN_DEPTH)
+    tokens = _Tokens()
+    _PARSER.block.parse(_TYPED_BULLET.sub(r"\1- ", text), _PARSER, {}, tokens)
     headings: dict[int, str] = {}
     last = None
     for node in Node(tokens).children:

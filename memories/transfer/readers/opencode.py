@@ -26,7 +26,8 @@ def records(entries: Iterable[Entry], options: Options) -> Iterator[Record]:
 
 def _turn(message: dict[str, Any]) -> Turn:
     info = fields_of(message.get("info"))
-    texts, changed = [], []
+    texts: list[str] = []
+    changed: list[str] = []
     for part in map(fields_of, list_of(message.get("parts"))):
         if part.get("type") == "text" and not (part.get("synthetic") or part.get("ignored")):
             texts.append(text_of(part.get("text")))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO
 
-import charset_normalizer
+import chardet
 from django.utils.translation import gettext as _
 
 from memories.transfer.readers import (
@@ -37,8 +37,10 @@ _JSON_FORMATS = (
     ("messages", plain.recognises, plain.records),
 )
 _ENTRIES_TRIED = 100
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+# Not Windows-1252: a mostly English file in Excel's Chinese encoding would be taken for it.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030"]
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_WRAPPED_JSON = re.compile(r"\s*+(?:```|//|/\*)[^\n]*+\s*+[\[{]")
 _BINARY = re.compile(r"[\x00-\x08]")
 
 
@@ -53,14 +55,21 @@ def read(file: IO[bytes], name: str, size: int, options: Options) -> Reading:
         return _read_json(file, head, size, options)
     if size > limits.TEXT_BYTES:
         raise problems.too_large(limits.TEXT_BYTES)
+    return _read_text(_text(file), name.lower(), options)
+
+
+def _text(file: IO[bytes]) -> str:
     # In pieces: asked for all at once, `zipfile` unpacks past the size that a member states.
     data = b"".join(iter(lambda: file.read(limits.MB), b""))
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if match is None:
+    found = chardet.detect(
+        data, max_bytes=len(data), include_encodings=_ENCODINGS, no_match_encoding=None
+    )
+    try:
+        return data.decode(found["encoding"] or "")
+    except (LookupError, UnicodeError):
         raise problems.Unrecognised(
             _("The file is not text in a known encoding. If it is text, save it as UTF-8.")
-        )
-    return _read_text(str(match), name.lower(), options)
+        ) from None
 
 
 def _read_json(file: IO[bytes], head: bytes, size: int, options: Options) -> Reading:
@@ -88,10 +97,15 @@ def _read_text(text: str, name: str, options: Options) -> Reading:
     if _BINARY.search(text, endpos=100):
         raise problems.unknown_format()
     named_table = name.endswith((".csv", ".tsv"))
-    prose = name.endswith((".md", ".markdown")) or (not named_table and markdown.recognises(text))
+    named_markdown = name.endswith((".md", ".markdown"))
+    marked = not named_table and markdown.recognises(text)
     separator, known_columns = delimited.separator_of(text)
-    if known_columns > (1 if prose else 0):
-        return delimited.read(text, separator, options)
-    if prose:
+    if marked and (named_markdown or separator == "|" or known_columns < 2):
         return markdown.read(text)
+    if known_columns >= (2 if named_markdown else 1):
+        return delimited.read(text, separator, options)
+    if named_markdown:
+        return markdown.read(text)
+    if _WRAPPED_JSON.match(text):
+        raise problems.Unrecognised(_("Remove the comment or code fence around the JSON."))
     raise problems.no_header() if named_table else problems.unknown_format()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from memories.transfer.readers.dialogue import Logged, Turn, sessions, words
 from memories.transfer.readers.json_entries import Entry
-from memories.transfer.readers.loose import fields_of, id_of
+from memories.transfer.readers.loose import fields_of, id_of, keyword_of
 from memories.transfer.records import Options, Record
 
 _QUERY = "user_query"
@@ -24,7 +24,7 @@ class _Block(NamedTuple):
 
 
 def recognises(fields: dict[str, Any]) -> bool:
-    return fields.get("type") == "message" and "role" in fields and "sessionId" in fields
+    return {"type", "role", "sessionId"} <= fields.keys()
 
 
 def records(entries: Iterable[Entry], options: Options) -> Iterator[Record]:
@@ -37,9 +37,9 @@ def _log(entries: Iterable[Entry]) -> Iterator[Logged]:
         line = fields_of(entry.value)
         if not line.get("type"):
             yield Logged(entry.place, session, None)
-        elif line["type"] == "message":
+        elif keyword_of(line["type"]) == "message":
             session = id_of(line.get("sessionId")) or session
-            role, text = line.get("role"), words(line.get("content"))
+            role, text = keyword_of(line.get("role")), words(line.get("content"))
             text = own_words(text) if role == "user" else text
             turn = Turn(role, text, line.get("id"), line.get("timestamp"))
             yield Logged(entry.place, session, turn)
