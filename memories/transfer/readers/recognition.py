@@ -62,7 +62,7 @@ def _text(file: IO[bytes]) -> str:
     # In pieces: asked for all at once, `zipfile` unpacks past the size that a member states.
     data = b"".join(iter(lambda: file.read(limits.MB), b""))
     found = chardet.detect(
-        data, max_bytes=len(data), include_encodings=_ENCODINGS, no_match_encoding=None
+        data, max_bytes=len(data), include_encodings=_ENCODINGS, no_match_encoding="utf-8"
     )
     try:
         return data.decode(found["encoding"] or "")
