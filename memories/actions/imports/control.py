@@ -1,0 +1,163 @@
+"""What an admin does with an import: look at it, start it, undo it, remove its file."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import islice
+from typing import IO
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django_q.tasks import async_task
+
+from audit import log
+from audit.actors import Actor
+from audit.events import Event
+from memories import access
+from memories.access import Permission
+from memories.actions.imports import files, uploads
+from memories.actions.organizations import lock_organization
+from memories.errors import Conflict, NotFound
+from memories.models import Import, Job, Memory, Owner, SkippedRow, Tombstone, Upload
+from memories.models.imports import ImportStage
+from memories.models.job import JobStatus
+from memories.rules.policy import Policy
+from memories.rules.screen import Screen
+from memories.tenancy import tenant
+from memories.transfer.items import Item
+from memories.transfer.lines import MemoryLine
+
+SAMPLE, SAMPLE_CHARACTERS = 10, 1_000
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    place: str
+    owner_id: str | None
+    key: str
+    #: A statement, or the user's first turn in a conversation.
+    content: str
+
+
+def imports(actor: Actor) -> QuerySet[Import]:
+    access.require(actor, Permission.MANAGE)
+    return Import.objects.select_related("upload").order_by("-id")
+
+
+def find_import(actor: Actor, import_id: UUID, *, locked: bool = False) -> Import:
+    found = imports(actor).select_for_update(no_key=True, of=["self"]) if locked else imports(actor)
+    if (run := found.filter(id=import_id).first()) is None:
+        raise NotFound(_("There is no such import."))
+    return run
+
+
+def skipped_rows(run: Import) -> QuerySet[SkippedRow]:
+    return SkippedRow.objects.filter(upload=run.id).order_by("id")
+
+
+def extractions_waiting(run: Import) -> int:
+    """The language model failed on these, or its daily cap was reached. They are tried again."""
+    stalled = (JobStatus.FAILED, JobStatus.DELAYED)
+    return Job.objects.filter(import_id=run.id, status__in=stalled).count()
+
+
+def sample(run: Import) -> tuple[list[Glimpse], list[UUID]]:
+    """The first items of a preview, and those of their owners who exist."""
+    if not (run.stage == ImportStage.PREVIEW and run.file):
+        return [], []
+    items = (item for part in range(run.file.parts) for item in files.read_part(run.upload, part))
+    try:
+        glimpses = list(islice(filter(None, map(_glimpse, items)), SAMPLE))
+    except FileNotFoundError:  # erased since the row was read
+        return [], []
+    owners = Owner.objects.filter(external_id__in={glimpse.owner_id for glimpse in glimpses})
+    return glimpses, list(owners.values_list("id", flat=True))
+
+
+def restores(run: Import) -> bool:
+    """Whether it copies an export as it is or, before it has started, whether it would."""
+    if run.stage != ImportStage.PREVIEW or run.format != "memoryhub":
+        return run.restores
+    others = Import.objects.filter(stage=ImportStage.RUNNING)
+    return not (Memory.objects.exists() or Tombstone.objects.exists() or others.exists())
+
+
+def start(actor: Actor, import_id: UUID, *, by_workers: bool = True) -> Import:
+    with tenant(actor.organization_id):
+        lock_organization(actor)  # or two imports could each find it empty
+        run = find_import(actor, import_id, locked=True)
+        if run.stage != ImportStage.PREVIEW:
+            raise Conflict(_("This import has been started or discarded."), code="not_a_preview")
+        run.restores = restores(run)
+        kept = timedelta(settings.IMPORT_FILE_DAYS)
+        Upload.objects.filter(pk=run.id).update(expires_at=timezone.now() + kept)
+        _move_on(actor, run, ImportStage.RUNNING, Event.IMPORT_STARTED)
+        if by_workers:
+            enqueue(run)
+        return find_import(actor, import_id)
+
+
+def undo(actor: Actor, import_id: UUID) -> Import:
+    """Also stops one that is still running. Workers do the rest."""
+    with tenant(actor.organization_id):
+        run = find_import(actor, import_id, locked=True)
+        if not run.can_be_undone:
+            raise Conflict(_("There is nothing of this import to undo."), code="nothing_to_undo")
+        _move_on(actor, run, ImportStage.UNDOING, Event.IMPORT_UNDONE)
+        enqueue(run)
+    return run
+
+
+def open_file(actor: Actor, import_id: UUID) -> tuple[str, IO[bytes]]:
+    """The original and its name. Nothing in it is masked."""
+    with tenant(actor.organization_id):
+        upload = find_import(actor, import_id).file
+        if upload is None or not upload.has_original:
+            raise _no_file()
+        log.record(actor, Event.UPLOAD_READ, run=str(import_id))
+        try:
+            return upload.name, files.open_original(upload)
+        except FileNotFoundError:
+            raise _no_file() from None
+
+
+def remove_file(actor: Actor, import_id: UUID) -> None:
+    """With its name and report. This discards a preview, and stops a running import."""
+    with tenant(actor.organization_id):
+        if find_import(actor, import_id).file is None:
+            raise _no_file()
+        if uploads.on_hold().filter(pk=import_id).exists():
+            raise Conflict(_("A legal hold keeps this file."), code="legal_hold")
+        uploads.remove(actor, Upload.objects.filter(pk=import_id), "request")
+
+
+def enqueue(run: Import) -> None:
+    async_task("memories.tasks.run_import", run.organization_id, run.id)
+
+
+def _move_on(actor: Actor, run: Import, stage: ImportStage, event: Event) -> None:
+    run.stage, run.worked_at, run.failures = stage, timezone.now(), 0
+    run.actor_kind, run.actor_id = actor.kind, actor.id
+    run.save()
+    log.record(actor, event, run=str(run.id), restores=run.restores)
+
+
+def _glimpse(item: Item) -> Glimpse | None:
+    if item.kind == "statement":
+        key, content = item.body.get("key", ""), item.body["content"]
+    elif item.kind == "memory":
+        current = MemoryLine.parse(item.body).current_version
+        key, content = current.key, current.content
+    elif item.kind == "messages":
+        turns = (m.get("content", "") for m in item.body["messages"] if m["role"] == "user")
+        key, content = "", next(turns, "")
+    else:
+        return None
+    shown = Screen(Policy()).text(content, "content", key)[:SAMPLE_CHARACTERS]
+    return Glimpse(item.place, item.body.get("owner_id"), key, shown) if shown else None
+
+
+def _no_file() -> NotFound:
+    return NotFound(_("The file is no longer kept."))

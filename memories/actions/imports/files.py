@@ -1,0 +1,52 @@
+"""An upload's files, through Django's storage API. Their names hold ids alone.
+
+A slice of work reads only its own part, so nothing is parsed, or fetched, again and again.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import IO, BinaryIO
+
+import orjson
+from django.core.files.base import ContentFile, File
+from django.core.files.storage import default_storage
+
+from memories.models import Upload
+from memories.transfer.items import Item
+
+
+def save_original(upload: Upload, file: BinaryIO) -> None:
+    file.seek(0)
+    default_storage.save(_name(upload, "original"), File(file))
+
+
+def open_original(upload: Upload) -> IO[bytes]:
+    return default_storage.open(_name(upload, "original"))
+
+
+def delete_original(upload: Upload) -> None:
+    default_storage.delete(_name(upload, "original"))
+
+
+def encoded(item: Item) -> bytes:
+    return orjson.dumps(item, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def save_part(upload: Upload, number: int, lines: Iterable[bytes]) -> None:
+    default_storage.save(_name(upload, number), ContentFile(b"".join(lines)))
+
+
+def read_part(upload: Upload, number: int, start: int = 0) -> Iterator[Item]:
+    with default_storage.open(_name(upload, number)) as part:
+        lines = part.read().splitlines()
+    return (Item(**orjson.loads(line)) for line in islice(lines, start, None))
+
+
+def delete_parts(upload: Upload) -> None:
+    # One more than is counted, which a crash may have left.
+    for number in range(upload.parts + 1):
+        default_storage.delete(_name(upload, number))
+
+
+def _name(upload: Upload, part: int | str) -> str:
+    return f"imports/{upload.organization_id}/{upload.pk}.{part}"

@@ -1,0 +1,101 @@
+"""What importing does with each kind of item. A step runs in its caller's transaction."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from audit.actors import Actor, Role
+from memories import access
+from memories.actions.messages import add_messages
+from memories.actions.write import DerivedWrite, write_memories
+from memories.errors import Invalid, Refusal
+from memories.models import Import
+from memories.rules.vocabulary import Origin, Outcome, Status
+from memories.sessions.inputs import Messages
+from memories.transfer.items import Item, Skip
+from memories.transfer.lines import MemoryLine
+
+_CARRIED = {"content", "memory_type", "attributes", "importance", "confidence", "expires_at"}
+
+
+@dataclass
+class Tally:
+    outcomes: Counter[str] = field(default_factory=Counter)
+    skips: list[Skip] = field(default_factory=list)
+    #: The marks of skipped items, which a later import may try again.
+    left: list[int] = field(default_factory=list)
+    #: Extractions to run once the step has committed.
+    jobs: list[UUID] = field(default_factory=list)
+
+    def skip(self, item: Item, why: Refusal | str) -> None:
+        self.skips.append(
+            Skip(item.place, why) if isinstance(why, str) else Skip.of(item.place, why)
+        )
+        self.left.append(item.mark)
+
+
+def sender(run: Import) -> Actor:
+    """Whoever imports a file, its words carry no more weight than an agent's."""
+    shared = frozenset(each.id for each in access.namespaces(run.actor) if each.shared)
+    return replace(run.actor, role=Role.AGENT, namespace_ids=shared, propose_ids=shared)
+
+
+def put_to_gate(run: Import, items: list[Item], tally: Tally) -> None:
+    pending = []
+    for item in items:
+        fields = item.body if item.kind == "statement" else _in_use(MemoryLine.parse(item.body))
+        if fields is None:
+            tally.skip(item, "not_in_use")
+            continue
+        source = fields.get("source", {}) | {"import_id": str(run.id)}
+        try:
+            write = DerivedWrite.parse(fields | {"source": source, "origin": Origin.IMPORTED})
+        except Invalid as invalid:
+            tally.skip(item, invalid)
+        else:
+            pending.append((item, write))
+    results = write_memories(sender(run), [write for _item, write in pending]) if pending else []
+    for (item, _write), result in zip(pending, results, strict=True):
+        if isinstance(result, Refusal):
+            tally.skip(item, result)
+        elif result.outcome == Outcome.SUPPRESSED:
+            tally.skip(item, "suppressed")
+        else:
+            tally.outcomes[result.outcome] += 1
+
+
+def store_messages(run: Import, items: list[Item], tally: Tally) -> None:
+    for item in items:
+        posted = Messages.parse(item.body | {"wait": True})
+        try:
+            with transaction.atomic():
+                stored = add_messages(sender(run), posted, import_id=run.id)
+                if stored.count and stored.job_id is None:
+                    raise access.paused()
+        except Refusal as refusal:
+            tally.skip(item, refusal)
+            continue
+        tally.outcomes.update(messages=stored.count, known=len(posted.messages) - stored.count)
+        if stored.count and stored.job_id:
+            tally.jobs.append(stored.job_id)
+
+
+def _in_use(memory: MemoryLine) -> dict[str, Any] | None:
+    """An exported memory's active version as a write. Its approval counts for nothing here."""
+    version = memory.current_version
+    if version.status != Status.ACTIVE:
+        return None
+    first = version.sources[0]
+    return version.model_dump(include=_CARRIED) | {
+        "owner_id": memory.owner_id,
+        "namespace": memory.namespace,
+        "guessed_key" if version.key_guessed else "key": version.key or None,
+        "pinned": version.pinned or None,
+        "occurred_at": version.occurred_at,
+        "said_at": first.occurred_at,
+        "source": first.model_dump(include={"session_id", "speaker", "text"})
+        | {"message_id": first.message_id or str(memory.id)},
+    }

@@ -1,0 +1,85 @@
+"""Undoing an import: a bulk roll-back of its memories, then its transcripts, then its marks."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from audit import log
+from audit.events import Event
+from memories.actions import bulk, shelves
+from memories.actions.erase import erase
+from memories.actions.erasure import remove
+from memories.actions.erasure.plan import Plan
+from memories.actions.imports import marks
+from memories.bulk.selection import Confirmed
+from memories.models import Erasure, Import, ImportMark, Job, Message, Operation, Session, Shelf
+from memories.models.compliance import ErasureKind
+from memories.models.operation import OperationKind, Stage
+from memories.tenancy import tenant
+
+SESSIONS_AT_ONCE, MARKS_AT_ONCE = 200, 10_000
+
+
+def unwind_some(run: Import) -> bool:
+    """One short step. False when nothing is left to do."""
+    return _roll_back(run) or _remove_transcripts(run) or _remove_marks(run)
+
+
+def _roll_back(run: Import) -> bool:
+    with tenant(run.organization_id):
+        # This waits for an extraction that is committing, and ends the others.
+        Job.objects.filter(import_id=run.id).delete()
+    with tenant(run.organization_id):
+        if run.operation_id is None:
+            everything = Confirmed(
+                kind=OperationKind.ROLL_BACK, import_id=str(run.id), previewed_at=timezone.now()
+            )
+            started = bulk.start(run.actor, everything).id
+            if not Import.objects.filter(id=run.id, operation_id=None).update(operation_id=started):
+                transaction.set_rollback(True)  # another worker was first
+                return True
+        run.refresh_from_db(fields=["operation_id"])
+        assert run.operation_id
+        rolling = Operation.objects.filter(id=run.operation_id, stage=Stage.RUNNING).exists()
+    if rolling:
+        bulk.resume(run.actor, seconds=1)
+    return rolling
+
+
+def _remove_transcripts(run: Import) -> bool:
+    imported = Message.objects.filter(import_id=run.id, session__shelf__withheld=False)
+    imported = imported.exclude(content="", session__shelf__owner__on_hold=True)
+    with tenant(run.organization_id):
+        some = set(imported.values_list("session", flat=True).distinct()[:SESSIONS_AT_ONCE])
+        if not some:
+            return False
+        shelves.lock(Shelf.objects.filter(session__in=some).distinct())
+        sessions = Session.objects.filter(id__in=some)
+        others = Message.objects.filter(session=OuterRef("id")).exclude(import_id=run.id)
+        # A conversation that was carried on here keeps the turns that were not imported.
+        whole = _ids(sessions.filter(~Exists(others)))
+        plan = Plan(sessions=whole, messages=_ids(imported.filter(session__in=some - set(whole))))
+        if held := sessions.filter(shelf__owner__on_hold=True).select_related("shelf").first():
+            asked = Erasure(kind=ErasureKind.TRANSCRIPT, owner_ref=held.shelf.owner_id)
+            erase(run.actor, asked, lambda: plan)
+            return True
+        remove.blank(plan.messages)
+        count = Message.objects.filter(id__in=plan.messages).delete()[0]
+        counts = remove.remove_sessions(plan.sessions)
+        counts["messages"] += count
+        log.record(run.actor, Event.SESSION_DELETED, run=str(run.id), counts=counts)
+    return True
+
+
+def _remove_marks(run: Import) -> bool:
+    """The file can then be imported afresh."""
+    with tenant(run.organization_id):
+        left = ImportMark.objects.filter(import_id=run.id).values_list("digest", flat=True)
+        marks.release(some := list(left[:MARKS_AT_ONCE]))
+    return bool(some)
+
+
+def _ids(rows: QuerySet[Session] | QuerySet[Message]) -> list[UUID]:
+    return list(rows.values_list("id", flat=True))

@@ -1,0 +1,138 @@
+"""Removing uploaded files: by erasure, by a purge, on request, and when their time is up.
+
+A file cannot be edited, so all of it goes, and an import that still needed it stops. Files are
+deleted before the transaction commits, so that a crash cannot leave one that nothing knows of.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from audit import log
+from audit.actors import Actor
+from audit.events import Event
+from memories.actions.erasure.plan import Plan
+from memories.actions.imports import files, marks
+from memories.models import Import, Mention, Owner, Session, SkippedRow, Source, Upload, Version
+from memories.models.imports import ImportStage
+from memories.personal_data import Holding
+from memories.tenancy import tenant
+from memories.transfer.traces import Traces
+
+_WITHOUT_ITS_FILE: dict[str, str] = {
+    ImportStage.READING: ImportStage.DISCARDED,
+    ImportStage.PREVIEW: ImportStage.DISCARDED,
+    ImportStage.RUNNING: ImportStage.STOPPED,
+}
+_OWNER = "shelf__owner__external_id"
+
+
+class UploadHolding(Holding):
+    """An upload knows its owners by keyed hashes, since they may not exist yet."""
+
+    def rows(self, **lookups: Any) -> QuerySet[Any]:
+        found = _mentioning(_named(Owner.objects.filter(**lookups))).filter(withheld=False)
+        return found if self.model is Upload else super().rows(upload__in=found)
+
+
+def names_owner(organization_id: int, owner_id: str) -> bool:
+    return _mentioning([Traces(organization_id).owner(owner_id)]).filter(withheld=False).exists()
+
+
+def erase(actor: Actor, plan: Plan) -> Counter[str]:
+    """Also keeps what is erased out of later imports. Call it while the rows are still there."""
+    traces, versions = Traces(actor.organization_id), plan.versions_erased()
+    erased = _named(Owner.objects.filter(id__in=plan.owners))
+    erased |= _said_in(traces, Session.objects.filter(id__in=plan.sessions))
+    erased |= _stated_in(traces, versions, plan.sources)
+    # A file that is being read looks for the marks under this lock, so one sees the other.
+    _lock(Import.objects.filter(stage=ImportStage.READING))
+    marks.note_erased(actor.organization_id, erased)
+    # Any file about a memory's owner may hold it in other words.
+    owners = versions.order_by().values_list(_OWNER, flat=True).distinct()
+    return remove(actor, _mentioning(erased | set(map(traces.owner, owners))), "erasure")
+
+
+def purge_versions(actor: Actor, versions: QuerySet[Version]) -> None:
+    """Purges are routine, so they take only the files that held these very statements."""
+    if Upload.objects.filter(withheld=False).exists():
+        cited = Source.objects.filter(version__in=versions).values_list("import_id", flat=True)
+        imports = set(cited.exclude(import_id=""))
+        made = [pk for pk in Upload.objects.values_list("pk", flat=True) if str(pk) in imports]
+        holding = _mentioning(_stated_in(Traces(actor.organization_id), versions))
+        remove(actor, Upload.objects.filter(Q(pk__in=made) | Q(pk__in=holding)), "purge")
+
+
+def purge_transcripts(actor: Actor, session_ids: Collection[UUID]) -> None:
+    if Upload.objects.filter(withheld=False).exists():
+        sessions = Session.objects.filter(id__in=session_ids)
+        remove(actor, _mentioning(_said_in(Traces(actor.organization_id), sessions)), "purge")
+
+
+def remove_expired(actor: Actor) -> None:
+    with tenant(actor.organization_id):
+        due = Upload.objects.filter(expires_at__lte=timezone.now())
+        if (due := due.exclude(run__stage=ImportStage.RUNNING)).exists():
+            remove(actor, due.exclude(pk__in=on_hold()), "retention")
+
+
+def on_hold() -> QuerySet[Upload]:
+    return _mentioning(_named(Owner.objects.filter(on_hold=True)))
+
+
+def remove(actor: Actor, uploads: QuerySet[Upload], cause: str) -> Counter[str]:
+    """One that a legal hold keeps loses its name and its report, and goes when that is lifted."""
+    counts: Counter[str] = Counter()
+    runs = _lock(Import.objects.filter(id__in=uploads.values("pk")))
+    held = set(on_hold().values_list("pk", flat=True)) if runs else set()
+    for upload in Upload.objects.filter(pk__in=runs):
+        run, kept = runs[upload.pk], upload.pk in held
+        run.stage = _WITHOUT_ITS_FILE.get(run.stage, run.stage)
+        run.save(update_fields=["stage"])
+        log.record(actor, Event.UPLOAD_REMOVED, run=str(run.id), reason=cause, withheld=kept)
+        counts["skipped_rows"] += SkippedRow.objects.filter(upload=upload).delete()[0]
+        counts["uploads_kept_under_hold" if kept else "uploads"] += 1
+        files.delete_parts(upload)
+        if kept:
+            upload.name, upload.withheld, upload.expires_at = "", True, timezone.now()
+            upload.save()
+        else:
+            files.delete_original(upload)
+            Mention.objects.filter(upload=upload).delete()
+            upload.delete()
+    return +counts
+
+
+def _lock(runs: QuerySet[Import]) -> dict[UUID, Import]:
+    return {run.id: run for run in runs.select_for_update(no_key=True).order_by("id")}
+
+
+def _mentioning(digests: Iterable[int]) -> QuerySet[Upload]:
+    return Upload.objects.filter(
+        pk__in=Mention.objects.filter(digest__in=digests).values("upload_id")
+    )
+
+
+def _named(owners: QuerySet[Owner]) -> set[int]:
+    rows = owners.values_list("organization_id", "external_id")
+    return {Traces(organization_id).owner(name) for organization_id, name in rows}
+
+
+def _said_in(traces: Traces, sessions: QuerySet[Session]) -> set[int]:
+    return {traces.session(*name) for name in sessions.values_list(_OWNER, "external_id")}
+
+
+def _stated_in(
+    traces: Traces, versions: QuerySet[Version], source_ids: Collection[UUID] = ()
+) -> set[int]:
+    """Their words, and the conversations that they and some other sources are from."""
+    found = {traces.wording(*said) for said in versions.values_list(_OWNER, "content")}
+    for sources in ({"version__in": versions}, {"id__in": source_ids}):
+        quoting = Source.objects.filter(**sources).exclude(session_id="").order_by()
+        names = quoting.values_list(f"version__{_OWNER}", "session_id").distinct()
+        found |= {traces.session(*name) for name in names}
+    return found

@@ -1,0 +1,195 @@
+"""Working through an import. Each step commits together with the progress, so none is repeated.
+
+A worker does one slice and then goes to the back of the queue, behind everybody's extractions.
+"""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from itertools import groupby, islice
+from operator import attrgetter
+from time import monotonic
+from typing import Any
+from uuid import UUID
+
+from django.db.models import F
+from django.utils import timezone
+
+from audit import log
+from audit.actors import Actor
+from audit.events import Event
+from memories.actions import jobs
+from memories.actions.imports import files, marks, restore, steps, uploads
+from memories.actions.imports.control import enqueue
+from memories.actions.imports.receive import report
+from memories.actions.imports.steps import Tally
+from memories.actions.imports.unwind import unwind_some
+from memories.models import Import, Job
+from memories.models.imports import ImportStage
+from memories.models.job import JobStatus
+from memories.tenancy import tenant
+from memories.transfer.items import Item
+
+logger = logging.getLogger(__name__)
+
+SLICE_SECONDS = 5
+#: Statements in one transaction.
+BATCH = 250
+#: An import that nobody has worked on for so long has lost its worker.
+ABANDONED = timedelta(minutes=1)
+MOST_FAILURES = 10
+
+_BUSY = (ImportStage.RUNNING, ImportStage.UNDOING)
+
+Step = Callable[[Import, list[Item], Tally], None]
+
+
+class _Overtaken(Exception):
+    """The import was stopped or undone, or somebody else has done this step."""
+
+
+def run_slice(organization_id: int, import_id: UUID) -> None:
+    try:
+        run = work(organization_id, import_id, SLICE_SECONDS)
+    except Exception:
+        # django-q2 would store the exception, and a database error can quote a row.
+        logger.exception("Import %s failed", import_id)
+        _note_failure(organization_id, import_id)
+    else:
+        if run and run.is_busy:
+            enqueue(run)
+
+
+def resume(system: Actor) -> None:
+    """Takes up what a crash or a failure left, and removes files whose time is up."""
+    with tenant(system.organization_id):
+        idle = Import.objects.filter(stage__in=_BUSY, worked_at__lt=timezone.now() - ABANDONED)
+        for run in idle:
+            enqueue(run)
+    uploads.remove_expired(system)
+
+
+def work(organization_id: int, import_id: UUID, seconds: float) -> Import | None:
+    """Does at least one step. None if the import has passed out of our hands."""
+    deadline = monotonic() + seconds
+    with tenant(organization_id):
+        busy = Import.objects.filter(id=import_id, stage__in=_BUSY)
+        if (run := busy.select_related("upload").first()) is None:
+            return None
+    try:
+        for _step in _steps(run) if run.stage == ImportStage.RUNNING else _unwinding(run):
+            if monotonic() >= deadline:
+                break
+    except _Overtaken:
+        return None
+    except FileNotFoundError:
+        with tenant(organization_id):
+            # An erasure deletes the files before it commits, so wait to see if this is one.
+            if busy.filter(stage=run.stage).select_for_update(no_key=True).exists():
+                raise
+        return None
+    return run
+
+
+def _steps(run: Import) -> Iterator[None]:
+    _take_over_extractions(run)
+    while run.done < run.total:
+        for batch in _batches(files.read_part(run.upload, run.part, run.line)):
+            _extract(run, _import(run, batch).jobs)
+            yield
+        with tenant(run.organization_id):
+            _advance(run, part=run.part + 1, line=0)
+    with tenant(run.organization_id):
+        _advance(run, stage=ImportStage.DONE)
+        log.record(run.actor, Event.IMPORT_FINISHED, run=str(run.id), counts=run.outcomes)
+    files.delete_parts(run.upload)
+
+
+def _unwinding(run: Import) -> Iterator[None]:
+    while unwind_some(run):
+        with tenant(run.organization_id):
+            _advance(run)
+        yield
+    with tenant(run.organization_id):
+        _advance(run, stage=ImportStage.UNDONE)
+
+
+def _batches(items: Iterator[Item]) -> Iterator[list[Item]]:
+    for kind, alike in groupby(items, attrgetter("kind")):
+        while batch := list(islice(alike, 1 if kind == "messages" else BATCH)):
+            yield batch
+
+
+def _import(run: Import, batch: list[Item]) -> Tally:
+    tally = Tally()
+    with tenant(run.organization_id):
+        if new := _not_yet_imported(run, batch, tally):
+            _step_for(run, batch[0].kind)(run, new, tally)
+        marks.release(tally.left)
+        # Last, because an erasure locks shelves and then the import.
+        _advance(
+            run,
+            line=run.line + len(batch),
+            done=run.done + len(batch),
+            skipped=run.skipped + len(tally.skips),
+            outcomes=Counter(run.outcomes) + tally.outcomes,
+        )
+        report(run, tally.skips)
+    return tally
+
+
+def _not_yet_imported(run: Import, batch: list[Item], tally: Tally) -> list[Item]:
+    if batch[0].kind in ("namespace", "owner"):
+        return batch
+    unclaimed, new = marks.claim(run, {item.mark for item in batch}), []
+    for item in batch:
+        if item.mark in unclaimed:
+            unclaimed.remove(item.mark)
+            new.append(item)
+        else:
+            tally.outcomes["known"] += len(item.body["messages"]) if item.kind == "messages" else 1
+    return new
+
+
+def _step_for(run: Import, kind: str) -> Step:
+    return {
+        "statement": steps.put_to_gate,
+        "messages": steps.store_messages,
+        "namespace": restore.add_namespaces,
+        "owner": restore.add_owners,
+        "memory": restore.copy_memories if run.restores else steps.put_to_gate,
+    }[kind]
+
+
+def _extract(run: Import, job_ids: list[UUID]) -> None:
+    """A job that fails, or meets the daily cap, is left to be tried again like any other."""
+    for job_id in job_ids:
+        if found := Counter(each.outcome for each in jobs.finish(run.actor, job_id)):
+            with tenant(run.organization_id):
+                _advance(run, outcomes=Counter(run.outcomes) + found)
+
+
+def _take_over_extractions(run: Import) -> None:
+    """After a crash, one may be half done. The conversation's later pieces must follow it."""
+    with tenant(run.organization_id):
+        cut_short = Job.objects.filter(import_id=run.id, status=JobStatus.RUNNING)
+        job_ids = list(cut_short.values_list("id", flat=True))
+        cut_short.update(status=JobStatus.WAITING, run_at=timezone.now())
+    _extract(run, job_ids)
+
+
+def _advance(run: Import, **changed: Any) -> None:
+    unmoved = Import.objects.filter(id=run.id, stage=run.stage, part=run.part, line=run.line)
+    if not unmoved.update(**changed, worked_at=timezone.now(), failures=0):
+        raise _Overtaken
+    for name, value in changed.items():
+        setattr(run, name, value)
+
+
+def _note_failure(organization_id: int, import_id: UUID) -> None:
+    with tenant(organization_id):
+        running = Import.objects.filter(id=import_id, stage=ImportStage.RUNNING)
+        running.update(failures=F("failures") + 1)
+        if running.filter(failures__gte=MOST_FAILURES).update(stage=ImportStage.STOPPED):
+            log.record(Actor.system(organization_id), Event.IMPORT_FAILED, run=str(import_id))

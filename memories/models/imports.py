@@ -1,0 +1,112 @@
+"""An import, the file that it came from, and the keyed hashes by which its rows are known."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from audit.actors import Actor, ActorKind, Role
+from memories.models.base import TenantModel, new_id
+
+
+class ImportStage(models.TextChoices):
+    READING = "reading", _("Reading the file")
+    PREVIEW = "preview", _("Not started")
+    RUNNING = "running", _("Running")
+    DONE = "done", _("Finished")
+    #: Its file was removed, or it failed again and again. What it had imported stays.
+    STOPPED = "stopped", _("Stopped")
+    #: Its file was removed before it started.
+    DISCARDED = "discarded", _("Discarded")
+    UNDOING = "undoing", _("Undoing")
+    UNDONE = "undone", _("Undone")
+
+
+class Import(TenantModel):
+    """Counts and codes alone, so it outlives its file. Whoever changes its upload locks it."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    format = models.TextField()
+    size = models.BigIntegerField()
+    stage = models.TextField(choices=ImportStage, default=ImportStage.READING.value)
+    #: It copies an export into an empty organization, instead of putting it to the gate.
+    restores = models.BooleanField(default=False)
+    #: What the file holds, and what has become of it so far, by kind.
+    found = models.JSONField(default=dict)
+    outcomes = models.JSONField(default=dict)
+    skipped = models.BigIntegerField(default=0)
+
+    #: In items. The next one is line `line` of part `part`.
+    total = models.BigIntegerField(default=0)
+    done = models.BigIntegerField(default=0)
+    part = models.IntegerField(default=0)
+    line = models.IntegerField(default=0)
+    worked_at = models.DateTimeField(default=timezone.now)
+    failures = models.IntegerField(default=0)
+    #: The bulk change that undoes it.
+    operation_id = models.UUIDField(null=True)
+
+    actor_kind = models.TextField(choices=ActorKind)
+    actor_id = models.UUIDField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.organization_id, self.actor_kind, Role.ADMIN, self.actor_id)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.stage in (ImportStage.RUNNING, ImportStage.UNDOING)
+
+    @property
+    def can_be_undone(self) -> bool:
+        return self.stage in (ImportStage.RUNNING, ImportStage.DONE, ImportStage.STOPPED)
+
+    @property
+    def file(self) -> "Upload | None":
+        upload = getattr(self, "upload", None)
+        return None if upload is None or upload.withheld else upload
+
+
+class Upload(TenantModel):
+    """What storage holds of an import: the original and, until it has run, its items in parts."""
+
+    run = models.OneToOneField(Import, models.DO_NOTHING, primary_key=True, related_name="upload")
+    name = models.TextField()
+    #: A keyed hash of the file and of how it was to be read.
+    digest = models.TextField()
+    parts = models.IntegerField(default=0)
+    #: False if the file holds something that was erased.
+    has_original = models.BooleanField(default=False)
+    #: It has been erased, and is out of all use until a legal hold is lifted.
+    withheld = models.BooleanField(default=False)
+    expires_at = models.DateTimeField()
+
+
+class SkippedRow(TenantModel):
+    id = models.BigAutoField(primary_key=True)
+    upload = models.ForeignKey(Upload, models.DO_NOTHING, related_name="skipped", db_index=False)
+    place = models.TextField()
+    reason = models.TextField()
+    field = models.TextField(default="")
+    detail = models.TextField(default="")
+
+    class Meta:
+        indexes = [models.Index(fields=["upload", "id"], name="skipped_by_upload")]
+
+
+class Mention(TenantModel):
+    """That an upload holds an owner, a statement or a conversation, so that erasure finds it."""
+
+    pk = models.CompositePrimaryKey("digest", "upload_id")
+    digest = models.BigIntegerField()
+    upload = models.ForeignKey(
+        Upload, models.DO_NOTHING, related_name="mentions", db_constraint=False
+    )
+
+
+class ImportMark(TenantModel):
+    """Something that an import must pass over: it has been imported, or else erased."""
+
+    digest = models.BigIntegerField(primary_key=True)
+    import_id = models.UUIDField(null=True, db_index=True)
+    erased_at = models.DateTimeField(null=True)

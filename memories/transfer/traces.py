@@ -1,0 +1,33 @@
+"""Keyed hashes by which what a file holds is matched with what has been imported or erased."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import orjson
+
+from memories.digests import digest_number
+from memories.rules import repeats
+from memories.rules.vocabulary import MemoryType
+
+
+@dataclass(frozen=True)
+class Traces:
+    """An `owner_id` of None stands for the shared namespaces."""
+
+    organization_id: int
+
+    def owner(self, owner_id: str | None) -> int:
+        return self._of("owner", owner_id)
+
+    def session(self, owner_id: str | None, session_id: str) -> int:
+        return self._of("session", owner_id, session_id)
+
+    def wording(self, owner_id: str | None, content: str) -> int:
+        words = repeats.identity(content, MemoryType.FACT, datetime.min)  # noqa: DTZ901
+        return self._of("wording", owner_id, words)
+
+    def item(self, *said: object) -> int:
+        return self._of("item", orjson.dumps(said, option=orjson.OPT_SORT_KEYS))
+
+    def _of(self, *parts: object) -> int:
+        return digest_number("import", self.organization_id, *parts)
