@@ -48,5 +48,19 @@ def delete_parts(upload: Upload) -> None:
         default_storage.delete(_name(upload, number))
 
 
+def stored(organization_id: int) -> dict[str, str]:
+    """The name of each file that there is, with the id of its upload."""
+    folder = f"imports/{organization_id}"
+    try:
+        _folders, names = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return {}
+    return {f"{folder}/{name}": name.partition(".")[0] for name in names}
+
+
+def delete(name: str) -> None:
+    default_storage.delete(name)
+
+
 def _name(upload: Upload, part: int | str) -> str:
     return f"imports/{upload.organization_id}/{upload.pk}.{part}"

@@ -20,7 +20,7 @@ from memories import access, sql
 from memories.access import Permission
 from memories.actions.imports import files, marks, uploads
 from memories.digests import digest
-from memories.errors import Conflict, Invalid, TooLarge
+from memories.errors import Conflict, Invalid, Refusal, TooLarge
 from memories.models import Import, SkippedRow, Upload
 from memories.models.imports import ImportStage
 from memories.rules.fields import MAX_NAME
@@ -50,6 +50,15 @@ def too_large() -> TooLarge:
     return TooLarge(_("A file may have at most %(most)d MB.") % most, field="file")
 
 
+@contextmanager
+def _blaming_the_file() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        refusal.errors = refusal.errors or [{"field": "file", "detail": refusal.cause}]
+        raise
+
+
 def receive(
     actor: Actor,
     file: BinaryIO,
@@ -70,7 +79,8 @@ def receive(
     contents = hashlib.file_digest(file, "sha256").digest()  # type: ignore[call-overload]
     same = digest("upload", contents, to.model_dump())
     file.seek(0)
-    reading = readers.read(file, name, Options(to.time_zone, to.date_order))
+    with _blaming_the_file():
+        reading = readers.read(file, name, Options(to.time_zone, to.date_order))
 
     with tenant(actor.organization_id):
         running = Import.objects.filter(stage=ImportStage.RUNNING, upload__digest=same).first()
@@ -83,9 +93,10 @@ def receive(
     found = own_format.items(file, itemizer) if own else itemizer.items(reading.records)
     intake = _Intake(upload, storing)
     try:
-        for part in _parts(found):
-            intake.add(part)
-            watch(file.tell() / size if own else reading.progress())
+        with _blaming_the_file():
+            for part in _parts(found):
+                intake.add(part)
+                watch(file.tell() / size if own else reading.progress())
         intake.close(file)
     except BaseException:
         with tenant(actor.organization_id):

@@ -80,6 +80,17 @@ def remove_expired(actor: Actor) -> None:
             remove(actor, due.exclude(pk__in=on_hold()), "retention")
 
 
+def remove_strays(actor: Actor) -> None:
+    """Restoring an older backup leaves files that no row knows of, and so no erasure would find."""
+    if stored := files.stored(actor.organization_id):
+        # Read second, since a row is committed before its files are stored.
+        with tenant(actor.organization_id):
+            known = set(map(str, Upload.objects.values_list("pk", flat=True)))
+        for name, upload_id in stored.items():
+            if upload_id not in known:
+                files.delete(name)
+
+
 def on_hold() -> QuerySet[Upload]:
     return _mentioning(_named(Owner.objects.filter(on_hold=True)))
 

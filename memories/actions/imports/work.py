@@ -68,6 +68,7 @@ def resume(system: Actor) -> None:
         for run in idle:
             enqueue(run)
     uploads.remove_expired(system)
+    uploads.remove_strays(system)
 
 
 def work(organization_id: int, import_id: UUID, seconds: float) -> Import | None:

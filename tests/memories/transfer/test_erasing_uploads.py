@@ -134,3 +134,11 @@ def test_a_preview_is_kept_for_a_day_and_an_original_for_thirty(org):
         assert stored_files(org) == left
     assert undone(org, run)["stage"] == "undone"
     assert org.agent.contents() == []
+
+
+def test_a_file_that_a_restored_database_does_not_know_is_removed(org):
+    upload(org, sheet("Likes gin."))
+    with org.rows():
+        Upload.objects.all().delete()
+    work.resume(org.operator)
+    assert stored_files(org) == b""

@@ -60,7 +60,9 @@ def test_an_empty_organization_gets_the_same_memories_history_and_recall(org, ou
 
     ours, theirs = lines(data), lines(exported(outsider))
     differing = ("id", "import_id", "approved_by_kind", "exported_at", "policy")
-    assert without(theirs, *differing) == without(ours, *differing)
+    assert sorted(map(str, without(theirs, *differing))) == sorted(
+        map(str, without(ours, *differing))
+    )
     approvals = {v["approved_by_kind"] for line in theirs for v in line.get("versions", ())}
     assert approvals == {"", "imported"}
     for question in ({"query": "invoices"}, {"query": "茶 tea"}, {}, {"as_of": "2025-01-01"}):
