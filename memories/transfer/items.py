@@ -12,11 +12,14 @@ from memories.errors import Invalid, Refusal
 from memories.inputs import DEFAULT_NAMESPACE, Input, Write
 from memories.rules.fields import Name, Slug, Zone
 from memories.sessions.inputs import MessageInput, Messages
-from memories.transfer.records import SKIP_REASONS, Conversation, Record, Skipped, Statement
+from memories.transfer.records import SKIP_REASONS, Conversation, Reading, Skipped, Statement
 from memories.transfer.traces import Traces
 
 #: A conversation is cut into pieces of this size, which is a few calls to a language model.
 PIECE_MESSAGES, PIECE_CHARACTERS = 100, 16_000
+
+_NAMING_OWNERS = ("csv", "xlsx", "mem0")
+_NOBODYS = ("unknown_column", "totals")
 
 REASONS = SKIP_REASONS | {
     "invalid": gettext_lazy("Has a value that cannot be used"),
@@ -89,10 +92,13 @@ class Itemizer:
     #: The names of the namespaces that have no owners.
     shared: Collection[str]
 
-    def items(self, records: Iterator[Record]) -> Iterator[Found | Skip]:
-        for record in records:
+    def items(self, reading: Reading) -> Iterator[Found | Skip]:
+        for record in reading.records:
             if isinstance(record, Skipped):
-                yield Skip(record.place, record.reason, traces=self.about(self.to.owner_id))
+                traces = self.about(self.to.owner_id)
+                if reading.format in _NAMING_OWNERS and record.reason not in _NOBODYS:
+                    traces += (self.traces.anybody(),)
+                yield Skip(record.place, record.reason, traces=traces)
             elif isinstance(record, Statement):
                 yield self._statement(record)
             else:

@@ -19,6 +19,10 @@ class Traces:
     def owner(self, owner_id: str | None) -> int:
         return self._of("owner", owner_id)
 
+    def anybody(self) -> int:
+        """For a row that could not be read, and so may be any owner's."""
+        return self._of("anybody")
+
     def session(self, owner_id: str | None, session_id: str) -> int:
         return self._of("session", owner_id, session_id)
 

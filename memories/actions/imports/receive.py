@@ -90,7 +90,7 @@ def receive(
         upload = _open(actor, name, same, format=reading.format, size=size)
     itemizer = Itemizer(to, Traces(actor.organization_id), shared)
     own = reading.format == "memoryhub"
-    found = own_format.items(file, itemizer) if own else itemizer.items(reading.records)
+    found = own_format.items(file, itemizer) if own else itemizer.items(reading)
     intake = _Intake(upload, storing)
     try:
         with _blaming_the_file():

@@ -54,7 +54,8 @@ def erase(actor: Actor, plan: Plan) -> Counter[str]:
     marks.note_erased(actor.organization_id, erased)
     # Any file about a memory's owner may hold it in other words.
     owners = versions.order_by().values_list(_OWNER, flat=True).distinct()
-    return remove(actor, _mentioning(erased | set(map(traces.owner, owners))), "erasure")
+    suspect = {*map(traces.owner, owners), *([traces.anybody()] if plan.owners else [])}
+    return remove(actor, _mentioning(erased | suspect), "erasure")
 
 
 def purge_versions(actor: Actor, versions: QuerySet[Version]) -> None:

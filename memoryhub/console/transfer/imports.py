@@ -49,7 +49,7 @@ class UploadForm(ActionForm):
         label=_("In a sheet, 01/02/2026 is"),
         required=False,
         choices=[
-            ("", _("What its column suggests")),
+            ("", _("As its column shows")),
             ("day_first", _("1 February")),
             ("month_first", _("2 January")),
         ],

@@ -142,3 +142,11 @@ def test_a_file_that_a_restored_database_does_not_know_is_removed(org):
         Upload.objects.all().delete()
     work.resume(org.operator)
     assert stored_files(org) == b""
+
+
+def test_a_row_that_could_not_be_read_may_be_anybodys(org, marker):
+    org.agent.write("Likes gin.", owner_id=marker)
+    run = imported(org, sheet("Likes tea.") + f"{marker},Likes rum, a lot\n".encode())
+    assert skipped(org, run) == [("row 3", "extra_cells")]
+    erase(org, owner_id=marker)
+    assert stored_files(org) == b""
