@@ -27,6 +27,8 @@ class ActorKind(TextChoices):
     OWNER = "owner", _("The owner")
     OPERATOR = "operator", _("Command line")
     SYSTEM = "system", _("Scheduled task")
+    #: Whoever approved a version in the organization that it was exported from.
+    IMPORTED = "imported", _("Imported")
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ class MemoriesConfig(AppConfig):
 
     def ready(self) -> None:
         from memories import models
+        from memories.actions.imports.uploads import UploadHolding
 
         of_version: dict[str, Any] = {
             "owner": "version__shelf__owner_id",
@@ -58,6 +59,8 @@ class MemoriesConfig(AppConfig):
                 owner="memory__shelf__owner_id",
                 memories=("memory_id",),
             ),
+            UploadHolding("uploads", models.Upload, owner="id", internal=("digest", "parts")),
+            UploadHolding("skipped_rows", models.SkippedRow, owner="id"),
             Holding("legal_holds", models.LegalHold, owner="owner_id"),
             Holding("panel_links", models.PanelLink, owner="owner_ref", internal=("digest",)),
         )
@@ -70,6 +73,9 @@ class MemoriesConfig(AppConfig):
                 "memories.IdempotentRequest": "ids, codes and keyed hashes, kept for a day",
                 "memories.ModelUse": "counts",
                 "memories.Operation": "counts and codes",
+                "memories.Import": "counts and codes",
+                "memories.Mention": "keyed hashes, which go with their upload",
+                "memories.ImportMark": "keyed hashes",
                 "memories.Erasure": "ids and counts",
                 "memories.SubjectRequest": "ids and dates",
                 "memories.Scrub": "times and codes",

@@ -20,6 +20,7 @@ from memories.actions import (
     usage,
 )
 from memories.actions import sweep as housekeeping
+from memories.actions.imports import work as imports
 from memories.actions.summarize import catch_up_summary
 from memories.figures import tallies
 from memories.models import Organization
@@ -32,6 +33,7 @@ SCHEDULE = {
     "memories.tasks.seal_audit_log": 1,
     "memories.tasks.run_due_jobs": 1,
     "memories.tasks.resume_bulk_changes": 1,
+    "memories.tasks.resume_imports": 1,
     "memories.tasks.embed_pending": 1,
     "memories.tasks.forget_attempts": 60,
     "memories.tasks.tally_figures": 1,
@@ -66,6 +68,14 @@ def run_due_jobs() -> None:
 
 def resume_bulk_changes() -> None:
     for_each_organization(partial(bulk.resume, seconds=SECONDS))
+
+
+def run_import(organization_id: int, import_id: UUID) -> None:
+    imports.run_slice(organization_id, import_id)
+
+
+def resume_imports() -> None:
+    for_each_organization(imports.resume)
 
 
 def embed_pending() -> None:

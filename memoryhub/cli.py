@@ -9,7 +9,8 @@ from types import ModuleType
 COMMANDS = (
     *("serve", "org", "member", "key", "namespace"),
     *("scrub", "receipt", "audit", "backup", "restore"),
-    *("doctor", "fetch", "embed", "eval", "migrate"),
+    *("import", "export", "embed", "eval"),
+    *("doctor", "fetch", "migrate"),
 )
 #: Django's own commands that expect the database to be up.
 NEED_DATABASE = {"dbshell", "makemigrations", "qcluster", "qinfo", "shell", "showmigrations"}

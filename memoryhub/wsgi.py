@@ -5,15 +5,14 @@ import os
 import re
 import select
 from collections.abc import Iterable
-from io import BytesIO
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.urls import reverse
 
 from memories.providers.embeddings import embedder
+from memoryhub.uploads import spool_body
 
 _PARAMETERS_BUT_BOUNDARY = re.compile(r";(?!\s*boundary=)[^;]*")
 
@@ -30,8 +29,7 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
         environ["CONTENT_TYPE"] = _PARAMETERS_BUT_BOUNDARY.sub("", content_type)
     # Django reads no body without a length, and many Java and Node clients send theirs chunked.
     if "HTTP_TRANSFER_ENCODING" in environ and not environ.get("CONTENT_LENGTH"):
-        body = environ["wsgi.input"].read(settings.MAX_BODY_BYTES + 1)
-        environ["wsgi.input"], environ["CONTENT_LENGTH"] = BytesIO(body), str(len(body))
+        spool_body(environ)
     _drop_dead_connection()
     return _django(environ, start_response)
 

@@ -18,6 +18,7 @@ from memories.actions.erasure import plan as plans
 from memories.actions.erasure.plan import Plan
 from memories.actions.erasure.remove import remove
 from memories.actions.erasure.withhold import withhold
+from memories.actions.imports import uploads
 from memories.errors import NotFound
 from memories.models import Erasure, Owner, Shelf
 from memories.models.compliance import ErasureKind, RequestKind
@@ -124,12 +125,13 @@ def carry_out(
     erasure.removed = plan.public_ids()
     concerned = {*plan.owners, *(shelf.owner_id for shelf in touched if shelf.owner_id)}
     held = Owner.objects.filter(id__in=concerned, on_hold=True).values_list("id", flat=True)
+    files = uploads.erase(actor, plan)
     if waits_for := list(held):
         erasure.waits_for, erasure.plan = waits_for, plan.as_json()
         erasure.stand_in = withhold(actor.organization_id, plan, touched)
         event = Event.ERASURE_DEFERRED
     else:
-        erasure.counts, erasure.erased_at = dict(remove(plan, touched)), timezone.now()
+        erasure.counts, erasure.erased_at = {**remove(plan, touched), **files}, timezone.now()
         event = _EVENTS[erasure.kind]
     erasure.save()
     log.record(actor, event, owner_ref=erasure.owner_ref, erasure=str(erasure.id), **logged)

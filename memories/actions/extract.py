@@ -110,6 +110,11 @@ def stamped(writes: Sequence[DerivedWrite], stamp: dict[str, Any]) -> list[Deriv
         )
         for write in writes
     ]
+def mark_imported(writes: Sequence[DerivedWrite], import_id: UUID, *, undated: bool) -> None:
+    for write in writes:
+        write.origin, write.source.import_id = Origin.IMPORTED, str(import_id)
+        if undated:
+            write.occurred_at = None if write.occurred_at == write.said_at else write.occurred_at
 
 
 def put_to_gate(

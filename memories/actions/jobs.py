@@ -156,6 +156,8 @@ def _extract_some(job: Job) -> Iterator[Extracted]:
     for portion in extract.portions(capture.turns(messages), earlier):
         writes = extract.proposed_writes(SessionName.of(session), shelf.namespace, shelf, portion)
         writes = extract.stamped(writes, job.stamp) if job.stamp else writes
+        if job.import_id:
+            extract.mark_imported(writes, job.import_id, undated=job.undated)
         vectors = embed(write.content for write in writes)
         with _still_ours(job):
             found = extract.put_to_gate(_sender(job), writes, vectors)

@@ -11,6 +11,7 @@ from audit.events import Event
 from memories import access, ledger
 from memories.access import Permission
 from memories.actions import erase, shelves
+from memories.actions.imports import uploads
 from memories.errors import NotFound
 from memories.models import Erasure, LegalHold, Owner, Shelf
 from memories.models.base import new_id
@@ -70,3 +71,4 @@ def release(actor: Actor, owner_ref: UUID) -> None:
     for erasure in deferred.filter(waits_for__contains=[owner_ref]):
         if not Owner.objects.filter(id__in=erasure.waits_for, on_hold=True).exists():
             erase.complete(actor, erasure)
+    uploads.remove_expired(actor)

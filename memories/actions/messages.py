@@ -35,37 +35,45 @@ class Stored:
     masked: tuple[Kind, ...]
 
 
-def add_messages(actor: Actor, posted: Messages, stamp: dict[str, Any] | None = None) -> Stored:
+def add_messages(
+    actor: Actor,
+    posted: Messages,
+    import_id: UUID | None = None,
+    *,
+    stamp: dict[str, Any] | None = None,
+) -> Stored:
     """`stamp` holds `attributes` and `expires_at` for the memories that come of the messages."""
     access.require(actor, Permission.WRITE)
     with tenant(actor.organization_id, by_index=True):
         session = sessions.open_session(actor, posted)
         screen = Screen(session.shelf.namespace.policy, refusing=False)
-        new = capture.unseen(session, capture.captured(posted, screen, session))
+        captured = capture.captured(posted, screen, session, imported=import_id is not None)
+        new = capture.unseen(session, captured)
         for message in new:
             session.last_number += 1
             message.organization_id, message.session = session.organization_id, session
-            message.number = session.last_number
+            message.number, message.import_id = session.last_number, import_id
             message.external_id = message.external_id or str(message.id)
         if new:
             entry = sessions.entry(actor, Event.MESSAGES_STORED, session, count=len(new))
             sql.save(sql.insert(new), sql.update([session], "last_number"), sql.insert([entry]))
         if stamp:
             stamp = stamp | {"attributes": screen.json(stamp["attributes"], "attributes")}
-        job = None if session.shelf.paused else _job_for(actor, session, new, stamp or {})
-        if job and job.status == JobStatus.WAITING:
+        job = None if session.shelf.paused else _job_for(actor, session, new, import_id, stamp or {})
+        if job and job.status == JobStatus.WAITING and job.import_id == import_id:
+            job.undated = bool(import_id) and not any(given.at for given in posted.messages)
             _schedule(job, posted, new)
     return Stored(job.id if job else None, len(new), screen.masked)
 
 
 def _job_for(
-    actor: Actor, session: Session, new: list[Message], stamp: dict[str, Any]
+    actor: Actor, session: Session, new: list[Message], import_id: UUID | None, stamp: dict[str, Any]
 ) -> Job | None:
     """New messages join the latest job, unless it has started or something came between."""
     job = session.jobs.select_for_update().order_by("-last").first()
     before = session.last_number - len(new)
     joins = job and (job.status, job.actor_id, job.last) == (JobStatus.WAITING, actor.id, before)
-    if (job and joins and job.stamp == stamp) or not new:
+    if (joins and job and (job.import_id, job.stamp) == (import_id, stamp)) or not new:
         return job
     return Job(
         organization_id=actor.organization_id,
@@ -74,6 +82,7 @@ def _job_for(
         last=before,
         actor_kind=actor.kind,
         actor_id=actor.id,
+        import_id=import_id,
         stamp=stamp,
     )
 

@@ -15,16 +15,20 @@ from memories.actions.batches import in_batches
 from memories.actions.changes import Changes
 from memories.actions.erasure import remove
 from memories.actions.erasure.plan import Plan
-from memories.models import Message, Namespace, Session, Shelf, Version
+from memories.actions.imports import uploads
+from memories.models import Import, Message, Namespace, Session, Shelf, Version
 from memories.models.base import new_id
 from memories.models.compliance import ErasureKind
+from memories.models.imports import ImportStage
 from memories.rules.vocabulary import LIVE, Status
 from memories.tenancy import tenant
 
 ROWS_AT_ONCE = 5_000
 
 _CLOSED = (Status.REJECTED, Status.OUTDATED, Status.AMENDED)
-_NOT_HELD = Q(shelf__owner=None) | Q(shelf__owner__on_hold=False)
+# An export can hold what is due at once, and purging that would take the file from its own import.
+_COPYING = Exists(Import.objects.filter(restores=True, stage=ImportStage.RUNNING))
+_NOT_HELD = (Q(shelf__owner=None) | Q(shelf__owner__on_hold=False)) & ~_COPYING
 # An index that has seen a memory's last change has dropped it, and need not start afresh.
 _OUTDATE_INDEXES_BEHIND = """
     UPDATE memories_shelf shelf SET erased_at_revision = last_change FROM (
@@ -77,6 +81,7 @@ def _purge_memories(changes: Changes, currents: list[Version]) -> None:
         changes.log(Event.MEMORY_PURGED, current, reason=current.status)
     plan = Plan(memories=[current.memory_id for current in currents]).add_quotes()
     sql.run(_OUTDATE_INDEXES_BEHIND, [plan.memories])
+    uploads.purge_versions(changes.actor, plan.versions_erased())
     remove.blank(plan.messages)
     personal_data.erase_memories(plan.memories)
     # What expired would expire again in a restored backup. What was deleted would be back in use.
@@ -101,6 +106,7 @@ def _purge_versions(changes: Changes, versions: list[Version]) -> None:
         changes.log(Event.REVIEW_PURGED, version, reason=version.status)
     ids = [version.id for version in versions]
     tombstones.leave(Version.objects.filter(id__in=ids, status=Status.REJECTED), changes.now)
+    uploads.purge_versions(changes.actor, Version.objects.filter(id__in=ids))
     remove.remove_versions(ids)
     remove.outdate_indexes([v.shelf for v in versions if v.activated_at])
 
@@ -117,6 +123,7 @@ def _purge_messages(actor: Actor, namespace: Namespace, cutoff: datetime) -> boo
         if not sessions:
             return False
         shelves.lock(Shelf.objects.filter(session__in=sessions).distinct())
+        uploads.purge_transcripts(actor, sessions)
         count, _ = old.filter(id__in=messages).delete()
         emptied = list(empty.filter(id__in=sessions).values_list("id", flat=True))
         remove.remove_sessions(emptied)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from uuid import UUID
 
 from memories import access, sql
+from memories.actions.imports.uploads import names_owner
 from memories.models import Message, Namespace, Owner, Shelf, Source
 from memories.models.base import new_id
 
@@ -82,10 +83,11 @@ def find_owner(organization_id: int, external_id: str, *, locked: bool = False) 
 
 
 def find_owner_or_speaker(organization_id: int, external_id: str) -> Owner:
-    """Locked. Somebody who has only spoken in others' conversations is made an owner for this."""
+    """Locked. Somebody who is only in others' conversations, or in a file, is made an owner."""
     if owner := find_owner(organization_id, external_id, locked=True):
         return owner
-    if not any(model.objects.filter(speaker=external_id).exists() for model in (Source, Message)):
+    spoke = any(model.objects.filter(speaker=external_id).exists() for model in (Source, Message))
+    if not (spoke or names_owner(organization_id, external_id)):
         raise access.no_such_owner()
     return Owner.objects.get(id=ensure_owners(organization_id, [external_id])[external_id])
 

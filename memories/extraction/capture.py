@@ -29,7 +29,9 @@ _BARE_VALUE = re.compile(r"(?![A-Za-z']+[.!?]*$)[!-~]{3,200}")
 _QUESTION_END = re.compile(r"(?:是多少|是什么|,? please)?[呢吗\W]*$")
 
 
-def captured(posted: Messages, screen: Screen, session: Session | None) -> list[Message]:
+def captured(
+    posted: Messages, screen: Screen, session: Session | None, *, imported: bool = False
+) -> list[Message]:
     """Unsaved and unnumbered."""
     now = timezone.now()
     messages: list[Message] = []
@@ -50,7 +52,8 @@ def captured(posted: Messages, screen: Screen, session: Session | None) -> list[
             utc_offset=int((at.utcoffset() or timedelta()).total_seconds()),
             tokens=estimate_tokens(given.speaker + content) + MESSAGE_TOKENS,
         )
-        if message.role in _SPOKEN:
+        # Weighing an assistant's long replies for a summary would be a third of an import's work.
+        if message.role in ((Speaking.USER,) if imported else _SPOKEN):
             most = max(map(salience, sentences(content[:OPENING])), default=0)
             message.salience = most and 2 * most + (message.role == Speaking.USER)
         messages.append(message)

@@ -2,6 +2,7 @@ from memories.models.attempts import Attempts
 from memories.models.compliance import Erasure, LegalHold, SubjectRequest
 from memories.models.feedback import FeedbackQuery, Report
 from memories.models.idempotency import IdempotentRequest
+from memories.models.imports import Import, ImportMark, Mention, SkippedRow, Upload
 from memories.models.index_entry import IndexEntry
 from memories.models.job import Job
 from memories.models.links import PanelLink, SignInLink
@@ -28,11 +29,14 @@ __all__ = [
     "Erasure",
     "FeedbackQuery",
     "IdempotentRequest",
+    "Import",
+    "ImportMark",
     "IndexEntry",
     "Job",
     "LegalHold",
     "Member",
     "Memory",
+    "Mention",
     "Message",
     "ModelUse",
     "Namespace",
@@ -47,11 +51,13 @@ __all__ = [
     "Session",
     "Shelf",
     "SignInLink",
+    "SkippedRow",
     "Source",
     "SubjectRequest",
     "Tally",
     "TallyMark",
     "Tombstone",
     "Topic",
+    "Upload",
     "Version",
 ]

@@ -42,6 +42,9 @@ class Job(TenantModel):
     actor_id = models.UUIDField(null=True)
     #: Until it is done: the `attributes` and `expires_at` that each of its memories is to have.
     stamp = models.JSONField(default=dict)
+    #: The import that brought the messages, and whether they came without their times.
+    import_id = models.UUIDField(null=True)
+    undated = models.BooleanField(default=False)
 
     status = models.TextField(choices=choices(JobStatus), default=JobStatus.WAITING.value)
     trigger = models.TextField(choices=choices(Trigger), default=Trigger.IDLE.value)
@@ -60,6 +63,11 @@ class Job(TenantModel):
         indexes = [
             models.Index(fields=["session", "last"], name="job_by_session"),
             models.Index(fields=["organization_id", "status", "id"], name="job_by_status"),
+            models.Index(
+                fields=["import_id", "status"],
+                name="job_by_import",
+                condition=Q(import_id__isnull=False),
+            ),
             models.Index(
                 fields=["organization_id", "run_at"],
                 name="job_due",

@@ -68,6 +68,7 @@ class Message(TenantModel):
     at = models.DateTimeField()
     utc_offset = models.IntegerField(default=0)
     stored_at = models.DateTimeField(default=timezone.now)
+    import_id = models.UUIDField(null=True)
     tokens = models.IntegerField(default=0)
     #: How much it deserves a place in a summary.
     salience = models.SmallIntegerField(default=0)
@@ -84,6 +85,11 @@ class Message(TenantModel):
                 condition=Q(salience__gt=0),
             ),
             models.Index(fields=["organization_id", "stored_at"], name="message_by_age"),
+            models.Index(
+                fields=["import_id", "session"],
+                name="message_by_import",
+                condition=Q(import_id__isnull=False),
+            ),
             models.Index(
                 fields=["organization_id", "speaker"],
                 name="message_by_speaker",

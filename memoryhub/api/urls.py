@@ -24,6 +24,7 @@ from memoryhub.api import (
     scrubs,
     sessions,
     webhooks,
+    transfer,
     writes,
 )
 
@@ -71,6 +72,13 @@ urlpatterns = [
     path("bulk/preview", bulk.Previews.as_view()),
     path("bulk/<uuid:id>", bulk.OneOperation.as_view()),
     path("bulk/<uuid:id>/undo", bulk.OperationUndo.as_view()),
+    path("imports", transfer.Imports.as_view()),
+    path("imports/<uuid:id>", transfer.OneImport.as_view()),
+    path("imports/<uuid:id>/start", transfer.ImportStart.as_view()),
+    path("imports/<uuid:id>/undo", transfer.ImportUndo.as_view()),
+    path("imports/<uuid:id>/skipped", transfer.ImportSkipped.as_view()),
+    path("imports/<uuid:id>/file", transfer.ImportFile.as_view()),
+    path("exports", transfer.Exports.as_view()),
     path("owners/search", owners.Search.as_view()),
     path("owners/pause", owners.Pausing.as_view()),
     path("panel-links", owners.PanelLinks.as_view()),

@@ -36,6 +36,7 @@ MENU: list[tuple[Any, list[tuple[str, Any, Permission]]]] = [
             ("receipts", _("Erasure receipts"), Permission.ANSWER_OWNERS),
             ("audit", _("Audit log"), Permission.AUDIT),
             ("bulk", _("Bulk changes"), Permission.CHANGE_IN_BULK),
+            ("export", _("Export"), Permission.ANSWER_OWNERS),
         ],
     ),
     (
@@ -47,6 +48,7 @@ MENU: list[tuple[Any, list[tuple[str, Any, Permission]]]] = [
             ("keys", _("API keys"), Permission.MANAGE),
             ("webhooks", _("Webhooks"), Permission.MANAGE),
             ("channels", _("Reminders"), Permission.MANAGE),
+            ("imports", _("Import"), Permission.MANAGE),
             ("jobs", _("Stalled jobs"), Permission.MANAGE),
             ("organization", _("Settings"), Permission.MANAGE),
         ],

@@ -49,6 +49,7 @@ urlpatterns = [
     path("conversations/<uuid:id>", owners.conversation, name="conversation"),
     path("bulk", bulk.choose, name="bulk"),
     path("bulk/<uuid:id>/undo", bulk.undo, name="bulk-undo"),
+    path("", include("memoryhub.console.transfer.urls")),
     path("memories/<uuid:id>", compliance.timeline, name="timeline"),
     path(
         "api/docs", TemplateView.as_view(template_name="console/reference.html"), name="reference"

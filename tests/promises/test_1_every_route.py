@@ -21,6 +21,7 @@ from tests.promises.routes import (
     STAFF,
 )
 from tests.support.cast import OWNER, Api, Org
+from tests.support.transfer import post_form, sheet, upload, uploaded
 
 
 def routes(resolver, prefix=""):
@@ -90,6 +91,8 @@ def scene(call):
         things["delivery"] = org.admin.ok("POST", f"webhooks/{things['webhook']}/test")["id"]
     if "channels" in call:
         things["channel"] = org.admin.ok("POST", "channels", API["POST channels"][1])["id"]
+    if "imports" in call:
+        things["import"] = upload(org, sheet(SECRET), start="undo" in call)["id"]
     if "members" in call:
         things["member"] = org.member("reviewer").id
     if "shared" in call:
@@ -108,12 +111,15 @@ def request_for(call, table, things):
     method, route = call.split(" ")
     _, body, thing = table[call]
     named = {f"{{{name}}}": value for name, value in things.items()}
+    named["{file}"] = uploaded(sheet("Likes tea."))
     body = body and {name: named.get(str(value), value) for name, value in body.items()}
     return method, route.format(id=things.get(thing, "csv")), body
 
 
 def call_api(api, call, things):
     method, path, body = request_for(call, API, things)
+    if body and "file" in body:
+        return post_form(api, body)
     return api.call(method, path + QUERIES.get(call, ""), body)
 
 

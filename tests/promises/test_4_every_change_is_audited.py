@@ -12,6 +12,7 @@ from memories.models import Memory, Version
 from review.contradictions.find import find_contradictions
 from tests.promises.routes import CHANNEL, HOOK
 from tests.support.cast import OWNER, SESSION, as_admin_role
+from tests.support.transfer import sheet, upload
 
 CHANGES = {
     "write": lambda s: s.agent.write("New."),
@@ -37,6 +38,7 @@ CHANGES = {
     "pause": lambda s: s.admin.ok("POST", "owners/pause", {"owner_id": OWNER}),
     "retire": lambda s: s.in_bulk("retire", key="n"),
     "roll back": lambda s: s.in_bulk("roll_back", api_key_id=s.agent.id),
+    "upload": lambda s: upload(s, sheet("New.")),
     "panel link": lambda s: s.admin.ok("POST", "panel-links", {"owner_id": OWNER}),
     "policy": lambda s: s.policy(mode="review_all"),
     "namespace": lambda s: s.admin.ok("POST", "namespaces", {"name": "new"}),

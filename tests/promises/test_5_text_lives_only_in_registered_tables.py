@@ -15,6 +15,7 @@ from memories.actions import sweep
 from memoryhub.monitoring.logs import DiscreetFormatter
 from review.contradictions.find import find_contradictions
 from tests.support.cast import as_admin_role, tables_holding, user
+from tests.support.transfer import sheet, upload
 
 
 @pytest.fixture
@@ -52,6 +53,7 @@ def plant(org, marker):
     ruling = {"decision": "keep_both", "note": marker}
     org.reviewer.ok("POST", f"contradictions/{pair['id']}/decision", ruling)
     org.in_bulk("retire", contains=marker, namespace="crm", owner_id=marker)
+    upload(org, sheet(marker, {"content": marker, "importance": 7}, owner_id=marker), marker)
     org.compliance.ok("POST", "owners/search", {"text": marker})
     org.agent.delete(org.agent.write(f"{marker} gone", owner_id=marker, key=f"{marker}2"))
 
