@@ -1,0 +1,1 @@
+"""Staff sign-on through an OpenID Connect provider. See docs/sign-on.md."""
