@@ -29,6 +29,7 @@ class ActorKind(TextChoices):
     SYSTEM = "system", _("Scheduled task")
     #: Whoever approved a version in the organization that it was exported from.
     IMPORTED = "imported", _("Imported")
+    PROVIDER = "provider", _("Identity provider")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,10 @@ class Actor:
     @classmethod
     def system(cls, organization_id: int) -> "Actor":
         return cls(organization_id, ActorKind.SYSTEM, Role.ADMIN)
+
+    @classmethod
+    def provider(cls, organization_id: int) -> "Actor":
+        return cls(organization_id, ActorKind.PROVIDER, Role.ADMIN)
 
     @property
     def oversees_all(self) -> bool:

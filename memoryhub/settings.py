@@ -139,6 +139,14 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 
+OIDC: Any = None
+if env.any_of("OIDC_"):
+    from memoryhub.sign_on.configuration import read_sign_on
+
+    OIDC = read_sign_on(env)
+    INSTALLED_APPS += ["memoryhub.sign_on.apps.Account", "memoryhub.sign_on.apps.SocialAccount"]
+    MIGRATION_MODULES = {"account": None, "socialaccount": None}
+
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
 PACKAGE_DIR = Path(__file__).parent
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").exists() else PACKAGE_DIR.parent

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from uuid import UUID
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
@@ -38,17 +39,19 @@ def find_member(actor: Actor, member_id: UUID) -> Member:
     return member
 
 
-def invite(actor: Actor, new: NewMember) -> tuple[Member, str]:
-    """The member, and the token of the link by which they choose a password."""
+def invite(actor: Actor, new: NewMember) -> tuple[Member, str | None]:
+    """The member and, unless passwords are off, the token of the link for choosing one."""
     with transaction.atomic():
         member = add_member(actor, new)
+        if not member.organization.allows_passwords:
+            return member, None
         return member, issue_password_link(actor, member.email)
 
 
 def add_member(actor: Actor, new: NewMember) -> Member:
-    """A removed member comes back under their old id, without their old password or grants."""
+    """A removed member comes back under their old id, but with no password, identity or grants."""
     access.require(actor, Permission.MANAGE)
-    email = _checked_address(new.email)
+    email = checked_address(new.email)
     with tenant(actor.organization_id):
         lock_organization(actor)
         member = list_members(actor).filter(email=email).first()
@@ -58,6 +61,7 @@ def add_member(actor: Actor, new: NewMember) -> Member:
         reach = grants.resolve(actor, new)
         for name, value in (reach | {"role": new.role, "is_active": True}).items():
             setattr(member, name, value)
+        member.issuer, member.subject, member.follows_groups = "", "", False
         member.set_unusable_password()
         member.save()
         log.record(actor, Event.MEMBER_CREATED, member=str(member.id), role=new.role, **reach)
@@ -82,20 +86,31 @@ def change_member(actor: Actor, email: str, change: MemberChange) -> Member:
 def remove_member(actor: Actor, email: str) -> None:
     """The account stays, switched off, so that the audit log can still name it."""
     with tenant(actor.organization_id):
+        member = _managed(actor, email, or_suspended=True)
+        member.follows_groups = False
+        _switch_off(actor, member, Event.MEMBER_REMOVED)
+
+
+def suspend_member(actor: Actor, email: str) -> Member:
+    """Like removing them, except that one of the identity provider's groups brings them back."""
+    with tenant(actor.organization_id):
         member = _managed(actor, email)
-        if member.is_full_admin:
-            _require_another_full_admin(actor, member)
-        SignInLink.objects.filter(member=member).delete()
-        member.is_active = False
-        member.set_unusable_password()
-        member.save(update_fields=["is_active", "password"])
-        log.record(actor, Event.MEMBER_REMOVED, member=str(member.id))
+        _switch_off(actor, member, Event.MEMBER_SUSPENDED)
+    return member
+
+
+def drop_password(member: Member) -> None:
+    """Ends their links and sessions too. The caller audits the change that this is part of."""
+    SignInLink.objects.filter(member=member).delete()
+    member.set_unusable_password()
+    member.save(update_fields=["password"])
 
 
 def issue_password_link(actor: Actor, email: str) -> str:
     """Earlier links die. If there is a mail server, the member is sent one too."""
     with tenant(actor.organization_id):
         member = _managed(actor, email)
+        _require_passwords(member)
         SignInLink.objects.filter(member=member).delete()
         log.record(actor, Event.MEMBER_LINK_ISSUED, member=str(member.id))
         occasion = Occasion.NEW_LINK if member.has_usable_password() else Occasion.INVITATION
@@ -113,6 +128,7 @@ def choose_password(token: str, password: str) -> Member:
 
 def set_password(member: Member, password: str) -> None:
     """Ends the member's links, and their sessions, which are bound to the password's hash."""
+    _require_passwords(member)
     with tenant(member.organization_id):
         member.set_password(password)
         SignInLink.objects.filter(member=member).delete()
@@ -140,10 +156,12 @@ def set_up(token: str, organization: str, email: str, password: str) -> tuple[Me
 
 
 def _is_set_up() -> bool:
+    if settings.OIDC and settings.OIDC.only:
+        return True  # the first admin comes from a group
     return Member.objects.filter(role="admin", organization__is_demo=False).exists()
 
 
-def _checked_address(typed: str) -> str:
+def checked_address(typed: str) -> str:
     email = typed.lower()
     with suppress(ValidationError):
         validate_email(email)
@@ -152,11 +170,28 @@ def _checked_address(typed: str) -> str:
     raise Invalid("is not an email address", field="email")
 
 
-def _managed(actor: Actor, email: str) -> Member:
-    members = list_members(actor).filter(is_active=True)
+def _require_passwords(member: Member) -> None:
+    if not member.organization.allows_passwords:
+        raise Conflict(
+            _("Passwords are switched off. Sign in with your work account."), code="passwords_off"
+        )
+
+
+def _switch_off(actor: Actor, member: Member, event: Event) -> None:
+    if member.is_full_admin:
+        _require_another_full_admin(actor, member)
+    drop_password(member)
+    member.is_active = False
+    member.save(update_fields=["is_active", "follows_groups"])
+    log.record(actor, event, member=str(member.id))
+
+
+def _managed(actor: Actor, email: str, *, or_suspended: bool = False) -> Member:
+    members = list_members(actor)
     # Or two admins could each remove the other, each seeing that one would be left.
     lock_organization(actor)
-    if (member := members.filter(email=email.strip().lower()).first()) is None:
+    member = members.filter(email=email.strip().lower()).first()
+    if member is None or not (member.is_active or (or_suspended and member.is_suspended)):
         raise NotFound(_("There is no such member."), field="email")
     return member
 
@@ -165,8 +200,8 @@ def _require_another_full_admin(actor: Actor, leaving: Member) -> None:
     """An invitation may never be taken up, so it cannot stand in for somebody who signs in."""
     admins = list_members(actor).filter(role=Role.ADMIN).exclude(id=leaving.id)
     others = [admin for admin in admins if admin.is_full_admin]
-    if leaving.has_usable_password():
-        others = [admin for admin in others if admin.has_usable_password()]
+    if leaving.can_sign_in:
+        others = [admin for admin in others if admin.can_sign_in]
     if not others:
         raise Conflict(
             _("This is the last admin of every namespace. Another must have joined first."),

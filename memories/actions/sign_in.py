@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -25,6 +26,14 @@ CLIENT = Limit("client", 30, WINDOW)
 OWN_BROWSER = Limit("own browser", 5, WINDOW)
 RESETS_FOR_ADDRESS = Limit("resets for address", 3, timedelta(hours=1))
 RESETS_FROM_CLIENT = Limit("resets from client", 20, timedelta(hours=1))
+
+
+def anybody_uses_passwords() -> bool:
+    """Switching them off binds only the organization that the identity provider signs into."""
+    if not (settings.OIDC and settings.OIDC.only):
+        return True
+    others = Member.objects.exclude(organization__name__iexact=settings.OIDC.organization)
+    return others.filter(is_active=True).exists()
 
 
 def accounts_opened_by(email: str, password: str, client: str, known: str = "") -> list[Member]:
@@ -61,7 +70,11 @@ def request_reset(email: str, client: str) -> None:
 
 def _accounts(email: str) -> list[Member]:
     found = Member.objects.filter(email=email, is_active=True).select_related("organization")
-    return [account for account in found.order_by("id") if account.has_usable_password()]
+    return [
+        account
+        for account in found.order_by("id")
+        if account.has_usable_password() and account.organization.allows_passwords
+    ]
 
 
 def _check(accounts: list[Member], password: str, limits: Sequence[Allowance]) -> list[Member]:

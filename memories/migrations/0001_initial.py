@@ -49,6 +49,78 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Import",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("format", models.TextField()),
+                ("size", models.BigIntegerField()),
+                (
+                    "stage",
+                    models.TextField(
+                        choices=[
+                            ("reading", "Reading the file"),
+                            ("preview", "Not started"),
+                            ("running", "Running"),
+                            ("done", "Finished"),
+                            ("stopped", "Stopped"),
+                            ("discarded", "Discarded"),
+                            ("undoing", "Undoing"),
+                            ("undone", "Undone"),
+                        ],
+                        default="reading",
+                    ),
+                ),
+                ("restores", models.BooleanField(default=False)),
+                ("found", models.JSONField(default=dict)),
+                ("outcomes", models.JSONField(default=dict)),
+                ("skipped", models.BigIntegerField(default=0)),
+                ("total", models.BigIntegerField(default=0)),
+                ("done", models.BigIntegerField(default=0)),
+                ("part", models.IntegerField(default=0)),
+                ("line", models.IntegerField(default=0)),
+                ("worked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("failures", models.IntegerField(default=0)),
+                ("operation_id", models.UUIDField(null=True)),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="ImportMark",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                ("digest", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("import_id", models.UUIDField(db_index=True, null=True)),
+                ("erased_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Memory",
             fields=[
                 ("organization_id", models.BigIntegerField()),
@@ -103,6 +175,8 @@ class Migration(migrations.Migration):
                             ("owner", "The owner"),
                             ("operator", "Command line"),
                             ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
                         ]
                     ),
                 ),
@@ -214,6 +288,8 @@ class Migration(migrations.Migration):
                             ("owner", "The owner"),
                             ("operator", "Command line"),
                             ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
                         ]
                     ),
                 ),
@@ -246,6 +322,31 @@ class Migration(migrations.Migration):
                         name="erasure_deferred",
                     ),
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="upload",
+                        serialize=False,
+                        to="memories.import",
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("digest", models.TextField()),
+                ("parts", models.IntegerField(default=0)),
+                ("has_original", models.BooleanField(default=False)),
+                ("withheld", models.BooleanField(default=False)),
+                ("expires_at", models.DateTimeField()),
+            ],
+            options={
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
@@ -337,6 +438,8 @@ class Migration(migrations.Migration):
                             ("owner", "The owner"),
                             ("operator", "Command line"),
                             ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
                         ]
                     ),
                 ),
@@ -350,6 +453,8 @@ class Migration(migrations.Migration):
                             ("owner", "The owner"),
                             ("operator", "Command line"),
                             ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
                         ],
                         default="",
                     ),
@@ -555,6 +660,9 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("email", models.EmailField(max_length=254)),
                 ("is_active", models.BooleanField(default=True)),
+                ("issuer", models.TextField(default="")),
+                ("subject", models.TextField(default="")),
+                ("follows_groups", models.BooleanField(default=False)),
                 (
                     "organization",
                     models.ForeignKey(
@@ -664,6 +772,8 @@ class Migration(migrations.Migration):
                             ("owner", "The owner"),
                             ("operator", "Command line"),
                             ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
                         ]
                     ),
                 ),
@@ -749,6 +859,8 @@ class Migration(migrations.Migration):
                             ("owner", "The owner"),
                             ("operator", "Command line"),
                             ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
                         ],
                         default="",
                     ),
@@ -839,6 +951,7 @@ class Migration(migrations.Migration):
                 ("at", models.DateTimeField()),
                 ("utc_offset", models.IntegerField(default=0)),
                 ("stored_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("import_id", models.UUIDField(null=True)),
                 ("tokens", models.IntegerField(default=0)),
                 ("salience", models.SmallIntegerField(default=0)),
                 (
@@ -873,11 +986,15 @@ class Migration(migrations.Migration):
                             ("owner", "The owner"),
                             ("operator", "Command line"),
                             ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
                         ]
                     ),
                 ),
                 ("actor_id", models.UUIDField(null=True)),
                 ("stamp", models.JSONField(default=dict)),
+                ("import_id", models.UUIDField(null=True)),
+                ("undated", models.BooleanField(default=False)),
                 (
                     "status",
                     models.TextField(
@@ -1016,6 +1133,8 @@ class Migration(migrations.Migration):
                             ("owner", "The owner"),
                             ("operator", "Command line"),
                             ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
                         ]
                     ),
                 ),
@@ -1109,6 +1228,56 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="memories.version",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="SkippedRow",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("place", models.TextField()),
+                ("reason", models.TextField()),
+                ("field", models.TextField(default="")),
+                ("detail", models.TextField(default="")),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="skipped",
+                        to="memories.upload",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Mention",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "digest",
+                        "upload_id",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("digest", models.BigIntegerField()),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="mentions",
+                        to="memories.upload",
                     ),
                 ),
             ],
@@ -1261,6 +1430,14 @@ class Migration(migrations.Migration):
                 fields=("email", "organization"), name="member_address"
             ),
         ),
+        migrations.AddConstraint(
+            model_name="member",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("subject", ""), _negated=True),
+                fields=("organization", "issuer", "subject"),
+                name="member_identity",
+            ),
+        ),
         migrations.AddIndex(
             model_name="report",
             index=models.Index(fields=["organization_id", "decision", "id"], name="report_queue"),
@@ -1282,6 +1459,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="message",
             index=models.Index(fields=["organization_id", "stored_at"], name="message_by_age"),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(
+                condition=models.Q(("import_id__isnull", False)),
+                fields=["import_id", "session"],
+                name="message_by_import",
+            ),
         ),
         migrations.AddIndex(
             model_name="message",
@@ -1308,6 +1493,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="job",
             index=models.Index(fields=["organization_id", "status", "id"], name="job_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(
+                condition=models.Q(("import_id__isnull", False)),
+                fields=["import_id", "status"],
+                name="job_by_import",
+            ),
         ),
         migrations.AddIndex(
             model_name="job",
@@ -1450,5 +1643,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="tombstone",
             index=models.Index(fields=["memory_id"], name="tombstone_by_memory"),
+        ),
+        migrations.AddIndex(
+            model_name="skippedrow",
+            index=models.Index(fields=["upload", "id"], name="skipped_by_upload"),
         ),
     ]

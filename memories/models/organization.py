@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Lower
@@ -20,3 +21,8 @@ class Organization(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("name"), name="organization_name")]
+
+    @property
+    def allows_passwords(self) -> bool:
+        sign_on = settings.OIDC
+        return not (sign_on and sign_on.only and sign_on.organization.lower() == self.name.lower())

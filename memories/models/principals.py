@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -91,6 +92,8 @@ class ApiKey(Principal):
 class MemberStatus(TextChoices):
     INVITED = "invited", _("Invited")
     ACTIVE = "active", pgettext_lazy("member", "Active")
+    #: Lost their last group at the identity provider, and comes back with one.
+    SUSPENDED = "suspended", _("In no group")
     REMOVED = "removed", _("Removed")
 
 
@@ -104,12 +107,22 @@ class Member(Principal, AbstractBaseUser):
 
     email = models.EmailField()
     is_active = models.BooleanField(default=True)
+    #: Who they are at the identity provider, once they have signed in through it.
+    issuer = models.TextField(default="")
+    subject = models.TextField(default="")
+    #: Their access comes from the provider's groups, not from an admin.
+    follows_groups = models.BooleanField(default=False)
 
     USERNAME_FIELD = "email"
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["email", "organization"], name="member_address")
+            models.UniqueConstraint(fields=["email", "organization"], name="member_address"),
+            models.UniqueConstraint(
+                fields=["organization", "issuer", "subject"],
+                condition=~Q(subject=""),
+                name="member_identity",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -118,8 +131,19 @@ class Member(Principal, AbstractBaseUser):
     @property
     def status(self) -> MemberStatus:
         if not self.is_active:
-            return MemberStatus.REMOVED
-        return MemberStatus.ACTIVE if self.has_usable_password() else MemberStatus.INVITED
+            return MemberStatus.SUSPENDED if self.is_suspended else MemberStatus.REMOVED
+        has_joined = self.subject or self.has_usable_password()
+        return MemberStatus.ACTIVE if has_joined else MemberStatus.INVITED
+
+    @property
+    def is_suspended(self) -> bool:
+        return self.follows_groups and not self.is_active
+
+    @property
+    def can_sign_in(self) -> bool:
+        if settings.OIDC and self.issuer == settings.OIDC.issuer:
+            return True
+        return self.has_usable_password() and self.organization.allows_passwords
 
     @property
     def is_full_admin(self) -> bool:

@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -21,7 +20,7 @@ from memories.tenancy import tenant
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import PAGING, page_of
 from memoryhub.api.shapes import filled
-from memoryhub.links import absolute
+from memoryhub.links import absolute, way_in
 
 
 @dataclass
@@ -33,6 +32,8 @@ class Member:
     namespaces: list[str]
     propose: list[str]
     status: MemberStatus
+    #: Whether the identity provider's groups set the role and namespaces at each sign-in.
+    follows_groups: bool
     created_at: datetime
     last_login: datetime | None
 
@@ -43,16 +44,17 @@ class Member:
 
 @dataclass
 class MemberWithLink(Member):
-    #: Where they choose a password, once, within three days.
+    #: Where they choose a password, once, within three days; with passwords off, the sign-in page.
     url: str
     #: Whether a link is being mailed to them too.
     mailed: bool
 
 
 class MemberEndpoint(Endpoint):
-    def with_link(self, row: models.Member, token: str) -> Response:
-        url = absolute(self.request, reverse("password", args=[token]))
-        shown = MemberWithLink.of(row, Directory(self.actor), url=url, mailed=settings.SENDS_MAIL)
+    def with_link(self, row: models.Member, token: str | None) -> Response:
+        url = absolute(self.request, way_in(token))
+        mailed = settings.SENDS_MAIL and token is not None
+        shown = MemberWithLink.of(row, Directory(self.actor), url=url, mailed=mailed)
         return Response(shown, 201)
 
 
@@ -61,7 +63,7 @@ class Members(MemberEndpoint):
 
     @extend_schema(operation_id="list_members", parameters=PAGING, responses=page_of(Member))
     def get(self, request: Request) -> Response:
-        """The staff: invited, active and removed."""
+        """The staff: invited, active, suspended and removed."""
         directory = Directory(self.actor)
         with self.reading():
             found = members.list_members(self.actor)

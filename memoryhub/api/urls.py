@@ -23,8 +23,8 @@ from memoryhub.api import (
     reviews,
     scrubs,
     sessions,
-    webhooks,
     transfer,
+    webhooks,
     writes,
 )
 

@@ -14,7 +14,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 
-from memories.actions.sign_in import accounts_opened_by, request_reset
+from memories.actions.sign_in import accounts_opened_by, anybody_uses_passwords, request_reset
 from memories.models import Member
 from memoryhub.console.forms import (
     ActionForm,
@@ -63,7 +63,8 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         with form.showing_refusals():
             if member := form.choose(accounts_opened_by(email, password, client(request), known)):
                 return let_in(request, member, wanted if is_ours else "")
-    return form_page(request, "console/login.html", form, next=wanted)
+    ways_in = {"sign_on": bool(settings.OIDC), "passwords": anybody_uses_passwords()}
+    return form_page(request, "console/login.html", form, next=wanted, **ways_in)
 
 
 @takes_form

@@ -14,10 +14,13 @@ from memoryhub.console import (
 )
 from memoryhub.console.overview import views as overview
 from memoryhub.console.playground import extraction, recall
+from memoryhub.sign_on import views as sign_on
 
 urlpatterns = [
     path("", accounts.home, name="home"),
     path("login", sign_in.sign_in, name="login"),
+    path("sign-on", sign_on.start, name="sign-on"),
+    path("sign-on/callback", sign_on.callback, name="sign-on-callback"),
     path("forgotten-password", sign_in.forgotten, name="forgotten-password"),
     path("account", accounts.account, name="account"),
     path("", include("memoryhub.console.administration.urls")),

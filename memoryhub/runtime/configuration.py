@@ -26,6 +26,11 @@ class Environment:
             raise _wrong(name, f"set when {PREFIX}{needed_by} is")
         return value
 
+    def any_of(self, family: str) -> str:
+        """The name of a variable that is set and begins so, if there is one."""
+        names = [name[len(PREFIX) :] for name in os.environ if name.startswith(PREFIX + family)]
+        return min(filter(self.text, names), default="")
+
     def words(self, name: str) -> list[str]:
         return self.text(name).replace(",", " ").split()
 

@@ -101,6 +101,8 @@ class Migration(migrations.Migration):
                             ("owner", "The owner"),
                             ("operator", "Command line"),
                             ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
                         ]
                     ),
                 ),
@@ -180,6 +182,8 @@ class Migration(migrations.Migration):
                             ("owner", "The owner"),
                             ("operator", "Command line"),
                             ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
                         ],
                         default="",
                     ),
@@ -237,6 +241,8 @@ class Migration(migrations.Migration):
                             ("owner", "The owner"),
                             ("operator", "Command line"),
                             ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
                         ]
                     ),
                 ),

@@ -25,7 +25,7 @@ def test_two_processes_share_their_metrics_and_log_no_text(org, tmp_path):
     asked = {"WEB_PROCESSES": "2", "METRICS_TOKEN": "scraper"}
     asked |= {"LOG_FORMAT": "json", "LOG_REQUESTS": "true"}
     environment = os.environ | {f"MEMORYHUB_{name}": value for name, value in asked.items()}
-    with web_process(tmp_path / "log", environment) as web:
+    with web_process(tmp_path / "log", environment=environment) as web:
 
         def get(path, headers=None):  # a new connection each time, so that both processes serve
             return httpx2.get(web.url + path, headers=headers, trust_env=False, timeout=60)

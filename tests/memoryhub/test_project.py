@@ -25,7 +25,7 @@ def marked_strings():
     for file in (ROOT / "templates").rglob("*.*"):
         calls = re.findall(rf"\b(?:n?gettext|_)\({LITERAL}", templatize(file.read_text()))
         sources.append("".join(f"{call})\n" for call in calls))
-    keywords = ("_", "gettext", "gettext_lazy", "ngettext")
+    keywords = ("_", "gettext", "gettext_lazy", "gettext_noop", "ngettext")
     for source in sources:
         for _line, _name, text, _comments in extract_python(
             io.BytesIO(source.encode()), keywords, (), {}

@@ -267,5 +267,5 @@ QUERIES |= dict.fromkeys(
 )
 QUERIES["DELETE /v1/memories/"] = f"?user_id={OWNER}"
 PUBLIC = {"api/v1/schema", "api/docs", "healthz", "language", "login", "logout", "panel/leave"}
-PUBLIC |= {"livez", "metrics", "forgotten-password"}
+PUBLIC |= {"livez", "metrics", "forgotten-password", "sign-on", "sign-on/callback"}
 BY_TOKEN = {"setup/{id}", "password/{id}", "panel/enter/{id}"}

@@ -66,6 +66,7 @@ def test_every_table_is_under_row_level_security_or_listed_here(database):
         "ApiKey",
         "Member",
         "PanelLink",
+        "Scrub",
         "SignInLink",
     }
 

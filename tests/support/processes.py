@@ -76,8 +76,8 @@ class Served:
 
 
 @contextmanager
-def web_process(log, environment=None):
-    port = free_port()
+def web_process(log, port=None, environment=None):
+    port = port or free_port()
     command = [sys.executable, "-m", "memoryhub.runtime.child", "web", "127.0.0.1", str(port)]
     served = Served(command, port, log, environment)
     try:

@@ -58,7 +58,7 @@ class Add(Mem0Endpoint):
     def _extract(self, added: Addition, session: dict[str, Any], stamp: dict[str, Any]) -> Response:
         turns = [m.model_copy(update={"at": m.at or added.timestamp}) for m in added.messages]
         posted = Messages.parse(session | {"messages": turns, "wait": True})
-        if (job_id := add_messages(self.actor, posted, stamp).job_id) is None:
+        if (job_id := add_messages(self.actor, posted, stamp=stamp).job_id) is None:
             return Response({"status": "SUCCEEDED", "results": []})
         results = [shapes.decided(each, each.content) for each in jobs.finish(self.actor, job_id)]
         with self.reading():

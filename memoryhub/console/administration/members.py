@@ -54,7 +54,7 @@ def change(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     member = members.find_member(actor, id)
     if not member.is_active:
         again = InvitationForm(actor, posted(request), member, role=member.role, email=member.email)
-        return _invitation(request, actor, again)
+        return _invitation(request, actor, again, member)
     form = MemberForm(actor, posted(request), member, role=member.role)
     if form.is_valid():
         with form.showing_refusals():
@@ -80,11 +80,19 @@ def remove(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     return (HttpResponseClientRedirect if is_partial(request) else redirect)(reverse("members"))
 
 
-def _invitation(request: HttpRequest, actor: Actor, form: InvitationForm) -> HttpResponse:
+def _invitation(
+    request: HttpRequest, actor: Actor, form: InvitationForm, former: Member | None = None
+) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
-            return _link_page(request, *members.invite(actor, NewMember.parse(form.cleaned_data)))
-    return form_page(request, "administration/invite.html", form, mails=settings.SENDS_MAIL)
+            member, token = members.invite(actor, NewMember.parse(form.cleaned_data))
+            if token:
+                return _link_page(request, member, token)
+            messages.success(request, _("Member added"))
+            return redirect("members")
+    return form_page(
+        request, "administration/invite.html", form, member=former, mails=settings.SENDS_MAIL
+    )
 
 
 def _link_page(request: HttpRequest, member: Member, token: str) -> HttpResponse:

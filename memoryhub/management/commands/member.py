@@ -1,11 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.urls import reverse
-
 from memories.actions.members import invite, issue_password_link, list_members, remove_member
 from memories.actions.organizations import operator_of
 from memories.inputs import NewMember
+from memoryhub.links import way_in
 from memoryhub.management.base import Subcommands, add_grants, picked, public_url
 
 
@@ -30,11 +29,11 @@ class Command(Subcommands):
 
     def list(self, org: str, **options: Any) -> None:
         for member in list_members(operator_of(org)):
-            self.stdout.write(f"{member.role:<10}  {member.status:<7}  {member.email}")
+            self.stdout.write(f"{member.role:<10}  {member.status:<9}  {member.email}")
 
     def remove(self, org: str, email: str, **options: Any) -> None:
         remove_member(operator_of(org), email)
         self.stdout.write("Removed.")
 
-    def _show_link(self, token: str) -> None:
-        self.stdout.write(public_url() + reverse("password", args=[token]))
+    def _show_link(self, token: str | None) -> None:
+        self.stdout.write(public_url() + way_in(token))

@@ -10,6 +10,7 @@ from django.db import connections
 from django.urls import reverse
 
 from memories.actions.members import issue_setup_link
+from memories.actions.sign_on import provider_actor
 from memories.providers import embeddings
 from memoryhub.demo import ways_in
 from memoryhub.management import base
@@ -39,6 +40,8 @@ class Command(base.Command):
             with database.ready():
                 embeddings.fetch()
                 greeting = _greeting(address.url, demo=demo)
+                if settings.OIDC:
+                    provider_actor()  # stops the start if its organization is missing
                 connections.close_all()
                 server = Server(address, lock)
                 try:

@@ -76,7 +76,7 @@ cases = st.builds(
 
 
 @given(cases)
-def test_only_an_approval_passes_the_reviewer_only_row(case):
+def test_only_a_reviewers_approval_passes_the_reviewer_only_row(case):
     guarded = (
         case.reads_as_takeover
         or case.shared
@@ -86,4 +86,4 @@ def test_only_an_approval_passes_the_reviewer_only_row(case):
     )
     assert (decide(case).reason in REVIEWER_ONLY) == guarded
     case.approved = True
-    assert decide(case).outcome != Outcome.HELD
+    assert (decide(case).outcome == Outcome.HELD) == (guarded and case.by_owner)

@@ -47,7 +47,7 @@ def test_an_owners_page_shows_exports_and_erases_all_that_is_held(org):
     assert "aisle" in browser.get(f"{path}?status=held").text
     assert "hovercraft" in browser.post(f"{path}/export").text
 
-    assert "Receipt" in browser.post(f"{path}/erase", {"sure": "on"}).text
+    assert "Receipt" in browser.post(f"{path}/erase", {"sure": "on"}, follow=True).text
     assert not tables_holding("hovercraft")
 
 
