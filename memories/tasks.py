@@ -27,21 +27,6 @@ from memories.models import Organization
 
 logger = logging.getLogger(__name__)
 
-#: Minutes between runs.
-SCHEDULE = {
-    "memories.tasks.sweep": 1,
-    "memories.tasks.seal_audit_log": 1,
-    "memories.tasks.run_due_jobs": 1,
-    "memories.tasks.resume_bulk_changes": 1,
-    "memories.tasks.resume_imports": 1,
-    "memories.tasks.embed_pending": 1,
-    "memories.tasks.forget_attempts": 60,
-    "memories.tasks.tally_figures": 1,
-    "memories.tasks.tally_use": 6 * 60,
-    "memories.tasks.age_memories": 6 * 60,
-    "memories.tasks.purge_old_records": 6 * 60,
-    "memories.tasks.clear_sessions": 24 * 60,
-}
 #: How long a task that runs every minute works for one organization.
 SECONDS = 50
 

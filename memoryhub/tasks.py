@@ -7,9 +7,6 @@ from memoryhub.scrub.run import scrub_if_due
 
 logger = logging.getLogger(__name__)
 
-#: Minutes between runs.
-SCHEDULE = {"memoryhub.tasks.scrub": 5}
-
 
 def scrub() -> None:
     """A failure is kept on the scrub's own row: django-q2 would store the exception's text."""

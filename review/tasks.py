@@ -8,15 +8,6 @@ from review.contradictions import find
 from review.notifications import sending as notifications
 from review.webhooks import events, sending
 
-#: Minutes between runs.
-SCHEDULE = {
-    "review.tasks.find_contradictions": 5,
-    "review.tasks.clear_claims": 60,
-    "review.tasks.send_webhooks": 1,
-    "review.tasks.forget_deliveries": 24 * 60,
-    "review.tasks.notify_reviewers": 5,
-}
-
 
 def find_contradictions() -> None:
     for_each_organization(partial(find.find_contradictions, seconds=SECONDS))

@@ -9,6 +9,7 @@ import tempfile
 
 import django
 import pytest
+from django.conf import settings
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.test.utils import setup_test_environment
 from hypothesis import settings as hypothesis
@@ -17,11 +18,13 @@ KEPT = {"MEMORYHUB_CACHE_DIR", "MEMORYHUB_POSTGRES_BIN", "MEMORYHUB_POSTGRES_CHA
 for name in [name for name in os.environ if name.startswith("MEMORYHUB_") and name not in KEPT]:
     del os.environ[name]
 DATA_DIR = os.environ["MEMORYHUB_DATA_DIR"] = tempfile.mkdtemp(prefix="memoryhub-tests-")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # many tests start memoryhub afresh
 os.environ["DJANGO_SETTINGS_MODULE"] = "memoryhub.settings"
 # Playwright's event loop would otherwise make Django refuse the tests' own queries.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 django.setup()
 setup_test_environment()
+settings.WHITENOISE_AUTOREFRESH = True  # or each test client would first list every static file
 PBKDF2PasswordHasher.iterations = 1_000  # a real hash takes half a second
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -37,9 +40,13 @@ def pytest_unconfigure():
 def database():
     from memories.providers.embeddings import embedder
     from memoryhub.runtime.database import ready
+    from tests.support.cast import as_admin_role
 
     embedder()  # any first download happens here, not in the middle of a test
     with ready():
+        # Tests of crashes have databases of their own.
+        as_admin_role("ALTER SYSTEM SET fsync = off")
+        as_admin_role("SELECT pg_reload_conf()")
         yield
 
 

@@ -10,17 +10,15 @@ from django.db import DatabaseError, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django_q.models import Schedule
 
-from memories import tasks as memory_tasks
 from memories.digests import hash_check
 from memories.errors import SetupError
 from memories.models import Organization
-from memoryhub import tasks as own_tasks
 from memoryhub.backup import unfinished
 from memoryhub.runtime import privileges
 from memoryhub.runtime.cluster import Cluster
 from memoryhub.runtime.locks import MIGRATION_LOCK
+from memoryhub.schedules import SCHEDULE
 from memoryhub.scrub import online, statistics
-from review import tasks as review_tasks
 
 
 @contextmanager
@@ -92,9 +90,7 @@ def is_behind(alias: str) -> bool:
 
 
 def _schedule_tasks() -> None:
-    for task, minutes in (
-        memory_tasks.SCHEDULE | review_tasks.SCHEDULE | own_tasks.SCHEDULE
-    ).items():
+    for task, minutes in SCHEDULE.items():
         Schedule.objects.using("admin").update_or_create(
             name=task,
             defaults={"func": task, "schedule_type": Schedule.MINUTES, "minutes": minutes},

@@ -2,12 +2,10 @@ from django.utils.module_loading import import_string
 from django_q.models import Schedule
 
 from audit.actors import Actor
-from memories import tasks
 from memories.actions import batches
 from memories.actions.sweep import sweep
 from memories.models import Memory, Version
-from memoryhub import tasks as own_tasks
-from review import tasks as review_tasks
+from memoryhub.schedules import SCHEDULE
 from tests.support.cast import days_ago
 
 
@@ -85,5 +83,5 @@ def test_an_undecided_hold_lapses_leaves_its_mark_and_can_be_reopened(org):
 
 def test_every_task_is_scheduled(database):
     scheduled = set(Schedule.objects.values_list("func", flat=True))
-    assert scheduled == {*tasks.SCHEDULE, *review_tasks.SCHEDULE, *own_tasks.SCHEDULE}
+    assert scheduled == set(SCHEDULE)
     assert all(callable(import_string(name)) for name in scheduled)
