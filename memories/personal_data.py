@@ -26,13 +26,6 @@ class Holding:
         return self.model._default_manager.filter(**lookups)
 
     @property
-    def shelf(self) -> str | None:
-        """The lookup from a row to the id of its shelf, if it lies on one."""
-        if self.owner.endswith("shelf__owner_id"):
-            return self.owner.removesuffix("__owner_id")
-        return "id" if self.kind == "shelves" else None
-
-    @property
     def versions(self) -> list[str]:
         """The columns by which a row belongs to one version."""
         if self.kind == "versions":
@@ -71,10 +64,6 @@ def export_owner(owner_ref: UUID) -> dict[str, list[dict[str, Any]]]:
 
 def erase_owner(owner_ref: UUID) -> Counter[str]:
     return _erase(lambda holding: [holding.owner], [owner_ref])
-
-
-def erase_shelves(ids: Collection[int]) -> Counter[str]:
-    return _erase(lambda holding: filter(None, [holding.shelf]), ids)
 
 
 def erase_memories(ids: Collection[UUID]) -> Counter[str]:

@@ -1,24 +1,21 @@
+from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
-from django_htmx.http import push_url
 
 from audit.actors import Actor
 from memories.access import Permission
 from memories.directory import Directory
-from memories.errors import Conflict, Forbidden, Invalid
-from memories.pages import content_error, posted_text, render_about, revealable, reveals, staff_page
+from memories.pages import render_about, revealable, reveals, staff_page
 from review.contradictions import queue
 from review.contradictions.settle import PairRuling, settle
 from review.diff import compared
 from review.models import Contradiction, Settlement
 from review.page import PAGE_SIZE
+from review.settling import settle_or_explain
 
 
 @revealable
@@ -30,19 +27,16 @@ def show(request: HttpRequest, actor: Actor, id: UUID | None = None) -> HttpResp
 @require_POST
 @staff_page(Permission.REVIEW)
 def decide(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    typed = {"note": posted_text(request, "note"), "content": posted_text(request, "content")}
     keep = request.POST.get("keep")
     decision = Settlement.KEEP_ONE if keep else request.POST.get("decision")
-    merging = decision == Settlement.MERGE
-    ruling = {"decision": decision, "keep": keep, "content": typed["content"] if merging else None}
-    try:
-        settle(actor, id, PairRuling.parse(ruling | {"note": typed["note"]}))
-    except (Invalid, Conflict, Forbidden) as refusal:
-        messages.error(request, content_error(refusal))
-        page = _page(request, actor, id, refusal.status, typed=typed, editing=merging)
-        return push_url(page, False)
-    messages.success(request, _("Settled."))
-    return redirect("contradictions")
+    ruling = {"decision": decision, "keep": keep}
+    return settle_or_explain(
+        request,
+        lambda typed: settle(actor, id, PairRuling.parse(ruling | typed)),
+        editing=decision == Settlement.MERGE,
+        same_page=partial(_page, request, actor, id),
+        queue="contradictions",
+    )
 
 
 def _page(

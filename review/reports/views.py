@@ -1,23 +1,20 @@
+from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
-from django_htmx.http import push_url
 
 from audit.actors import Actor
 from memories.access import Permission
 from memories.directory import Directory
-from memories.errors import Conflict, Forbidden, Invalid
 from memories.models import Report
 from memories.models.feedback import Remedy
-from memories.pages import content_error, posted_text, render_about, revealable, reveals, staff_page
+from memories.pages import render_about, revealable, reveals, staff_page
 from review.reports import queue
 from review.reports.settle import ReportRuling, settle
+from review.settling import settle_or_explain
 
 PAGE_SIZE = 50
 MOST_SOURCES = 10
@@ -32,18 +29,14 @@ def show(request: HttpRequest, actor: Actor, id: UUID | None = None) -> HttpResp
 @require_POST
 @staff_page(Permission.REVIEW)
 def decide(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    typed = {"note": posted_text(request, "note"), "content": posted_text(request, "content")}
     decision = request.POST.get("decision")
-    editing = decision == Remedy.CORRECT
-    ruling = {"decision": decision, "content": typed["content"] if editing else None}
-    try:
-        settle(actor, id, ReportRuling.parse(ruling | {"note": typed["note"]}))
-    except (Invalid, Conflict, Forbidden) as refusal:
-        messages.error(request, content_error(refusal))
-        page = _page(request, actor, id, refusal.status, typed=typed, editing=editing)
-        return push_url(page, False)
-    messages.success(request, _("Settled."))
-    return redirect("reports")
+    return settle_or_explain(
+        request,
+        lambda typed: settle(actor, id, ReportRuling.parse({"decision": decision} | typed)),
+        editing=decision == Remedy.CORRECT,
+        same_page=partial(_page, request, actor, id),
+        queue="reports",
+    )
 
 
 def _page(

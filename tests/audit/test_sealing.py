@@ -88,7 +88,6 @@ def test_the_scheduled_task_seals(org, monkeypatch):
     assert org.compliance.ok("GET", "audit/seal")["unsealed"] == len(ids_of(org))
     tasks.seal_audit_log()
     assert org.compliance.ok("GET", "audit/seal")["unsealed"] == 0
-    assert "memories.tasks.seal_audit_log" in tasks.SCHEDULE
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 
 import pytest
 from django.core.management import call_command
+from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 
 from memories.actions import jobs
@@ -134,6 +135,20 @@ def test_work_is_sliced_and_goes_on_after_a_crash(org, monkeypatch):
     assert upload(org, sheet(*CITIES), start=True)["id"] == run["id"]
     assert finish(org, run)["outcomes"] == {"created": 5}
     assert len(sources(org)) == 5
+
+
+def test_one_organizations_import_lets_anothers_extraction_pass(org, outsider, monkeypatch):
+    monkeypatch.setattr(work, "BATCH", 1)
+    monkeypatch.setattr(work, "SLICE_SECONDS", 0)
+    OrmQ.objects.all().delete()
+    upload(org, sheet(*CITIES), start=True)
+    outsider.agent.post("Remember, I am allergic to peanuts.")
+
+    while not outsider.agent.contents():  # as a single worker would
+        first = OrmQ.objects.earliest("id")
+        import_string(first.func())(*first.args())
+        first.delete()
+    assert len(org.agent.contents()) == 1
 
 
 def test_an_extraction_that_a_crash_cut_short_is_taken_up(org, monkeypatch):
