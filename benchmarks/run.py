@@ -23,6 +23,7 @@ from benchmarks import (
     scrub,
     situations,
     speed,
+    transfer,
 )
 from benchmarks.corpus import Corpus, embed_ahead
 from benchmarks.systems import InProcess, OverHttp, new_tenant, peer, web_server
@@ -60,6 +61,8 @@ class Run:
         self.quality()
         self.conversations()
         self.adapters()
+        _say("Import and export")
+        self.results["transfer"] = transfer.transfer()
         return self.results
 
     def beside_peers(self) -> None:

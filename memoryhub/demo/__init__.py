@@ -9,13 +9,14 @@ from django.db import transaction
 from django.urls import reverse
 
 from audit.actors import Actor
-from memories.actions import keys, members
+from memories.actions import keys, members, requests
 from memories.actions.namespaces import create_namespace
 from memories.actions.organizations import create_organization
 from memories.actions.panel_links import issue_panel_link
 from memories.errors import Conflict, SetupError
 from memories.inputs import NewKey, NewMember, NewNamespace, NewOrganization, PanelRequest
 from memories.models import Organization
+from memories.models.compliance import RequestKind
 from memoryhub.demo import feedback, story
 from memoryhub.quickstart import curl
 
@@ -79,6 +80,8 @@ def _create() -> dict[str, str]:
         cast[role] = key.actor
     story.play(cast["agent"], cast["host"], cast["reviewer"])
     feedback.play(cast["agent"])
+    asked = requests.NewRequest(owner_id=next(iter(story.PANEL_OWNERS)), kind=RequestKind.ACCESS)
+    requests.receive(cast["compliance"], asked)
     return credentials
 
 
