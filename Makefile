@@ -19,8 +19,8 @@ lint: .venv/.dev
 	$(SCRATCH) $(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-bench: .venv/.dev .venv/.peers  ## DATA is a folder of evaluation sets.
-	$(BIN)/python -m benchmarks $(DATA) --peers .venv/peers/bin/python
+bench: .venv/.dev .venv/.peers  ## DATA is a folder of evaluation sets. ARGS="--only speed" runs a part.
+	$(BIN)/python -m benchmarks $(DATA) --peers .venv/peers/bin/python $(ARGS)
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix .

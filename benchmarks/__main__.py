@@ -8,6 +8,7 @@ from typing import Any
 import django
 
 RESULTS = Path(__file__).with_name("results.json")
+PARTS = ("speed", "at_size", "quality", "conversations", "adapters", "transfer")
 
 
 def main() -> None:
@@ -16,6 +17,7 @@ def main() -> None:
     )
     parser.add_argument("data", type=Path, help="a folder of evaluation sets")
     parser.add_argument("--peers", type=Path, required=True, help="a Python that has peers.txt")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     if not arguments.data.is_dir():
         parser.error(f"{arguments.data} is not a folder: try `make bench DATA=PATH`")
@@ -36,10 +38,13 @@ def main() -> None:
         from memoryhub.runtime import database
 
         with database.ready():
-            results = Run(arguments.data, arguments.peers).all()
+            run = Run(arguments.data, arguments.peers)
+            for part in arguments.only:
+                getattr(run, part)()
+                results = json.loads(RESULTS.read_text()) | run.results
+                RESULTS.write_text(json.dumps(results, indent=2) + "\n")
 
-    RESULTS.write_text(json.dumps(results, indent=2) + "\n")
-    for title, rows in results.items():
+    for title, rows in run.results.items():
         print(table(title, rows))
 
 

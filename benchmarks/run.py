@@ -3,8 +3,9 @@
 import os
 import platform
 import sys
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -27,6 +28,7 @@ from benchmarks import (
 )
 from benchmarks.corpus import Corpus, embed_ahead
 from benchmarks.systems import InProcess, OverHttp, new_tenant, peer, web_server
+from benchmarks.vectors import CachedVectors
 from memories import sql
 from memories.evaluation.scoring import evaluate
 from memories.evaluation.sets import read_sets
@@ -41,7 +43,6 @@ class Run:
         self.data, self.peer_python, self.folder = data, peer_python, settings.DATA_DIR
         self.sets = read_sets(data)
         self.corpus = Corpus.draw(self.sets)
-        self.vectors = embed_ahead(self.sets, self.corpus, self.folder)
         self.agent, self.secret = new_tenant("speed")
         self.results: dict[str, Any] = {
             "environment": {
@@ -53,23 +54,32 @@ class Run:
             }
         }
 
-    def all(self) -> dict[str, Any]:
-        with patch.object(embeddings, "embedder", lambda: self.vectors):
+    @cached_property
+    def vectors(self) -> CachedVectors:
+        return embed_ahead(self.sets, self.corpus, self.folder)
+
+    def speed(self) -> None:
+        with self._cached_vectors():
             self.beside_peers()
             self.alone()
+
+    def at_size(self) -> None:
+        with self._cached_vectors():
             self.screens()
-        self.quality()
-        self.conversations()
-        self.adapters()
+
+    def transfer(self) -> None:
         _say("Import and export")
         self.results["transfer"] = transfer.transfer()
-        return self.results
+
+    def _cached_vectors(self) -> AbstractContextManager[Any]:
+        vectors = self.vectors
+        return patch.object(embeddings, "embedder", lambda: vectors)
 
     def beside_peers(self) -> None:
         _say("Speed beside the peers")
         with ExitStack() as stack:
             peers = {name: stack.enter_context(self._peer(name, "speed")) for name in PEERS}
-            self.results["environment"] |= {name: each.version for name, each in peers.items()}
+            self.results["peers"] = {name: each.version for name, each in peers.items()}
             systems = {OURS: InProcess(self.agent), **peers}
             self.results["batch_write_ms_per_memory"] = speed.load(systems, self.corpus)
             speed.settle("memoryhub", *(f"speed_{name}" for name in PEERS.values()))
@@ -173,6 +183,7 @@ class Run:
             }
 
     def _peer(self, name: str, purpose: str) -> Any:
+        _ = self.vectors  # a peer reads them from the folder
         return peer(PEERS[name], f"{purpose}_{PEERS[name]}", self.peer_python, self.folder)
 
 
