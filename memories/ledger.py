@@ -1,37 +1,32 @@
-"""What has been erased, in opaque ids and outside the database, so that a restore can replay it."""
+"""What has been erased, in opaque ids and outside the database, so that a restore can replay it.
 
-import fcntl
-import os
+Each line is a file, numbered one past the last that its writer could see. So a line that was
+written after another sorts after it, whatever the hosts' clocks say, and a lost one leaves a gap.
+Two that are written at once may share a number. Their order does not matter: erasures that touch
+the same rows take turns, and each writes its line before it gives up its locks.
+"""
+
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from contextlib import suppress
+from hashlib import sha256
 from typing import Any
 from uuid import UUID
 
 import orjson
-from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import Storage, storages
 
+from audit.numbered_files import NumberedFiles
 from memories.errors import SetupError
 
-FILE = "erasures.jsonl"
 #: The kind of a line that says that the last hold on an owner was lifted.
 RELEASE = "release"
 
 Line = dict[str, Any]
 
 
-def path() -> Path:
-    return settings.LEDGER_DIR / FILE
-
-
-def create() -> None:
-    """An empty ledger says that nothing was erased. A missing one says nothing."""
-    settings.LEDGER_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path().touch(mode=0o600)
-    folder = os.open(settings.LEDGER_DIR, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+def storage() -> Storage:
+    return storages["ledger"]
 
 
 def note(organization_id: int, id: UUID, kind: str, plan: Line, holds: Sequence[UUID] = ()) -> None:
@@ -41,23 +36,27 @@ def note(organization_id: int, id: UUID, kind: str, plan: Line, holds: Sequence[
 
 def append(line: Line) -> None:
     """Durable when it returns. Call it before the erasure commits."""
-    if not path().exists():
-        create()
-    with path().open("ab") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        # The break comes first, so that a line torn by a crash cannot swallow this one.
-        file.write(b"\n" + orjson.dumps(line))
-        file.flush()
-        os.fsync(file.fileno())
+    put(NumberedFiles(storage()).last_number() + 1, line)
 
 
-def read(source: Path) -> Iterator[Line]:
-    """A torn line is passed over: its erasure never committed."""
-    with source.open("rb") as file:
-        for text in filter(None, map(bytes.strip, file)):
-            if not text.startswith(b'{"kind"'[: len(text)]):
-                raise SetupError(f"{source} is not an erasure ledger.")
-            try:
-                yield orjson.loads(text)
-            except orjson.JSONDecodeError:
-                continue
+def put(number: int, line: Line) -> None:
+    text = orjson.dumps(line)
+    with suppress(FileExistsError):  # the same name holds the same line
+        storage().save(_name(number, text), ContentFile(text))
+
+
+def read(source: Storage) -> Iterator[tuple[int, Line]]:
+    """Each line with its number, in order."""
+    for number, name in NumberedFiles(source):
+        with source.open(name) as file:
+            text = file.read()
+        if name != _name(number, text):
+            raise SetupError(
+                f"{source}/{name} is damaged, or no line of an erasure ledger: "
+                "copy it again, or move it away."
+            )
+        yield number, orjson.loads(text)
+
+
+def _name(number: int, text: bytes) -> str:
+    return NumberedFiles(storage()).name(number, sha256(text).hexdigest()[:16])

@@ -74,6 +74,24 @@ def web(database, tmp_path_factory):
         yield served
 
 
+@pytest.fixture(scope="session")
+def migrated(database, tmp_path_factory):
+    """The name of an empty database to copy, for `installed_in`."""
+    from tests.support.installed import command, installed_in
+
+    with installed_in(tmp_path_factory.mktemp("template")) as name:
+        command("migrate")
+    return name
+
+
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    from tests.support.services import seaweedfs
+
+    with seaweedfs(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
 @pytest.fixture
 def model_server():
     from tests.support.model_server import scripted_embeddings

@@ -1,6 +1,5 @@
 """Erases again, after a restore, what the ledger says was erased."""
 
-from pathlib import Path
 from uuid import UUID
 
 from audit.actors import Actor
@@ -15,10 +14,10 @@ from memories.tenancy import tenant
 REPLAYED = "(from the erasure ledger)"
 
 
-def replay_ledger(source: Path) -> int:
+def replay_ledger() -> int:
     """Says how many of its erasures had anything left to erase. No server may be running."""
     organizations, count = set(Organization.objects.values_list("id", flat=True)), 0
-    for line in ledger.read(source):
+    for _number, line in ledger.read(ledger.storage()):
         if line.get("organization") in organizations and "plan" in line:
             with tenant(line["organization"]):
                 count += _replay(Actor.operator(line["organization"]), line)

@@ -5,9 +5,9 @@ or a new one, or an old copy, and its silence about later erasures means nothing
 """
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import orjson
+from django.core.files.storage import Storage
 
 from memories import ledger
 from memories.errors import SetupError
@@ -16,50 +16,62 @@ from memoryhub.backup.archive import Backup, Writer
 MEMBER = "erasures.jsonl"
 KIND = "backup"
 
+Lines = list[tuple[int, ledger.Line]]
+
 
 def announce(backup_id: str) -> None:
     ledger.append({"kind": KIND, "id": backup_id})
 
 
 def save(writer: Writer) -> None:
-    """The erasures so far, without the lines that would pass this copy off as the ledger."""
-    lines = (line for line in ledger.read(ledger.path()) if line["kind"] != KIND)
+    """The lines so far, without the ids that would pass this copy off as the ledger."""
+    lines = (
+        (number, {"kind": KIND, "id": None} if line["kind"] == KIND else line)
+        for number, line in ledger.read(ledger.storage())
+    )
     writer.add(MEMBER, (orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines))
 
 
-def to_adopt(backup: Backup, given: Path | None, *, do_without: bool) -> list[ledger.Line]:
-    """What this machine's ledger lacks, in the order to add it. Refuses if there is no ledger."""
-    own = list(_read_if_there(ledger.path()))
-    if given and given.is_dir():
-        given /= ledger.FILE
+def to_adopt(backup: Backup, given: Storage | None, *, do_without: bool) -> Lines:
+    """What the ledger here lacks, in the order to add it. Refuses if there is no whole ledger."""
+    own = list(ledger.read(ledger.storage()))
     offered = list(ledger.read(given)) if given else []
-    knows_backup = any(
-        line["kind"] == KIND and line["id"] == backup.manifest["id"]
-        for line in (offered if given else own)
-    )
-    if given and not knows_backup:
+    with backup.open(MEMBER) as member:
+        saved: Lines = [(number, line) for number, line in map(orjson.loads, member)]
+    if not do_without:
+        start = _announcement(backup, offered if given else own, given)
+        if missing := next(_gaps(start, own + offered + saved), None):
+            raise SetupError(
+                f"The erasure ledger at {given or ledger.storage()} lacks line {missing}: give a "
+                "whole copy with --ledger, or pass --without-ledger to let what it erased return."
+            )
+    lines = {orjson.dumps(line): line for line in saved + offered}
+    for line in own:
+        lines.pop(orjson.dumps(line), None)
+    # Backups last, so that a ledger copied only in part vouches for none.
+    return sorted(lines.values(), key=lambda numbered: numbered[1]["kind"] == KIND)
+
+
+def adopt(lines: Lines) -> None:
+    for number, line in lines:
+        ledger.put(number, line)
+
+
+def _announcement(backup: Backup, lines: Lines, given: Storage | None) -> int:
+    for number, line in lines:
+        if line == {"kind": KIND, "id": backup.manifest["id"]}:
+            return number
+    if given:
         raise SetupError(
             f"{given} is another installation's ledger, or a copy older than this backup: "
             "give the latest ledger of the installation that was backed up."
         )
-    if not (knows_backup or do_without):
-        raise SetupError(
-            f"The erasure ledger for this backup is not at {ledger.path()}: give it with "
-            "--ledger PATH, or pass --without-ledger to let data erased since the backup return."
-        )
-    with backup.open(MEMBER) as saved:
-        lines = {orjson.dumps(line): line for line in (*map(orjson.loads, saved), *offered)}
-    for line in own:
-        lines.pop(orjson.dumps(line), None)
-    # Backups last, so that a ledger copied only in part vouches for none.
-    return sorted(lines.values(), key=lambda line: line["kind"] == KIND)
+    raise SetupError(
+        f"The erasure ledger for this backup is not at {ledger.storage()}: give it with "
+        "--ledger PLACE, or pass --without-ledger to let data erased since the backup return."
+    )
 
 
-def adopt(lines: list[ledger.Line]) -> None:
-    ledger.create()
-    for line in lines:
-        ledger.append(line)
-
-
-def _read_if_there(path: Path) -> Iterator[ledger.Line]:
-    return ledger.read(path) if path.exists() else iter(())
+def _gaps(start: int, lines: Lines) -> Iterator[int]:
+    numbers = {number for number, _line in lines}
+    return (number for number in range(start, max(numbers)) if number not in numbers)

@@ -5,20 +5,21 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from django.core.files.storage import Storage
 from django.db import connections, transaction
 
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
-from memories import ledger
 from memories.actions.replay import replay_ledger
 from memories.actions.seals import log_of
 from memories.errors import SetupError
 from memories.models import Organization
 from memories.tenancy import tenant
 from memoryhub.backup import archive, checkpoints, erasures, tables, unfinished
-from memoryhub.runtime import database
+from memoryhub.runtime import database, pooling
 from memoryhub.runtime.server import sole_server
+from memoryhub.storage.probe import check_storage
 
 _OTHERS = """
     SELECT count(*) FROM pg_stat_activity
@@ -35,7 +36,7 @@ class Restored:
 def restore(
     path: Path,
     *,
-    ledger_path: Path | None,
+    other_ledger: Storage | None,
     without_ledger: bool,
     confirm: Callable[[int], None],
 ) -> Restored:
@@ -43,7 +44,8 @@ def restore(
     tables.require_admin_role()
     with archive.reading(path) as backup, sole_server():
         tables.check_schema(backup)
-        lines = erasures.to_adopt(backup, ledger_path, do_without=without_ledger)
+        check_storage()
+        lines = erasures.to_adopt(backup, other_ledger, do_without=without_ledger)
         with database.ready(to_be_replaced=True):
             if present := Organization.objects.count():
                 confirm(present)
@@ -58,7 +60,7 @@ def restore(
 
             checkpoints.replace(backup)
             erasures.adopt(lines)
-            erased_again = replay_ledger(ledger.path())
+            erased_again = replay_ledger()
             _tell_the_audit_logs(notes, backup=backup.manifest["id"], ledger=not without_ledger)
             unfinished.clear()
             database.prepare()
@@ -68,6 +70,7 @@ def restore(
 
 def _refuse_if_in_use() -> None:
     """The lock on the data folder does not stop a server on another host."""
+    pooling.require_own_session("default", "a restore")
     with connections["default"].cursor() as cursor:
         cursor.execute("SELECT current_user, pg_backend_pid()")
         cursor.execute(_OTHERS, cursor.fetchone())

@@ -14,7 +14,7 @@ from memories.digests import hash_check
 from memories.errors import SetupError
 from memories.models import Organization
 from memoryhub.backup import unfinished
-from memoryhub.runtime import privileges
+from memoryhub.runtime import pooling, privileges
 from memoryhub.runtime.cluster import Cluster
 from memoryhub.runtime.locks import MIGRATION_LOCK
 from memoryhub.schedules import SCHEDULE
@@ -72,6 +72,7 @@ def check_data() -> None:
 def _migrate() -> None:
     admin = connections["admin"]
     try:
+        pooling.require_own_session("admin", "migrating or scrubbing")
         admin.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
         if is_behind("admin"):
             online.discard()  # a scrub's unfinished copy would not follow its table's changes

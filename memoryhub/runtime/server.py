@@ -1,4 +1,4 @@
-"""Runs the web server and the workers beside each other, and stops them together."""
+"""Runs the web server and the workers beside each other, or either alone, and stops them."""
 
 import errno
 import logging
@@ -53,6 +53,12 @@ class Address:
     def url(self) -> str:
         return settings.PUBLIC_URL or f"http://{self.name}:{self.port}"
 
+    @property
+    def allowed_hosts(self) -> list[str]:
+        """Listening everywhere with no name configured means being reached under any name."""
+        unnamed = not (settings.PUBLIC_URL or os.environ.get("MEMORYHUB_ALLOWED_HOSTS"))
+        return [*settings.ALLOWED_HOSTS, "*" if unnamed and self.ip in EVERYWHERE else self.name]
+
     def is_healthy(self) -> bool:
         connection = HTTPConnection(EVERYWHERE.get(self.ip, self.ip), self.port, timeout=30)
         try:
@@ -81,14 +87,17 @@ def sole_server() -> Iterator[IO[str]]:
 
 
 class Server:
-    def __init__(self, address: Address, lock: IO[str]) -> None:
-        self._address, self._lock = address, lock
+    def __init__(self, address: Address | None, lock: IO[str] | None, *, workers: bool) -> None:
+        """Without an address there is no web server."""
+        self._address, self._lock, self._workers = address, lock, workers
         self._children: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     def start(self) -> None:
-        web = self._spawn("web", self._address.ip, str(self._address.port))
-        self._spawn("workers")
-        while not self._address.is_healthy():
+        if self._address:
+            web = self._spawn("web", self._address.ip, str(self._address.port))
+        if self._workers:
+            self._spawn("workers")
+        while self._address and not self._address.is_healthy():
             if web.poll() is not None:
                 raise SetupError("The web server did not start: its error is above.")
             time.sleep(0.05)
@@ -116,15 +125,12 @@ class Server:
             _kill_group(child)
 
     def _spawn(self, *role: str) -> subprocess.Popen[bytes]:
-        # Listening everywhere with no name configured means being reached under any name.
-        unnamed = not (settings.PUBLIC_URL or os.environ.get("MEMORYHUB_ALLOWED_HOSTS"))
-        own_name = "*" if unnamed and self._address.ip in EVERYWHERE else self._address.name
-        hosts = ",".join([*settings.ALLOWED_HOSTS, own_name])
+        hosts = ",".join(self._address.allowed_hosts if self._address else settings.ALLOWED_HOSTS)
         self._children[role] = subprocess.Popen(
             [sys.executable, "-P", "-m", "memoryhub.runtime.child", *role],
             stdin=subprocess.PIPE,
             env=os.environ | {"MEMORYHUB_ALLOWED_HOSTS": hosts},
-            pass_fds=[self._lock.fileno()],
+            pass_fds=[self._lock.fileno()] if self._lock else [],
             start_new_session=True,
         )
         return self._children[role]

@@ -4,6 +4,7 @@ import json
 import shutil
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 import pytest
 from django.conf import settings
@@ -14,6 +15,7 @@ from audit.chain import Checkpoint
 from memories import tasks
 from memories.actions.seals import log_of
 from tests.support.cast import OWNER, as_admin_role
+from tests.support.installed import storing
 from tests.support.parallel import at_once
 
 COLUMNS = "organization_id, at, event, actor_kind, details"
@@ -142,9 +144,8 @@ def test_a_cut_tail_stays_found_while_sealing_goes_on(sealed):
 def test_a_recomputed_chain_is_found_with_or_without_its_files(sealed, monkeypatch):
     as_admin_role("UPDATE audit_entry SET version = 9 WHERE id = %s", [sealed.ids[6]])
     as_admin_role("DELETE FROM audit_seal WHERE organization_id = %s", [sealed.id])
-    real = settings.CHECKPOINT_DIR
-    with monkeypatch.context() as forger:
-        forger.setattr(settings, "CHECKPOINT_DIR", real / "forged")
+    real = Path(checkpoint_files.storage().location)
+    with storing(CHECKPOINT_STORAGE=real / "forged"), monkeypatch.context() as forger:
         forger.setattr(settings, "SIGNING_KEY", "not the real one")
         assert verify(sealed)["intact"]
     assert first_problem(sealed) == ("changed", sealed.ids[6])
@@ -154,7 +155,7 @@ def test_a_recomputed_chain_is_found_with_or_without_its_files(sealed, monkeypat
 
 
 def test_checkpoints_that_were_taken_away_are_missed_and_not_made_again(sealed):
-    shutil.rmtree(settings.CHECKPOINT_DIR / str(sealed.id))
+    shutil.rmtree(checkpoint_files.storage().path(str(sealed.id)))
     sealed.agent.write("Afterwards.")
     assert first_problem(sealed) == ("no_checkpoint", sealed.ids[0])
 

@@ -53,8 +53,12 @@ class Served:
     def output(self):
         return self._log.read_text()
 
-    def is_healthy(self):
+    def is_up(self):
         assert self.process.poll() is None, self.output
+        return True
+
+    def is_healthy(self):
+        self.is_up()
         with suppress(httpx2.TransportError):
             return self.http.get("/healthz").status_code == 200
         return False
@@ -118,11 +122,16 @@ class Installation:
         return done.stdout
 
     def serve(self, *arguments, port=None):
+        served = self.start(*arguments, port=port)
+        wait_for(lambda: served.is_healthy() and "Ctrl-C" in served.output)
+        return served
+
+    def start(self, *arguments, port=None):
+        self.folder.mkdir(exist_ok=True)
         port = port or free_port()
         command = [*COMMAND, "serve", "--port", str(port), *arguments]
         log = self.folder / f"serve-{len(self._served)}.log"
         self._served.append(served := Served(command, port, log, self.environment))
-        wait_for(lambda: served.is_healthy() and "Ctrl-C" in served.output)
         return served
 
     def postgres(self):

@@ -24,5 +24,5 @@ class Command(DatabaseCommand):
         self.stdout.write(
             f"Wrote {file} ({file.stat().st_size / 10**6:.1f} MB). It is not encrypted.\n"
             "Restoring it takes the hash key and the signing key, which are not in it,\n"
-            f"and the erasure ledger as it is by then: {ledger.path()}"
+            f"and the erasure ledger as it is by then: {ledger.storage()}"
         )

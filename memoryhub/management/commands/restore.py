@@ -3,11 +3,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from django.core.files.storage import Storage, storages
 from django.db import DatabaseError
 
 from memories.errors import SetupError
 from memoryhub.backup.restore import restore
 from memoryhub.management import base
+from memoryhub.runtime.configuration import Environment
+from memoryhub.storage.places import backend
 
 
 class Command(base.Command):
@@ -18,7 +21,7 @@ class Command(base.Command):
         parser.add_argument("--yes", action="store_true", help="replace data without asking")
         ledger = parser.add_mutually_exclusive_group()
         ledger.add_argument(
-            "--ledger", type=Path, metavar="PATH", help="the erasure ledger, or its folder"
+            "--ledger", metavar="PLACE", help="the erasure ledger's folder, or its s3:// address"
         )
         ledger.add_argument(
             "--without-ledger",
@@ -30,7 +33,7 @@ class Command(base.Command):
         try:
             done = restore(
                 file,
-                ledger_path=options["ledger"],
+                other_ledger=_storage_at(options["ledger"]) if options["ledger"] else None,
                 without_ledger=options["without_ledger"],
                 confirm=(lambda organizations: None) if yes else _ask,
             )
@@ -43,6 +46,12 @@ class Command(base.Command):
         )
         if options["without_ledger"]:
             self.stdout.write("Without the ledger, data erased since the backup may be back.")
+
+
+def _storage_at(place: str) -> Storage:
+    if "://" not in place and not Path(place).expanduser().is_dir():
+        raise SetupError(f"{place} is not a folder: give --ledger the ledger's whole folder.")
+    return storages.create_storage(backend(Environment(), place, "--ledger"))
 
 
 def _ask(organizations: int) -> None:

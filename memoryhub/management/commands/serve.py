@@ -1,13 +1,14 @@
 import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from types import FrameType
 from typing import Any
 
 from django.conf import settings
 from django.db import connections
 from django.urls import reverse
+from django_q.scheduler import scheduler
 
 from memories.actions.members import issue_setup_link
 from memories.actions.sign_on import provider_actor
@@ -15,9 +16,12 @@ from memories.providers import embeddings
 from memoryhub.demo import ways_in
 from memoryhub.management import base
 from memoryhub.runtime import database
+from memoryhub.runtime.hosts import require_shared_settings
 from memoryhub.runtime.server import Address, Server, sole_server
+from memoryhub.storage.probe import check_storage
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+WORKING = "memoryhub's workers are running. Press Ctrl-C to stop."
 
 
 class Command(base.Command):
@@ -28,22 +32,34 @@ class Command(base.Command):
         parser.add_argument(
             "--port", default=base.DEFAULT_PORT, type=_port, help="default: %(default)s"
         )
-        parser.add_argument("--demo", action="store_true", help="add a demo organization")
+        either = parser.add_mutually_exclusive_group()
+        either.add_argument("--demo", action="store_true", help="add a demo organization")
+        either.add_argument(
+            "--only", choices=("web", "workers"), help="run one part, as one host among several"
+        )
 
-    def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
+    def handle(
+        self, *args: Any, host: str, port: int, demo: bool, only: str | None, **options: Any
+    ) -> None:
+        if only:
+            require_shared_settings()
         for number in STOP_SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, _interrupt)
-        with suppress(KeyboardInterrupt), sole_server() as lock:
-            address = Address.claim(host, port)
-            (settings.DATA_DIR / "last_url").write_text(address.url)
+        with suppress(KeyboardInterrupt), nullcontext() if only else sole_server() as lock:
+            address = None if only == "workers" else Address.claim(host, port)
+            if address and not only:
+                (settings.DATA_DIR / "last_url").write_text(address.url)
+            check_storage()
             with database.ready():
                 embeddings.fetch()
-                greeting = _greeting(address.url, demo=demo)
                 if settings.OIDC:
                     provider_actor()  # stops the start if its organization is missing
+                greeting = _greeting(address.url, demo=demo, only=only) if address else WORKING
+                if only == "workers":
+                    scheduler()  # what fell due while none ran need not wait another half minute
                 connections.close_all()
-                server = Server(address, lock)
+                server = Server(address, lock, workers=only != "web")
                 try:
                     server.start()
                     print(greeting, flush=True)
@@ -52,12 +68,9 @@ class Command(base.Command):
                     server.stop()
 
 
-def _greeting(url: str, *, demo: bool) -> str:
-    parts = [
-        f"\nmemoryhub is ready at {url}\n"
-        f"  API reference  {url}{reverse('reference')}\n"
-        f"  Data folder    {settings.DATA_DIR}"
-    ]
+def _greeting(url: str, *, demo: bool, only: str | None) -> str:
+    ready = f"\nmemoryhub is ready at {url}\n  API reference  {url}{reverse('reference')}"
+    parts = [ready if only else f"{ready}\n  Data folder    {settings.DATA_DIR}"]
     if token := issue_setup_link():
         link = url + reverse("setup", args=[token])
         parts.append(

@@ -7,59 +7,21 @@ import io
 import json
 import shutil
 import zipfile
-from contextlib import contextmanager
 from threading import Event
 from uuid import uuid4
 
 import pytest
 from django.conf import settings
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.db import DatabaseError, connections
 
 from audit import signing
 from memories import ledger
-from memories.errors import SetupError
 from memoryhub.backup import archive, restore, unfinished
-from tests.support.cast import Org, as_admin_role, tables_holding
+from tests.support.cast import OWNER, Org, as_admin_role, tables_holding
+from tests.support.installed import command, installed_in, refusal
 from tests.support.parallel import at_once
 from tests.support.processes import Installation
-
-
-def command(*arguments):
-    output = io.StringIO()
-    call_command(*map(str, arguments), stdout=output)
-    return output.getvalue()
-
-
-def refusal(*arguments):
-    with pytest.raises(SetupError) as raised:
-        command(*arguments)
-    return str(raised.value)
-
-
-@contextmanager
-def installed_in(folder, template="template1"):
-    name = f"backup_{uuid4().hex}"
-    as_admin_role(f"CREATE DATABASE {name} TEMPLATE {template}")
-    connections.close_all()
-    with pytest.MonkeyPatch.context() as patch:
-        for alias in settings.DATABASES:
-            patch.setitem(connections[alias].settings_dict, "NAME", name)
-        patch.setattr(settings, "EMBEDDED_DATABASE", False)
-        patch.setattr(settings, "DATA_DIR", folder)
-        patch.setattr(settings, "LEDGER_DIR", folder / "ledger")
-        patch.setattr(settings, "CHECKPOINT_DIR", folder / "checkpoints")
-        try:
-            yield name
-        finally:
-            connections.close_all()
-
-
-@pytest.fixture(scope="module")
-def migrated(database, tmp_path_factory):
-    with installed_in(tmp_path_factory.mktemp("template")) as name:
-        command("migrate")
-    return name
 
 
 @pytest.fixture
@@ -95,7 +57,7 @@ def test_an_older_backup_comes_back_without_what_was_erased_since(here):
     assert found["intact"]
     kept = here.events().index("owner.erased")  # the first entry of the restore's own
     assert [each["entries_lost"] for each in found["restores"]] == [sealed_before - kept]
-    assert list((settings.CHECKPOINT_DIR / "replaced").rglob("*.json"))
+    assert list((settings.DATA_DIR / "checkpoints/replaced").rglob("*.json"))
 
 
 def test_no_restore_hides_tampering(here, tmp_path):
@@ -208,11 +170,11 @@ def test_each_refusal_is_one_sentence_and_loses_nothing(here, tmp_path, monkeypa
 
 
 def test_only_the_ledger_that_saw_the_backup_will_do(here, tmp_path):
-    shutil.move(settings.LEDGER_DIR, real := tmp_path / "real")
+    shutil.move(own := ledger.storage().location, real := tmp_path / "real")
     assert "--without-ledger" in refusal("restore", here.file, "--yes")
-    ledger.create()
-    assert "--without-ledger" in refusal("restore", here.file, "--yes")
-    assert "another installation's" in refusal("restore", here.file, "--ledger", ledger.path())
+    assert "another installation's" in refusal("restore", here.file, "--ledger", own)
+
+    assert "not a folder" in refusal("restore", here.file, "--ledger", tmp_path / "nowhere")
 
     assert "may be back" in command("restore", here.file, "--yes", "--without-ledger")
     assert tables_holding("hovercraft")
@@ -223,8 +185,19 @@ def test_only_the_ledger_that_saw_the_backup_will_do(here, tmp_path):
     assert not tables_holding("hovercraft")
 
 
+def test_a_ledger_with_a_line_changed_or_missing_is_refused(here, tmp_path):
+    here.admin.ok("POST", "erasures", {"owner_id": OWNER})
+    whole = shutil.copytree(ledger.storage().location, tmp_path / "whole")
+    [line] = (settings.DATA_DIR / "ledger/0").glob("2-*")
+    line.write_bytes(line.read_bytes()[:-1])
+    assert f"{line} is damaged" in refusal("restore", here.file, "--yes")
+    line.unlink()
+    assert "lacks line 2" in refusal("restore", here.file, "--yes")
+    assert "carried out again: 2" in command("restore", here.file, "--yes", "--ledger", whole)
+
+
 def test_a_new_machine_needs_only_the_file_two_secrets_and_the_ledger(here, tmp_path):
-    arguments = ("restore", here.file, "--ledger", ledger.path())
+    arguments = ("restore", here.file, "--ledger", ledger.storage())
     with Installation(tmp_path / "new") as new:
         assert "needs the hash key and signing key" in new.run(*arguments).stderr
         (new.data / "secrets/hash_key").write_text(settings.HASH_KEY)

@@ -1,0 +1,28 @@
+"""Finds out at the start, and not at the first erasure, whether storage can be used."""
+
+from contextlib import suppress
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import Storage, storages
+
+from memories.errors import SetupError
+from memoryhub.storage.places import PLACES
+
+#: It stays, since the ledger and the checkpoints may be where nothing can be deleted.
+NAME = ".probe"
+
+
+def check_storage() -> None:
+    for alias in PLACES:
+        _check(storages[alias])
+
+
+def _check(storage: Storage) -> None:
+    storage.listdir("probe")
+    with suppress(FileExistsError):
+        for _attempt in range(2):
+            storage.save(NAME, ContentFile(b"memoryhub"))
+        raise SetupError(
+            f"The storage at {storage} overwrote a file although told not to: "
+            "use a service that honours If-None-Match."
+        )
