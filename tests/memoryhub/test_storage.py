@@ -84,7 +84,7 @@ def test_a_folder_is_private_and_keeps_no_part_of_a_file(tmp_path):
 
 
 @pytest.mark.parametrize("fault", ["not a folder", "no answer"])
-def test_an_erasure_fails_whole_while_the_ledger_is_down(
+def test_an_erasure_fails_whole_without_the_ledger(
     org, dead_s3, tmp_path, monkeypatch, fault
 ):
     written = org.agent.write("Owns a hovercraft.")
