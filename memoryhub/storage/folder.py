@@ -12,6 +12,8 @@ from django.core.files.storage import FileSystemStorage
 
 from memories.errors import StorageDown
 
+DRAFT = ".draft"
+
 
 class Folder(FileSystemStorage):
     def __str__(self) -> str:
@@ -31,7 +33,7 @@ class Folder(FileSystemStorage):
         """With any draft of it that a crash has left."""
         path = Path(self.path(name))
         with self._reporting():
-            for each in (path, *path.parent.glob(f".{escape(path.name)}.*")):
+            for each in (path, *path.parent.glob(f"{escape(path.name)}.*{DRAFT}")):
                 each.unlink(missing_ok=True)
             if path.parent.is_dir():
                 _sync(path.parent)
@@ -45,7 +47,7 @@ class Folder(FileSystemStorage):
         with self._reporting():
             _make_folder(path.parent)
         with self._reporting(but=FileExistsError):
-            with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.") as draft:
+            with NamedTemporaryFile(dir=path.parent, prefix=f"{path.name}.", suffix=DRAFT) as draft:
                 draft.writelines(content.chunks())
                 draft.flush()
                 os.fsync(draft.fileno())

@@ -78,15 +78,13 @@ def test_a_folder_is_private_and_keeps_no_part_of_a_file(tmp_path):
         assert modes == [0o600, 0o700, 0o700]
         with pytest.raises(StorageDown, match="No space left"):
             default_storage.save("a/c", Broken(b""))
-        path.with_name(".b.draft").write_text("left by a crash")
+        path.with_name("b.x1.draft").write_text("left by a crash")
         default_storage.delete("a/b")
         assert list(path.parent.iterdir()) == []
 
 
 @pytest.mark.parametrize("fault", ["not a folder", "no answer"])
-def test_an_erasure_fails_whole_without_the_ledger(
-    org, dead_s3, tmp_path, monkeypatch, fault
-):
+def test_an_erasure_fails_whole_without_the_ledger(org, dead_s3, tmp_path, monkeypatch, fault):
     written = org.agent.write("Owns a hovercraft.")
     staff, panel, before = org.signed_in("admin"), org.host.panel(), org.events()
     (tmp_path / "file").touch()
