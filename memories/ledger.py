@@ -21,6 +21,8 @@ from memories.errors import SetupError
 
 #: The kind of a line that says that the last hold on an owner was lifted.
 RELEASE = "release"
+#: The kind of a line that says that imported files were removed.
+UPLOADS = "uploads"
 
 Line = dict[str, Any]
 

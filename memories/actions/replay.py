@@ -7,7 +7,8 @@ from memories import ledger
 from memories.actions import legal_holds
 from memories.actions.erase import carry_out
 from memories.actions.erasure.plan import Plan
-from memories.models import Erasure, LegalHold, Message, Organization, Owner
+from memories.actions.imports import uploads
+from memories.models import Erasure, LegalHold, Message, Organization, Owner, Upload
 from memories.tenancy import tenant
 
 #: The ledger has no text, so a hold that it brings back has this for its matter.
@@ -25,7 +26,11 @@ def replay_ledger() -> int:
 
 
 def _replay(actor: Actor, line: ledger.Line) -> bool:
-    plan, holds = Plan.read(line["plan"]), list(map(UUID, line["holds"]))
+    holds = list(map(UUID, line["holds"]))
+    if line["kind"] == ledger.UPLOADS:
+        _remove_uploads(actor, list(map(UUID, line["plan"]["uploads"])), holds)
+        return False
+    plan = Plan.read(line["plan"])
     if line["kind"] == ledger.RELEASE:
         _release_if_later(actor, plan.owners[0], UUID(line["id"]))
         return False
@@ -40,8 +45,7 @@ def _replay(actor: Actor, line: ledger.Line) -> bool:
     touched = plan.shelves()
     if not (touched or Owner.objects.filter(id__in=plan.owners).exists()):
         return False
-    for owner in Owner.objects.filter(id__in=holds, on_hold=False):
-        legal_holds.hold(actor, owner, REPLAYED)
+    _hold(actor, holds)
     erasure = Erasure(
         id=line["id"],
         organization_id=actor.organization_id,
@@ -51,6 +55,18 @@ def _replay(actor: Actor, line: ledger.Line) -> bool:
     )
     carry_out(actor, erasure, plan, touched)
     return True
+
+
+def _remove_uploads(actor: Actor, ids: list[UUID], holds: list[UUID]) -> None:
+    """One that is withheld already goes when its hold is lifted."""
+    if (in_use := Upload.objects.filter(pk__in=ids, withheld=False)).exists():
+        _hold(actor, holds)
+        uploads.remove(actor, in_use, "restore")
+
+
+def _hold(actor: Actor, owner_refs: list[UUID]) -> None:
+    for owner in Owner.objects.filter(id__in=owner_refs, on_hold=False):
+        legal_holds.hold(actor, owner, REPLAYED)
 
 
 def _release_if_later(actor: Actor, owner_ref: UUID, lifted: UUID) -> None:

@@ -16,7 +16,7 @@ from memories.actions.seals import log_of
 from memories.errors import SetupError
 from memories.models import Organization
 from memories.tenancy import tenant
-from memoryhub.backup import archive, checkpoints, erasures, tables, unfinished
+from memoryhub.backup import archive, checkpoints, erasures, tables, unfinished, uploads
 from memoryhub.runtime import database, pooling
 from memoryhub.runtime.server import sole_server
 from memoryhub.storage.probe import check_storage
@@ -61,6 +61,7 @@ def restore(
             checkpoints.replace(backup)
             erasures.adopt(lines)
             erased_again = replay_ledger()
+            uploads.replace(backup)
             _tell_the_audit_logs(notes, backup=backup.manifest["id"], ledger=not without_ledger)
             unfinished.clear()
             database.prepare()

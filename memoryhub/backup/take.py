@@ -12,7 +12,7 @@ from audit.events import Event
 from memories.actions.seals import seal
 from memories.models import Organization
 from memories.tenancy import tenant
-from memoryhub.backup import archive, checkpoints, erasures, tables
+from memoryhub.backup import archive, checkpoints, erasures, tables, uploads
 
 
 def back_up(path: Path) -> None:
@@ -33,6 +33,7 @@ def back_up(path: Path) -> None:
                 **tables.save(writer),
             }
             checkpoints.save(writer, filed)
+            uploads.save(writer)
         erasures.save(writer)
         writer.finish(manifest)
     for organization in organizations:

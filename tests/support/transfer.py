@@ -5,7 +5,7 @@ import io
 import json
 from pathlib import Path
 
-from django.conf import settings
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
@@ -67,5 +67,5 @@ def exported(org, **asked):
 
 def stored_files(org):
     """All the bytes that the organization has in storage."""
-    folder = Path(settings.MEDIA_ROOT) / "imports" / str(org.id)
+    folder = Path(default_storage.path(f"imports/{org.id}"))
     return b"".join(file.read_bytes() for file in sorted(folder.glob("*")))

@@ -17,6 +17,7 @@ from tests.support.cast import OWNER, Api, Org, as_admin_role, tables_holding, u
 from tests.support.installed import command, installed_in, refusal
 from tests.support.processes import Installation, wait_for
 from tests.support.services import pgbouncer
+from tests.support.transfer import sheet
 
 PASSWORD = "correct horse battery"
 # django-q2 forgets a task that has run, so this notes each time one is queued or taken.
@@ -71,6 +72,7 @@ def test_four_hosts_act_as_one(shared, s3, tmp_path):
 
         check_that_work_is_done_once(one, other)
         check_that_a_change_holds_at_once(one, other)
+        check_that_a_file_is_every_hosts(one, other, lambda: s3.objects(shared).values())
         check_that_a_session_works_on_both(org, *webs)
 
         assert all(api.ok("POST", "audit/verify")["intact"] for api in (one, other))
@@ -105,6 +107,17 @@ def check_that_a_change_holds_at_once(one, other):
     other.ok("POST", "erasures", {"owner_id": OWNER})
     assert one.recalled("What do they drive?") == []
     assert not tables_holding("zeppelin")
+
+
+def check_that_a_file_is_every_hosts(one, other, stored):
+    data = sheet("Grows quinces.", owner_id="grower")
+    form = {"files": {"file": ("memories.csv", data)}, "data": {"start": "true"}}
+    run = one.http.post("/api/v1/imports", headers=one.headers, **form).json()
+    wait_for(lambda: other.ok("GET", f"imports/{run['id']}")["stage"] == "done")
+    assert other.call("GET", f"imports/{run['id']}/file").content == data
+    assert b"Grows quinces." in other.call("POST", "exports", {}).content  # by server-side cursors
+    other.ok("POST", "erasures", {"owner_id": "grower"})
+    assert not any(b"quinces" in each for each in stored())
 
 
 def check_that_a_session_works_on_both(org, one, other):

@@ -1,0 +1,38 @@
+"""Imported files' part in a backup and a restore. The rows say which files there should be."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from memories.actions.imports import files
+from memories.models import Upload
+from memoryhub.backup.archive import BLOCK, Backup, Writer
+
+
+def save(writer: Writer) -> None:
+    """Call it within the snapshot. A file that has been removed since then is left out."""
+    for name in _known():
+        with suppress(FileNotFoundError), default_storage.open(name) as file:
+            writer.add(_member(name), iter(lambda: file.read(BLOCK), b""))
+
+
+def replace(backup: Backup) -> None:
+    """Call it once the ledger has been replayed, so that nothing erased is ever written."""
+    known, present = set(_known()), set(files.all_stored())
+    for name in present - known:
+        default_storage.delete(name)  # no erasure would find it
+    for name in known - present:
+        if _member(name) in backup.manifest["members"]:
+            with backup.open(_member(name)) as member:
+                default_storage.save(name, File(member))
+
+
+def _known() -> Iterator[str]:
+    for upload in Upload.objects.using("admin"):
+        yield from files.names(upload)
+
+
+def _member(name: str) -> str:
+    return f"files/{name}"
