@@ -13,6 +13,7 @@ from django.db import connections
 from django.test import override_settings
 
 from memories.errors import SetupError
+from memories.recall import cache, reach
 from memoryhub.runtime.configuration import Environment
 from memoryhub.storage.places import storage_settings
 from tests.support.cast import as_admin_role
@@ -44,7 +45,7 @@ def storing(**given):
 def installed_in(folder, template="template1", **storage):
     name = f"other_{uuid4().hex}"
     as_admin_role(f"CREATE DATABASE {name} TEMPLATE {template}")
-    connections.close_all()
+    _forget_the_database()
     with pytest.MonkeyPatch.context() as changed:
         for alias in settings.DATABASES:
             changed.setitem(connections[alias].settings_dict, "NAME", name)
@@ -55,4 +56,11 @@ def installed_in(folder, template="template1", **storage):
             with storing(**storage):
                 yield name
         finally:
-            connections.close_all()
+            _forget_the_database()
+
+
+def _forget_the_database():
+    """Another one has other shelves under the same ids."""
+    connections.close_all()
+    cache.clear()
+    reach._last_seen.clear()
