@@ -58,6 +58,13 @@ class SetupError(Exception):
     """Something an operator must put right. The message is one sentence that says what."""
 
 
+class StorageDown(SetupError):
+    """Not a `Refusal`, which a view may catch and then commit: this must undo the whole request."""
+
+    def __init__(self, storage: object, cause: str | None) -> None:
+        super().__init__(f"The storage at {storage} cannot be used ({cause}).")
+
+
 class Unavailable(Exception):
     """A model server did not answer usefully. The message holds nothing of the request."""
 

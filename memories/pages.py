@@ -1,5 +1,6 @@
 """What every screen shares: who is looking, their tenant, and how a refusal looks."""
 
+import logging
 from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, TypeVar
@@ -18,12 +19,14 @@ from audit.actors import Actor
 from memories import access
 from memories.access import Permission
 from memories.actions.reading import note_reading
-from memories.errors import Invalid, Refusal
+from memories.errors import Invalid, Refusal, StorageDown
 from memories.models import Member
 from memories.rules.fields import MAX_CONTENT, MAX_NAME
 from memories.tenancy import tenant
 
 M = TypeVar("M", bound=Model)
+logger = logging.getLogger(__name__)
+
 View = Callable[..., HttpResponse]
 
 
@@ -59,13 +62,23 @@ def serve(
     arguments: dict[str, Any],
     snapshot: bool = True,
 ) -> HttpResponse:
-    with tenant(actor.organization_id, snapshot=snapshot and request.method != "POST"):
-        # Caught inside the transaction, which may hold the audit entry of the refusal.
-        try:
-            access.require(actor, needs)
-            return view(request, actor, **arguments)
-        except Refusal as refusal:
-            return refusal_page(request, refusal)
+    try:
+        with tenant(actor.organization_id, snapshot=snapshot and request.method != "POST"):
+            # Caught inside the transaction, which may hold the audit entry of the refusal.
+            try:
+                access.require(actor, needs)
+                return view(request, actor, **arguments)
+            except Refusal as refusal:
+                return refusal_page(request, refusal)
+    except StorageDown as error:
+        return refusal_page(request, storage_refusal(error))
+
+
+def storage_refusal(error: StorageDown) -> Refusal:
+    """Where the storage is and why it failed are for the log alone."""
+    logger.error("%s", error)
+    detail = _("File storage is unavailable, so this was not done. Try again in a moment.")
+    return Refusal(detail, code="storage_unavailable", status=503)
 
 
 def render_about(

@@ -1,12 +1,15 @@
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
 
 from memories.personal_data import declare_impersonal
+from memoryhub.runtime import pooling
 
 
 class MemoryhubConfig(AppConfig):
     name = "memoryhub"
 
     def ready(self) -> None:
+        connection_created.connect(pooling.prepare_if_safe)
         declare_impersonal(
             {
                 "auth.Group": "unused",

@@ -8,6 +8,7 @@ from platformdirs import user_cache_path, user_data_path
 
 from memoryhub.runtime.configuration import Environment, private_database
 from memoryhub.runtime.mail import mail_settings
+from memoryhub.storage.places import storage_settings
 
 env = Environment()
 
@@ -17,8 +18,7 @@ SECRET_KEY = env.secret("SECRET_KEY", DATA_DIR)
 # Apart from SECRET_KEY, so that rotating that one leaves API keys and repeat detection working.
 HASH_KEY = env.secret("HASH_KEY", DATA_DIR)
 SIGNING_KEY = env.secret("SIGNING_KEY", DATA_DIR)
-LEDGER_DIR = env.folder("LEDGER_DIR", DATA_DIR / "ledger")
-CHECKPOINT_DIR = env.folder("CHECKPOINT_DIR", DATA_DIR / "checkpoints")
+STORAGES = storage_settings(env, DATA_DIR)
 DEBUG = False
 
 # Serving
@@ -61,8 +61,11 @@ DATABASES: dict[str, dict[str, Any]] = (
     if EMBEDDED_DATABASE
     else env.databases(default="DATABASE_URL", admin="DATABASE_ADMIN_URL")
 )
-if env.flag("DATABASE_PREPARE", default=True):
-    DATABASES["default"]["OPTIONS"]["prepare_threshold"] = 1
+# Unless these say otherwise, runtime/pooling.py finds out whether there is a pooler.
+DATABASE_KEEPS_SESSIONS = env.flag("DATABASE_KEEPS_SESSIONS", default=EMBEDDED_DATABASE)
+DATABASE_PREPARE = (
+    env.flag("DATABASE_PREPARE", default=True) if env.text("DATABASE_PREPARE") else None
+)
 # Each thread keeps its connection. The threads are few and fixed, so a pool would only add a step.
 DATABASES["default"]["CONN_MAX_AGE"] = None
 SCRUB_HOUR = env.hour("SCRUB_HOUR", 3)
@@ -91,9 +94,7 @@ LLM_TIMEOUT = env.number("LLM_TIMEOUT", 120)
 
 IMPORT_MAX_MB = env.number("IMPORT_MAX_MB", 1024)
 IMPORT_FILE_DAYS = env.number("IMPORT_FILE_DAYS", 30)
-MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_HANDLERS = ["memoryhub.uploads.Spool"]
-FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 DATA_UPLOAD_MAX_NUMBER_FILES = 1
 
 # Django

@@ -110,6 +110,8 @@ def stamped(writes: Sequence[DerivedWrite], stamp: dict[str, Any]) -> list[Deriv
         )
         for write in writes
     ]
+
+
 def mark_imported(writes: Sequence[DerivedWrite], import_id: UUID, *, undated: bool) -> None:
     for write in writes:
         write.origin, write.source.import_id = Origin.IMPORTED, str(import_id)

@@ -59,7 +59,9 @@ def add_messages(
             sql.save(sql.insert(new), sql.update([session], "last_number"), sql.insert([entry]))
         if stamp:
             stamp = stamp | {"attributes": screen.json(stamp["attributes"], "attributes")}
-        job = None if session.shelf.paused else _job_for(actor, session, new, import_id, stamp or {})
+        job = (
+            None if session.shelf.paused else _job_for(actor, session, new, import_id, stamp or {})
+        )
         if job and job.status == JobStatus.WAITING and job.import_id == import_id:
             job.undated = bool(import_id) and not any(given.at for given in posted.messages)
             _schedule(job, posted, new)
@@ -67,7 +69,11 @@ def add_messages(
 
 
 def _job_for(
-    actor: Actor, session: Session, new: list[Message], import_id: UUID | None, stamp: dict[str, Any]
+    actor: Actor,
+    session: Session,
+    new: list[Message],
+    import_id: UUID | None,
+    stamp: dict[str, Any],
 ) -> Job | None:
     """New messages join the latest job, unless it has started or something came between."""
     job = session.jobs.select_for_update().order_by("-last").first()

@@ -10,7 +10,8 @@ from django.db import OperationalError
 from django.http import HttpResponse
 from rest_framework.exceptions import APIException, UnsupportedMediaType
 
-from memories.errors import Refusal, Unavailable
+from memories.errors import Refusal, StorageDown, Unavailable
+from memories.pages import storage_refusal
 
 logger = logging.getLogger(__name__)
 
@@ -60,6 +61,8 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
         return problem_response(refusal, challenge)
     if isinstance(error, Unavailable):
         return problem_response(Refusal(str(error), code="model_failed", status=502))
+    if isinstance(error, StorageDown):
+        return problem_response(storage_refusal(error), {"Retry-After": "5"})
     if isinstance(error, OperationalError):
         logger.error("The database failed a request", exc_info=error)
         refusal = Refusal("The database is unavailable; try again.", code="unavailable", status=503)

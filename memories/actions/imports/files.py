@@ -48,14 +48,22 @@ def delete_parts(upload: Upload) -> None:
         default_storage.delete(_name(upload, number))
 
 
+def names(upload: Upload) -> list[str]:
+    """The files that it may still have."""
+    parts = [] if upload.withheld else [_name(upload, number) for number in range(upload.parts)]
+    return [_name(upload, "original"), *parts]
+
+
 def stored(organization_id: int) -> dict[str, str]:
     """The name of each file that there is, with the id of its upload."""
     folder = f"imports/{organization_id}"
-    try:
-        _folders, names = default_storage.listdir(folder)
-    except FileNotFoundError:
-        return {}
-    return {f"{folder}/{name}": name.partition(".")[0] for name in names}
+    _folders, found = default_storage.listdir(folder)
+    return {f"{folder}/{name}": name.partition(".")[0] for name in found}
+
+
+def all_stored() -> Iterator[str]:
+    for folder in filter(str.isdecimal, default_storage.listdir("imports")[0]):
+        yield from stored(int(folder))
 
 
 def delete(name: str) -> None:

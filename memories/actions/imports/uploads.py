@@ -15,9 +15,11 @@ from django.utils import timezone
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
+from memories import ledger
 from memories.actions.erasure.plan import Plan
 from memories.actions.imports import files, marks
 from memories.models import Import, Mention, Owner, Session, SkippedRow, Source, Upload, Version
+from memories.models.base import new_id
 from memories.models.imports import ImportStage
 from memories.personal_data import Holding
 from memories.tenancy import tenant
@@ -101,6 +103,8 @@ def remove(actor: Actor, uploads: QuerySet[Upload], cause: str) -> Counter[str]:
     counts: Counter[str] = Counter()
     runs = _lock(Import.objects.filter(id__in=uploads.values("pk")))
     held = set(on_hold().values_list("pk", flat=True)) if runs else set()
+    if runs:  # first, so that no file goes while the ledger is down
+        _note_in_ledger(actor, list(runs), under_hold=not held.isdisjoint(runs))
     for upload in Upload.objects.filter(pk__in=runs):
         run, kept = runs[upload.pk], upload.pk in held
         run.stage = _WITHOUT_ITS_FILE.get(run.stage, run.stage)
@@ -117,6 +121,13 @@ def remove(actor: Actor, uploads: QuerySet[Upload], cause: str) -> Counter[str]:
             Mention.objects.filter(upload=upload).delete()
             upload.delete()
     return +counts
+
+
+def _note_in_ledger(actor: Actor, ids: list[UUID], *, under_hold: bool) -> None:
+    """An erasure's own line would not do: a backup may have the file, and not yet its owner."""
+    held = Owner.objects.filter(on_hold=True).values_list("id", flat=True)
+    holds = list(held) if under_hold else []
+    ledger.note(actor.organization_id, new_id(), ledger.UPLOADS, {"uploads": ids}, holds)
 
 
 def _lock(runs: QuerySet[Import]) -> dict[UUID, Import]:
