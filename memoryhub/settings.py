@@ -1,4 +1,4 @@
-"""Every setting is an environment variable named MEMORYHUB_*. See docs/operations.md."""
+"""Every setting is an environment variable named MEMORYHUB_*. See docs/configuration.md."""
 
 from pathlib import Path
 from typing import Any

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import migrations, models
 from pgvector.django import VectorExtension
 
+import audit.signing
 import memories.digests
 import memories.models.base
 
@@ -548,6 +549,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("is_demo", models.BooleanField(default=False)),
                 ("hash_check", models.TextField(default=memories.digests.hash_check)),
+                ("public_key", models.TextField(default=audit.signing.public_key)),
                 (
                     "frame_origins",
                     django.contrib.postgres.fields.ArrayField(

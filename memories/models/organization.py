@@ -3,6 +3,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Lower
 
+from audit.signing import public_key
 from memories.digests import hash_check
 
 
@@ -15,6 +16,7 @@ class Organization(models.Model):
     is_demo = models.BooleanField(default=False)
     #: Shows whether this server has the key that the stored hashes were made with.
     hash_check = models.TextField(default=hash_check)
+    public_key = models.TextField(default=public_key)
     #: Where the owners' panel may be shown in an iframe.
     frame_origins = ArrayField(models.TextField(), default=list)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -81,7 +81,7 @@ def _tables() -> str:
     if database.is_behind("default"):
         raise SetupError("They are missing or out of date: run `memoryhub migrate`.")
     database.check_data()
-    return "up to date, and written with this hash key"
+    return "up to date, and written with these keys"
 
 
 def _isolation() -> str:

@@ -8,8 +8,10 @@ from django.core.management import call_command
 from django.core.management.commands import migrate
 from django.db import DatabaseError, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Q
 from django_q.models import Schedule
 
+from audit.signing import public_key
 from memories.digests import hash_check
 from memories.errors import SetupError
 from memories.models import Organization
@@ -62,11 +64,16 @@ def prepare(*, to_be_replaced: bool = False) -> None:
 
 def check_data() -> None:
     unfinished.refuse()
-    if Organization.objects.exclude(hash_check=hash_check()).exists():
-        raise SetupError(
-            "This database was written with another hash key: set MEMORYHUB_HASH_KEY to it, "
-            f"or put it back in {settings.DATA_DIR / 'secrets/hash_key'}."
-        )
+    for name, ours in (
+        ("hash_key", Q(hash_check=hash_check())),
+        ("signing_key", Q(public_key=public_key())),
+    ):
+        if Organization.objects.exclude(ours).exists():
+            raise SetupError(
+                f"This database was written with another {name.replace('_', ' ')}: "
+                f"set MEMORYHUB_{name.upper()} to it, "
+                f"or put it back in {settings.DATA_DIR / 'secrets' / name}."
+            )
 
 
 def _migrate() -> None:

@@ -133,4 +133,6 @@ def test_a_configured_database_takes_two_roles(database, tmp_path):
         key = here.ok("key", "create", "--org", "acme", "--role", "agent").strip()
         assert here.serve().post(key, "memories", {"owner_id": "u", "content": "Tea."}).is_success
         assert not (here.data / "postgres").exists()
-        assert "another hash key" in one_sentence(here.run("org", "list", MEMORYHUB_HASH_KEY="x"))
+        for name in ("hash", "signing"):
+            other = {f"MEMORYHUB_{name.upper()}_KEY": "x"}
+            assert f"another {name} key" in one_sentence(here.run("org", "list", **other))
