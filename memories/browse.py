@@ -13,6 +13,7 @@ from memories.access import Permission
 from memories.errors import NotFound
 from memories.models import Memory, Owner, Shelf, Source, Version
 from memories.models.base import choices
+from memories.models.compliance import is_stand_in
 from memories.models.memory import has_status
 from memories.rules.vocabulary import MemoryType, Status
 
@@ -59,7 +60,7 @@ def memory(actor: Actor, memory_id: UUID) -> Memory:
 def owners(actor: Actor, text: str = "") -> QuerySet[Owner]:
     """Those with anything in the actor's namespaces: an exact match first, then the newest."""
     access.require(actor, Permission.AUDIT)
-    found = Owner.objects.exclude(Exists(Shelf.objects.filter(owner=OuterRef("id"), withheld=True)))
+    found = Owner.objects.exclude(is_stand_in("id"))
     if not actor.oversees_all:
         spaces = [namespace.id for namespace in access.namespaces(actor)]
         found = found.filter(

@@ -123,7 +123,8 @@ def _advance(operation: Operation) -> None:
         )
 
     actor = Actor(operation.organization_id, operation.actor_kind, Role.ADMIN, operation.actor_id)
-    change_versions(actor, [UUID(each) for item in items for each in item.versions], step)
+    ids = [UUID(each) for item in items for each in item.versions]
+    change_versions(actor, ids, step, among=Version.objects.filter(shelf__withheld=False))
     sql.save(sql.update(items, "stage", "versions", "replacement"))
     operation.changed += sum(item.stage == Stage.DONE for item in items)
     operation.undone += sum(item.stage == Stage.UNDONE for item in items)

@@ -14,9 +14,10 @@ from memories.access import Permission
 from memories.actions import requests, shelves
 from memories.actions.changes import changing
 from memories.actions.delete import check_deletable
+from memories.actions.erasure import holders
 from memories.actions.erasure import plan as plans
 from memories.actions.erasure.plan import Plan
-from memories.actions.erasure.remove import remove
+from memories.actions.erasure.remove import rehearse, remove
 from memories.actions.erasure.withhold import withhold
 from memories.actions.imports import uploads
 from memories.errors import NotFound
@@ -101,9 +102,10 @@ def erase(actor: Actor, erasure: Erasure, planner: Callable[[], Plan], **logged:
     erasure.actor_kind, erasure.actor_id = actor.kind, actor.id
     found = sql.run(_RECIPIENTS, [plan.memories, plan.versions, plan.owners])
     erasure.recipients = [recipient for (recipient,) in found]
-    carry_out(actor, erasure, plan, touched, **logged)
+    noted = plan.for_ledger()
+    held = carry_out(actor, erasure, plan, touched, **logged)
     # Last, so that a refusal or a failure above leaves nothing to replay.
-    ledger.note(actor.organization_id, erasure.id, erasure.kind, plan.as_json(), erasure.waits_for)
+    ledger.note(actor.organization_id, erasure.id, erasure.kind, noted, held)
     return erasure
 
 
@@ -121,13 +123,17 @@ def _plan_under_lock(planner: Callable[[], Plan]) -> tuple[Plan, list[Shelf]]:
 
 def carry_out(
     actor: Actor, erasure: Erasure, plan: Plan, touched: Collection[Shelf], **logged: Any
-) -> None:
+) -> list[UUID]:
+    """Gives the owners whose legal holds defer it."""
     erasure.removed = plan.public_ids()
-    concerned = {*plan.owners, *(shelf.owner_id for shelf in touched if shelf.owner_id)}
-    held = Owner.objects.filter(id__in=concerned, on_hold=True).values_list("id", flat=True)
+    concerned = holders.owners_of(plan, touched)
+    held = holders.holding(plan, concerned)
     files = uploads.erase(actor, plan)
-    if waits_for := list(held):
-        erasure.waits_for, erasure.plan = waits_for, plan.as_json()
+    if held:
+        # A hold that is placed on any of them meanwhile keeps it waiting too.
+        erasure.waits_for = sorted({*concerned, *held})
+        # Counted now, since withholding adds rows of its own.
+        erasure.plan = plan.as_json() | {"counts": rehearse(plan, touched)}
         erasure.stand_in = withhold(actor.organization_id, plan, touched)
         event = Event.ERASURE_DEFERRED
     else:
@@ -135,24 +141,34 @@ def carry_out(
         event = _EVENTS[erasure.kind]
     erasure.save()
     log.record(actor, event, owner_ref=erasure.owner_ref, erasure=str(erasure.id), **logged)
+    return held
 
 
-def complete(actor: Actor, erasure: Erasure) -> None:
+def complete_released(actor: Actor) -> None:
+    """Oldest first, since one may wait for what an earlier one withholds."""
+    with tenant(actor.organization_id):
+        for erasure in Erasure.objects.select_for_update().filter(erased_at=None).order_by("id"):
+            assert erasure.stand_in
+            if not holders.holding(Plan(owners=[erasure.stand_in]), erasure.waits_for):
+                _complete(actor, erasure)
+
+
+def _complete(actor: Actor, erasure: Erasure) -> None:
     """Removes what was withheld. What has been written for its owner since then stays."""
     assert erasure.stand_in
     assert erasure.plan is not None
     asked = Plan.read(erasure.plan)
     withheld = list(Shelf.objects.filter(owner=erasure.stand_in))
-    # The copies of messages are with the stand-in, and the versions have memories of their own.
-    plan = plans.for_shelves(withheld)
-    plan.versions, plan.sources = asked.versions, asked.sources
-    emptied = Owner.objects.filter(id__in=asked.owners, shelf=None).select_for_update(of=["self"])
-    plan.owners = list(emptied.values_list("id", flat=True))
-    shelves.lock(touched := plan.shelves())
-    counts = remove(plan, touched)
+    emptied = Owner.objects.filter(id__in=asked.owners, shelf=None, on_hold=False)
+    plan = Plan(owners=list(emptied.select_for_update(of=["self"]).values_list("id", flat=True)))
+    shelves.lock(withheld)
+    files = uploads.erase(actor, plan) if plan.owners else {}
+    remove(plan, [])
     personal_data.erase_owner(erasure.stand_in)
 
-    erasure.counts, erasure.erased_at = dict(counts), timezone.now()
+    # Their holds were lifted, and they themselves stay if anything has been written for them.
+    since = {"owners": len(plan.owners), "legal_holds": 0} if asked.owners else {}
+    erasure.counts, erasure.erased_at = {**erasure.plan["counts"], **since, **files}, timezone.now()
     erasure.waits_for, erasure.plan, erasure.stand_in = [], None, None
     erasure.save()
     log.record(actor, _EVENTS[erasure.kind], owner_ref=erasure.owner_ref, erasure=str(erasure.id))

@@ -148,6 +148,9 @@ def _extract_some(job: Job) -> Iterator[Extracted]:
         raise access.read_only()
     end = min(job.last, job.done_through + MESSAGES_AT_ONCE)
     with tenant(job.organization_id):
+        if (as_read := _erasable(job)) is None:
+            raise _Gone
+        stamp, _redactions = as_read
         earlier = extract.earlier_turns(session, job.done_through)
         waiting = session.messages.filter(number__gt=job.done_through, number__lte=end)
         messages = list(waiting.order_by("number"))
@@ -155,17 +158,25 @@ def _extract_some(job: Job) -> Iterator[Extracted]:
 
     for portion in extract.portions(capture.turns(messages), earlier):
         writes = extract.proposed_writes(SessionName.of(session), shelf.namespace, shelf, portion)
-        writes = extract.stamped(writes, job.stamp) if job.stamp else writes
+        writes = extract.stamped(writes, stamp) if stamp else writes
         if job.import_id:
             extract.mark_imported(writes, job.import_id, undated=job.undated)
         vectors = embed(write.content for write in writes)
         with _still_ours(job):
+            if _erasable(job) != as_read:
+                return  # to read the turns again, without those that were blanked
             found = extract.put_to_gate(_sender(job), writes, vectors)
             job.results += [_in_codes(each) for each in found]
             done = numbers[portion[-1].message_id]
             _save(job, done_through=done, results=job.results, run_at=lease())
+        job.done_through = done
         yield from found
     job.done_through = end
+
+
+def _erasable(job: Job) -> tuple[dict[str, Any], int] | None:
+    """What changes when an erasure takes only some of its session's turns."""
+    return Job.objects.filter(id=job.id).values_list("stamp", "session__redactions").first()
 
 
 @contextmanager

@@ -11,9 +11,10 @@ from audit.events import Event
 from memories import access, ledger
 from memories.access import Permission
 from memories.actions import erase, shelves
+from memories.actions.erasure import plan as plans
 from memories.actions.imports import uploads
 from memories.errors import NotFound
-from memories.models import Erasure, LegalHold, Owner, Shelf
+from memories.models import Erasure, LegalHold, Owner
 from memories.models.base import new_id
 from memories.rules.policy import Policy
 from memories.rules.screen import Screen
@@ -40,12 +41,12 @@ def place_hold(actor: Actor, external_id: str, matter: str) -> LegalHold:
         return hold(actor, owner, Screen(Policy()).text(matter, "matter"))
 
 
-def hold(actor: Actor, owner: Owner, matter: str = "") -> LegalHold:
+def hold(actor: Actor, owner: Owner, matter: str, hold_id: UUID | None = None) -> LegalHold:
     # An erasure or a purge that has begun ends first. Any later one sees the hold.
-    shelves.lock(Shelf.objects.filter(owner=owner))
+    shelves.lock(plans.for_owner(owner).shelves())
     Owner.objects.filter(id=owner.id).update(on_hold=True)
     placed = LegalHold.objects.create(
-        organization_id=actor.organization_id, owner=owner, matter=matter
+        id=hold_id or new_id(), organization_id=actor.organization_id, owner=owner, matter=matter
     )
     log.record(actor, Event.HOLD_PLACED, owner_ref=owner.id, hold=str(placed.id))
     return placed
@@ -67,8 +68,5 @@ def lift_hold(actor: Actor, hold_id: UUID) -> None:
 def release(actor: Actor, owner_ref: UUID) -> None:
     LegalHold.objects.filter(owner=owner_ref).delete()
     Owner.objects.filter(id=owner_ref).update(on_hold=False)
-    deferred = Erasure.objects.select_for_update().filter(erased_at=None).order_by("id")
-    for erasure in deferred.filter(waits_for__contains=[owner_ref]):
-        if not Owner.objects.filter(id__in=erasure.waits_for, on_hold=True).exists():
-            erase.complete(actor, erasure)
+    erase.complete_released(actor)
     uploads.remove_expired(actor)

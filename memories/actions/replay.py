@@ -6,9 +6,10 @@ from audit.actors import Actor
 from memories import ledger
 from memories.actions import legal_holds
 from memories.actions.erase import carry_out
+from memories.actions.erasure import plan as plans
 from memories.actions.erasure.plan import Plan
 from memories.actions.imports import uploads
-from memories.models import Erasure, LegalHold, Message, Organization, Owner, Upload
+from memories.models import Erasure, LegalHold, Message, Organization, Owner, Source, Upload
 from memories.tenancy import tenant
 
 #: The ledger has no text, so a hold that it brings back has this for its matter.
@@ -26,9 +27,8 @@ def replay_ledger() -> int:
 
 
 def _replay(actor: Actor, line: ledger.Line) -> bool:
-    holds = list(map(UUID, line["holds"]))
     if line["kind"] == ledger.UPLOADS:
-        _remove_uploads(actor, list(map(UUID, line["plan"]["uploads"])), holds)
+        _remove_uploads(actor, line)
         return False
     plan = Plan.read(line["plan"])
     if line["kind"] == ledger.RELEASE:
@@ -37,15 +37,11 @@ def _replay(actor: Actor, line: ledger.Line) -> bool:
     # The backup may be the newer of the two, and have this erasure done or deferred already.
     if Erasure.objects.filter(id=line["id"]).exists():
         return False
-    plan.messages = list(
-        Message.objects.filter(id__in=plan.messages)
-        .exclude(content="")
-        .values_list("id", flat=True)
-    )
+    plan = _as_backed_up(plan)
     touched = plan.shelves()
-    if not (touched or Owner.objects.filter(id__in=plan.owners).exists()):
+    if not (touched or plan.owners):
         return False
-    _hold(actor, holds)
+    _hold(actor, line)
     erasure = Erasure(
         id=line["id"],
         organization_id=actor.organization_id,
@@ -57,20 +53,33 @@ def _replay(actor: Actor, line: ledger.Line) -> bool:
     return True
 
 
-def _remove_uploads(actor: Actor, ids: list[UUID], holds: list[UUID]) -> None:
+def _remove_uploads(actor: Actor, line: ledger.Line) -> None:
     """One that is withheld already goes when its hold is lifted."""
-    if (in_use := Upload.objects.filter(pk__in=ids, withheld=False)).exists():
-        _hold(actor, holds)
+    if (in_use := Upload.objects.filter(pk__in=line["plan"]["uploads"], withheld=False)).exists():
+        _hold(actor, line)
         uploads.remove(actor, in_use, "restore")
 
 
-def _hold(actor: Actor, owner_refs: list[UUID]) -> None:
-    for owner in Owner.objects.filter(id__in=owner_refs, on_hold=False):
-        legal_holds.hold(actor, owner, REPLAYED)
+def _hold(actor: Actor, line: ledger.Line) -> None:
+    for n, owner in enumerate(Owner.objects.filter(id__in=line["holds"], on_hold=False)):
+        # Its id dates it to the erasure, so that only a later release ends it.
+        legal_holds.hold(actor, owner, REPLAYED, UUID(int=UUID(line["id"]).int - n))
+
+
+def _as_backed_up(noted: Plan) -> Plan:
+    """The backup may lack a version's other sources, or have turns that were gone by then."""
+    if owner := Owner.objects.filter(id__in=noted.owners).first():
+        return plans.for_owner(owner)
+    found = Plan(memories=noted.memories, versions=noted.versions)
+    found.add_statements(Source.objects.filter(id__in=noted.sources))
+    plan = Plan(sources=found.sources, sessions=noted.sessions, messages=noted.messages)
+    plan.add_versions(found.versions_erased()).add_quotes()
+    said = Message.objects.filter(id__in=plan.messages).exclude(content="")
+    plan.messages = list(said.values_list("id", flat=True))
+    return plan
 
 
 def _release_if_later(actor: Actor, owner_ref: UUID, lifted: UUID) -> None:
     """Ids sort by time. A hold in the backup that is newer than the line was placed after it."""
-    newer = LegalHold.objects.filter(owner=owner_ref, id__gt=lifted).exclude(matter=REPLAYED)
-    if not newer.exists():
+    if not LegalHold.objects.filter(owner=owner_ref, id__gt=lifted).exists():
         legal_holds.release(actor, owner_ref)

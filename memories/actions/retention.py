@@ -14,9 +14,10 @@ from memories.actions import shelves, tombstones
 from memories.actions.batches import in_batches
 from memories.actions.changes import Changes
 from memories.actions.erasure import remove
+from memories.actions.erasure.holders import spoken_under_hold
 from memories.actions.erasure.plan import Plan
 from memories.actions.imports import uploads
-from memories.models import Import, Message, Namespace, Session, Shelf, Version
+from memories.models import Import, Message, Namespace, Session, Shelf, Source, Version
 from memories.models.base import new_id
 from memories.models.compliance import ErasureKind
 from memories.models.imports import ImportStage
@@ -60,6 +61,7 @@ def purge_removed(actor: Actor, namespace: Namespace, now: datetime) -> None:
     removed = Version.objects.filter(memory__removed_at__lte=cutoff, memory__current=F("id"))
     # One whose return awaits a reviewer is spared until that is decided or has lapsed.
     due = removed.filter(_NOT_HELD, shelf__namespace=namespace).exclude(status=Status.HELD)
+    due = due.exclude(memory__in=_held_quotes().values("version__memory"))
     in_batches(actor, due, _purge_memories)
 
 
@@ -82,12 +84,13 @@ def _purge_memories(changes: Changes, currents: list[Version]) -> None:
     plan = Plan(memories=[current.memory_id for current in currents]).add_quotes()
     sql.run(_OUTDATE_INDEXES_BEHIND, [plan.memories])
     uploads.purge_versions(changes.actor, plan.versions_erased())
+    # What expired would expire again in a restored backup. What was deleted would be back in use.
+    deleted = [current.memory_id for current in currents if current.status != Status.EXPIRED]
+    noted = Plan(memories=deleted, messages=plan.messages).for_ledger()
     remove.blank(plan.messages)
     personal_data.erase_memories(plan.memories)
-    # What expired would expire again in a restored backup. What was deleted would be back in use.
-    plan.memories = [current.memory_id for current in currents if current.status != Status.EXPIRED]
-    if plan.memories:
-        ledger.note(changes.actor.organization_id, new_id(), ErasureKind.MEMORY, plan.as_json())
+    if deleted:
+        ledger.note(changes.actor.organization_id, new_id(), ErasureKind.MEMORY, noted)
 
 
 def _old_versions(namespace: Namespace, now: datetime) -> QuerySet[Version]:
@@ -98,7 +101,11 @@ def _old_versions(namespace: Namespace, now: datetime) -> QuerySet[Version]:
     )
     ran_out = Q(expires_at__lte=now - timedelta(policy.grace_days)) & ~Q(status__in=LIVE)
     found = Version.objects.filter(_NOT_HELD, closed | ran_out, shelf__namespace=namespace)
-    return found.filter(memory__removed_at=None)
+    return found.filter(memory__removed_at=None).exclude(id__in=_held_quotes().values("version"))
+
+
+def _held_quotes() -> QuerySet[Source]:
+    return Source.objects.filter(spoken_under_hold())
 
 
 def _purge_versions(changes: Changes, versions: list[Version]) -> None:
@@ -115,6 +122,7 @@ def _purge_messages(actor: Actor, namespace: Namespace, cutoff: datetime) -> boo
     """One batch. A session goes with its last message, and its summary with it."""
     theirs = Session.objects.filter(_NOT_HELD, shelf__namespace=namespace)
     old = Message.objects.filter(session__in=theirs, stored_at__lte=cutoff)
+    old = old.exclude(spoken_under_hold())
     left = Message.objects.filter(session=OuterRef("id"))
     empty = theirs.filter(~Exists(left), created_at__lte=cutoff, state_expires_at=None)
     with tenant(actor.organization_id):

@@ -75,7 +75,8 @@ def set_state(actor: Actor, new: NewState) -> WorkingState:
 def clear_expired_states(actor: Actor) -> None:
     with tenant(actor.organization_id):
         expired = Session.objects.filter(state_expires_at__lte=timezone.now())
-        if count := expired.update(state=None, state_expires_at=None):
+        due = expired.exclude(shelf__owner__on_hold=True)
+        if count := due.update(state=None, state_expires_at=None):
             log.record(actor, Event.STATES_EXPIRED, count=count)
 
 

@@ -10,6 +10,7 @@ from audit.events import Event
 from memories import access
 from memories.actions.batches import in_batches
 from memories.actions.changes import Changes
+from memories.actions.erase import complete_released
 from memories.actions.retention import purge_removed
 from memories.actions.sessions import clear_expired_states
 from memories.models import IdempotentRequest, Namespace, PanelLink, Version
@@ -27,16 +28,20 @@ def sweep(actor: Actor) -> None:
         IdempotentRequest.objects.filter(created_at__lt=stale).delete()
         PanelLink.objects.filter(organization=actor.organization_id, expires_at__lt=stale).delete()
     clear_expired_states(actor)
+    complete_released(actor)  # one that was deferred just as its hold was being lifted
     now = timezone.now()
     # Loading a version that has run out is what marks it.
-    in_batches(actor, Version.objects.filter(status__in=LIVE, expires_at__lte=now))
+    run_out = Version.objects.filter(status__in=LIVE, expires_at__lte=now, shelf__withheld=False)
+    in_batches(actor, run_out)
     for namespace in namespaces:
         in_batches(actor, _due_to_lapse(namespace, now), _lapse)
         purge_removed(actor, namespace, now)
 
 
 def _due_to_lapse(namespace: Namespace, now: datetime) -> QuerySet[Version]:
-    holds = Version.objects.filter(shelf__namespace=namespace, status=Status.HELD)
+    holds = Version.objects.filter(
+        shelf__namespace=namespace, shelf__withheld=False, status=Status.HELD
+    )
     return holds.filter(changed_at__lte=now - timedelta(days=namespace.policy.hold_days))
 
 

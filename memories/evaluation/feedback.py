@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from memories.evaluation.sets import EvaluationSet, Probe, Statement
 from memories.models import FeedbackQuery, Version
+from memories.models.compliance import is_stand_in
 from memories.models.memory import has_status
 from memories.rules.fields import MAX_CONTENT
 from memories.rules.vocabulary import MemoryType, Status
@@ -24,7 +25,7 @@ def recall_set() -> tuple[EvaluationSet, set[UUID | None]]:
     queries = FeedbackQuery.objects.select_related("version__memory__current").order_by("-id")
     in_use = queries.filter(
         has_status(Status.ACTIVE, "version__memory__current__"), version__shelf__withheld=False
-    )
+    ).exclude(is_stand_in("owner_ref"))
     asked: dict[tuple[UUID | None, str], dict[UUID, str]] = defaultdict(dict)
     for kept in in_use[:MOST_CASES]:
         if role := _role(kept):

@@ -1405,6 +1405,7 @@ class Migration(migrations.Migration):
                 (
                     "memory",
                     models.ForeignKey(
+                        db_constraint=False,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="memories.memory",

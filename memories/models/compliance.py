@@ -2,7 +2,7 @@
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -37,7 +37,7 @@ class Erasure(TenantModel):
     #: The ids that it took, by which copies elsewhere can be found. See `Plan.public_ids`.
     removed = models.JSONField(default=dict)
 
-    #: Until it is completed: the owners whose holds it waits for, its plan, and the stand-in owner.
+    #: Until it is completed: the owners whose holds would keep it, its plan, and the stand-in.
     waits_for = ArrayField(models.UUIDField(), default=list)
     plan = models.JSONField(null=True)
     stand_in = models.UUIDField(null=True)
@@ -47,6 +47,11 @@ class Erasure(TenantModel):
             models.Index(fields=["organization_id", "id"], name="erasure_by_organization"),
             models.Index(fields=["id"], name="erasure_deferred", condition=Q(erased_at=None)),
         ]
+
+
+def is_stand_in(column: str) -> Exists:
+    """For a column that holds an owner's id."""
+    return Exists(Erasure.objects.filter(erased_at=None, stand_in=OuterRef(column)))
 
 
 class LegalHold(TenantModel):

@@ -45,7 +45,8 @@ class OperationItem(TenantModel):
     operation = models.ForeignKey(
         Operation, models.DO_NOTHING, related_name="items", db_index=False
     )
-    memory = models.ForeignKey(Memory, models.DO_NOTHING, related_name="+")
+    # Items are listed before their shelves are locked, so an erasure may take a memory meanwhile.
+    memory = models.ForeignKey(Memory, models.DO_NOTHING, related_name="+", db_constraint=False)
     stage = models.TextField(choices=Stage, default=Stage.RUNNING.value)
     #: The ids of the versions to change; once that is done, each with the status that it had.
     versions = models.JSONField()

@@ -43,13 +43,12 @@ def deliver(
 ) -> list[Any] | None:
     """Reads and logs the versions that may still be recalled. None if the ranking is stale."""
     recall_id, actor, question, reach, at, started = request
-    main = [shelf.owner_ref for shelf in reach.shelves if shelf.owner == 0]
     [(found,)] = sql.run(
         _DELIVER,
         (
             *(actor.organization_id, question.owners, reach.stamps),
             *("{" + ",".join([version.hex() for version in versions]) + "}", results, at_least),
-            *(recall_id, at, actor.kind, actor.id, main[0] if main else None),
+            *(recall_id, at, actor.kind, actor.id, reach.owner_ref),
             *(question.as_of is not None, bool(question.query)),
             int(1e6 * (perf_counter() - started)),
         ),

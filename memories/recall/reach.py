@@ -57,6 +57,8 @@ class Reach(NamedTuple):
     shelves: list[Reached]
     #: For a guess, what the database must confirm before anything is delivered.
     stamps: str | None
+    #: Whom it is asked for, even if none of their own shelves is searched.
+    owner_ref: UUID | None
 
 
 _last_seen: LRUCache[str, list[Reached]] = LRUCache(REMEMBERED)
@@ -76,7 +78,7 @@ def read_reach(actor: Actor, question: Question) -> Reach:
     shelves = _permitted(actor, question, found)
     if not _covers(shelves, question):
         _check_names(actor, question)
-    return Reach(shelves, None)
+    return Reach(shelves, None, _asked_for(found))
 
 
 def guess_reach(actor: Actor, question: Question) -> Reach | None:
@@ -88,7 +90,7 @@ def guess_reach(actor: Actor, question: Question) -> Reach | None:
             return None
     if not _covers(shelves := _permitted(actor, question, found), question):
         return None
-    return Reach(shelves, " ".join([shelf.stamp for shelf in found]))
+    return Reach(shelves, " ".join([shelf.stamp for shelf in found]), _asked_for(found))
 
 
 def note_written(shelf_ids: Iterable[int]) -> None:
@@ -99,6 +101,10 @@ def note_written(shelf_ids: Iterable[int]) -> None:
 
 def _key(actor: Actor, question: Question) -> str:
     return digest("reach", actor.organization_id, question.owners)
+
+
+def _asked_for(found: list[Reached]) -> UUID | None:
+    return next((shelf.owner_ref for shelf in found if shelf.owner == 0), None)
 
 
 def _permitted(actor: Actor, question: Question, found: list[Reached]) -> list[Reached]:

@@ -63,8 +63,8 @@ class Found:
     #: If one of these was erased, it may be imported only if it was said since.
     traces: list[int] = field(default_factory=list)
     said_at: datetime | None = None
-    #: What else it quotes.
-    quotes: list[int] = field(default_factory=list)
+    #: Each source in its body that names a conversation, after that conversation's trace.
+    quotes: list[tuple[int, dict[str, Any]]] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
 
 
@@ -107,6 +107,12 @@ class Itemizer:
     def about(self, *owner_ids: Any) -> tuple[int, ...]:
         return tuple(self.traces.owner(str(each).strip()) for each in set(owner_ids) if each)
 
+    def quoting(
+        self, owner_id: str | None, *sources: dict[str, Any]
+    ) -> list[tuple[int, dict[str, Any]]]:
+        named = (source for source in sources if source.get("session_id"))
+        return [(self.traces.session(owner_id, source["session_id"]), source) for source in named]
+
     def _statement(self, record: Statement) -> Found | Skip:
         fields = {name: value for name, value in record.fields.items() if value is not None}
         fields.setdefault("namespace", self.to.namespace)
@@ -123,8 +129,9 @@ class Itemizer:
         # A row's id is left out of its mark: sorting a sheet must not make its rows new.
         mark = self.traces.item(write.model_dump(exclude_defaults=True))
         source.message_id = source.message_id or record.source_id.replace("\0", "")[:255]
+        body = write.model_dump(exclude_defaults=True)
         return Found(
-            Item("statement", record.place, write.model_dump(exclude_defaults=True), mark),
+            Item("statement", record.place, body, mark),
             owner,
             [
                 self.traces.owner(owner),
@@ -132,7 +139,7 @@ class Itemizer:
                 *self.about(source.speaker),
             ],
             write.occurred_at,
-            [self.traces.session(owner, source.session_id)] if source.session_id else [],
+            self.quoting(owner, body.get("source", {})),
             {"statements": 1},
         )
 

@@ -67,8 +67,9 @@ def _found(kind: str, place: str, line: dict[str, Any], itemizer: Itemizer) -> F
     whose, current = memory.owner_id, memory.current_version
     sources = [source for version in memory.versions for source in version.sources]
     mark = traces.item(whose, memory.namespace, memory.id, current.number, current.status)
+    body = memory.model_dump(exclude_defaults=True)
     return Found(
-        Item("memory", place, memory.model_dump(exclude_defaults=True), mark),
+        Item("memory", place, body, mark),
         whose,
         [
             traces.owner(whose),
@@ -76,7 +77,9 @@ def _found(kind: str, place: str, line: dict[str, Any], itemizer: Itemizer) -> F
             *itemizer.about(*(source.speaker for source in sources)),
         ],
         min(source.recorded_at for source in sources),
-        [traces.session(whose, source.session_id) for source in sources if source.session_id],
+        itemizer.quoting(
+            whose, *(source for each in body["versions"] for source in each["sources"])
+        ),
         {"statements": 1},
     )
 

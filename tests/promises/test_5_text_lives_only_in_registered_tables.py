@@ -1,6 +1,7 @@
 import hashlib
 import json
 import logging
+from collections import Counter
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,7 +16,7 @@ from memories.actions import sweep
 from memoryhub.monitoring.logs import DiscreetFormatter
 from review.contradictions.find import find_contradictions
 from tests.support.cast import as_admin_role, tables_holding, user
-from tests.support.transfer import sheet, upload
+from tests.support.transfer import chat_log, exported, imported, sheet, stored_files, upload
 
 
 @pytest.fixture
@@ -54,8 +55,28 @@ def plant(org, marker):
     org.reviewer.ok("POST", f"contradictions/{pair['id']}/decision", ruling)
     org.in_bulk("retire", contains=marker, namespace="crm", owner_id=marker)
     upload(org, sheet(marker, {"content": marker, "importance": 7}, owner_id=marker), marker)
+    plant_through_mem0(org, marker)
+    plant_by_import(org, marker)
+    org.agent.say(user(f"Remember, we sell {marker}.", speaker=marker), owner_id="acme")
     org.compliance.ok("POST", "owners/search", {"text": marker})
     org.agent.delete(org.agent.write(f"{marker} gone", owner_id=marker, key=f"{marker}2"))
+
+
+def plant_through_mem0(org, marker):
+    named = dict.fromkeys(("user_id", "agent_id", "app_id", "run_id"), marker)
+    added = named | {"metadata": {marker: marker}, "messages": [user(f"I own two {marker}s.")]}
+    for infer in (True, False):
+        [found] = org.agent.ok("POST", "/v3/memories/add/", added | {"infer": infer})["results"]
+    update = {"text": f"Owns three {marker}s.", "metadata": {f"{marker}2": marker}}
+    org.agent.ok("PUT", f"/v1/memories/{found['id']}/", update)
+    org.agent.ok("POST", "/v3/memories/search/", {"query": marker, "filters": {"user_id": marker}})
+
+
+def plant_by_import(org, marker):
+    row = {"content": f"Grows {marker}.", "id": marker, "quote": marker, "owner_name": marker}
+    talk = chat_log(user(f"I am allergic to {marker}.", id=marker, name=marker), id=f"{marker}3")
+    for data in (sheet(row, owner_id=marker), talk, exported(org, owner_id=marker)):
+        assert imported(org, data, marker, owner_id=marker)["outcomes"]
 
 
 def test_every_model_is_registered_or_declared_impersonal():
@@ -71,15 +92,20 @@ def test_text_is_in_registered_tables_alone_and_erasure_reaches_them_all(org, ma
     for algorithm in ("md5", "sha1", "sha256", "blake2b"):
         assert not tables_holding(hashlib.new(algorithm, marker.encode()).hexdigest()[:24])
 
-    exported = org.compliance.ok("POST", "access-requests", {"owner_id": marker})["tables"]
+    assert marker.encode() in stored_files(org)
+    bundle = org.compliance.ok("POST", "access-requests", {"owner_id": marker})
+    acmes = org.compliance.ok("POST", "access-requests", {"owner_id": "acme"})["tables"]
     receipt = org.compliance.ok("POST", "erasures", {"owner_id": marker})
 
-    assert receipt["counts"] == {kind: len(rows) for kind, rows in exported.items()}
+    counts = Counter({kind: len(rows) for kind, rows in bundle["tables"].items()})
+    spoken = ("messages", "memories", "versions", "sources", "index_entries", "topics")
+    counts.update({kind: len(acmes[kind]) for kind in spoken})
+    assert receipt["counts"] == counts
     # A hold would have deferred the erasure.
     assert {kind for kind, count in receipt["counts"].items() if not count} == {"legal_holds"}
-    assert f"{marker} 3" in json.dumps(exported)
+    assert f"{marker} 3" in json.dumps(bundle)
     assert marker not in json.dumps(receipt)
-    assert tables_holding(marker) == set()
+    assert (tables_holding(marker), stored_files(org)) == (set(), b"")
 
 
 def test_credentials_are_stored_only_as_keyed_hashes(org):

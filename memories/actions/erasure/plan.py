@@ -1,6 +1,6 @@
 """What an erasure removes, in opaque ids. The ledger keeps it, so that a restore can replay it."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 from uuid import UUID
 
@@ -14,7 +14,8 @@ from memories.models import Memory, Message, Owner, Session, Shelf, Source, Vers
 # it back; a conclusion that it confirmed; and any other turn of the session with the very words.
 _QUOTING = """
     WITH quoted AS (
-        SELECT message.session_id, message.number - (source.origin = 'confirmed')::int AS first,
+        SELECT session.id AS session_id,
+            message.number - (source.origin = 'confirmed')::int AS first,
             (SELECT min(number) FROM memories_message
              WHERE session_id = message.session_id AND number > message.number AND role = 'user'
             ) AS next_turn,
@@ -23,12 +24,21 @@ _QUOTING = """
         JOIN memories_source source ON source.version_id = version.id
         JOIN memories_session session
             ON session.shelf_id = version.shelf_id AND session.external_id = source.session_id
-        JOIN memories_message message
+        LEFT JOIN memories_message message
             ON message.session_id = session.id AND message.external_id = source.message_id
         WHERE version.memory_id = ANY(%s::uuid[]) OR version.id = ANY(%s::uuid[]))
     SELECT DISTINCT message.id FROM quoted JOIN memories_message message USING (session_id)
     WHERE message.number >= first AND coalesce(message.number < next_turn, true)
         OR length(words) > 3 AND strpos(lower(message.content), words) > 0
+"""
+# Some turns, and what followed each before a user spoke again.
+_WITH_REPLIES = """
+    SELECT DISTINCT message.id FROM memories_message turn
+    JOIN memories_message message USING (session_id)
+    WHERE turn.id = ANY(%s::uuid[]) AND message.number >= turn.number
+        AND message.number < (
+            SELECT coalesce(min(number), 2147483647) FROM memories_message
+            WHERE session_id = turn.session_id AND number > turn.number AND role = 'user')
 """
 
 
@@ -50,6 +60,11 @@ class Plan:
 
     def as_json(self) -> dict[str, list[str]]:
         return {name: list(map(str, ids)) for name, ids in vars(self).items() if ids}
+
+    def for_ledger(self) -> dict[str, list[str]]:
+        """Names each version, since an older backup may have it in another memory."""
+        versions = self.versions_erased().values_list("id", flat=True)
+        return replace(self, versions=list(versions)).as_json()
 
     def add_quotes(self) -> Self:
         """Adds the turns in which its memories' and versions' words live on."""
@@ -121,7 +136,8 @@ def words_elsewhere(owner_id: str) -> tuple[QuerySet[Source], QuerySet[Message]]
 
 def for_owner(owner: Owner) -> Plan:
     sources, messages = words_elsewhere(owner.external_id)
-    plan = Plan(owners=[owner.id], messages=list(messages.values_list("id", flat=True)))
+    turns = sql.run(_WITH_REPLIES, [list(messages.values_list("id", flat=True))])
+    plan = Plan(owners=[owner.id], messages=[row[0] for row in turns])
     return plan.add_statements(sources).add_quotes()
 
 

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Collection
 from uuid import UUID
 
-from django.db.models import Case, F, OuterRef, Subquery, When
+from django.db import transaction
+from django.db.models import Case, Exists, F, OuterRef, Subquery, When
 from django.utils import timezone
 
 from memories import personal_data
@@ -30,8 +31,16 @@ def remove(plan: Plan, shelves: Collection[Shelf]) -> Counter[str]:
     return counts
 
 
+def rehearse(plan: Plan, shelves: Collection[Shelf]) -> Counter[str]:
+    """What `remove` would count."""
+    with transaction.atomic():
+        counts = remove(plan, shelves)
+        transaction.set_rollback(True)
+    return counts
+
+
 def blank(message_ids: Collection[UUID], sparing: Collection[UUID] = ()) -> int:
-    """Whatever was made of the messages goes too: their sessions' summaries and working state."""
+    """Their sessions' summaries and working state go too, and attributes that came with them."""
     messages = Message.objects.filter(id__in=message_ids).exclude(session__in=sparing)
     Session.objects.filter(id__in=messages.values("session")).update(
         summary="",
@@ -40,6 +49,14 @@ def blank(message_ids: Collection[UUID], sparing: Collection[UUID] = ()) -> int:
         state=None,
         state_expires_at=None,
     )
+    awaited = messages.filter(
+        session=OuterRef("session"),
+        number__gt=OuterRef("done_through"),
+        number__lte=OuterRef("last"),
+    )
+    jobs = Job.objects.filter(Exists(awaited), session__in=messages.values("session"))
+    for job in jobs.exclude(stamp={}):
+        Job.objects.filter(id=job.id).update(stamp=job.stamp | {"attributes": {}})
     return messages.update(content="", speaker="", salience=0)
 
 

@@ -23,6 +23,7 @@ from memories.models import (
     PanelLink,
     Session,
     Shelf,
+    Source,
     Version,
 )
 from memories.models.base import new_id
@@ -30,9 +31,18 @@ from memories.models.base import new_id
 
 def withhold(organization_id: int, plan: Plan, shelves: Collection[Shelf]) -> UUID:
     """Gives the stand-in's id."""
+    erased = Owner.objects.filter(id__in=plan.owners)
     stand_in = Owner.objects.create(
-        organization_id=organization_id, external_id=new_token(), on_hold=True
+        organization_id=organization_id,
+        external_id=new_token(),
+        display_name=erased.values_list("display_name", flat=True).first() or "",
+        on_hold=True,
     )
+    erased.update(display_name="")
+    # What is withheld already stays where it is, and goes with the erasure that took it there.
+    shelves = [shelf for shelf in shelves if not shelf.withheld]
+    turns = Message.objects.filter(id__in=plan.messages, session__shelf__withheld=False)
+    in_sight = list(turns.values_list("id", flat=True))
     tombstones.leave(plan.versions_erased(), timezone.now())
     # Their own shelves go whole, and first: each may then also take what comes from elsewhere.
     theirs = Shelf.objects.filter(owner__in=plan.owners)
@@ -44,7 +54,7 @@ def withhold(organization_id: int, plan: Plan, shelves: Collection[Shelf]) -> UU
     for shelf in shelves:
         if shelf.owner_id not in plan.owners:
             _move(plan, shelf, _shelf_for(stand_in, shelf))
-    remove.blank(plan.messages, sparing=plan.sessions)
+    remove.blank(in_sight, sparing=plan.sessions)
     remove.outdate_indexes(shelves)
     return stand_in.id
 
@@ -81,6 +91,24 @@ def _move(plan: Plan, shelf: Shelf, away: Shelf) -> None:
         )
         Version.objects.filter(id=version.id).update(memory=memory)
     remove.choose_currents([v.memory_id for v in split], lost=[v.id for v in split])
+
+    quotes = Source.objects.filter(id__in=plan.sources)
+    for version in Version.objects.filter(shelf=shelf, id__in=quotes.values("version")):
+        quotes.filter(version=version).update(version=_empty_copy(version, away))
+
+
+def _empty_copy(version: Version, away: Shelf) -> Version:
+    """It carries withheld sources of a version that stays, and says only which that is."""
+    kept = copy(version)
+    memory = Memory(
+        organization_id=away.organization_id, shelf=away, created_at=version.recorded_at
+    )
+    kept.id = memory.current_id = new_id()
+    kept.memory, kept.shelf, kept.status, kept.flagged_at = memory, away, "deleted", None
+    kept.content = kept.key = kept.fingerprint = ""
+    kept.attributes = {"memory_id": str(version.memory_id)}
+    sql.save(sql.insert([memory]), sql.insert([kept]))
+    return kept
 
 
 def _copy_turns(session: Session, message_ids: Collection[UUID], away: Shelf) -> None:

@@ -43,6 +43,8 @@ _MENTION = """
 Watcher = Callable[[float], object]
 #: Items, each as its line in a part, and skipped rows.
 Part = list[tuple[Found | Skip, bytes]]
+#: As `marks.find` gives them.
+Marked = dict[int, datetime | None]
 
 
 def too_large() -> TooLarge:
@@ -153,17 +155,21 @@ class _Intake:
         """A part is stored together with the mentions that let an erasure find it."""
         with self._unless_removed():
             traces = {trace for each, _line in part for trace in each.traces}
-            marked = marks.find(traces | {f.item.mark for f, _line in part if isinstance(f, Found)})
+            found = [each for each, _line in part if isinstance(each, Found)]
+            traces.update(trace for each in found for trace, _source in each.quotes)
+            marked = marks.find(traces | {each.item.mark for each in found})
             lines, skips = [], []
             for each, line in part:
-                if _was_erased(each, marked):
+                if _was_erased(each, each.traces, marked):
                     place = each.place if isinstance(each, Skip) else each.item.place
                     skips.append(Skip(place, "erased"))
                 elif isinstance(each, Skip):
                     skips.append(each)
                 else:
+                    if _drop_erased_quotes(each, marked):
+                        self.reasons.add("erased")
+                        line = files.encoded(each.item)
                     lines.append(line)
-                    traces.update(each.quotes)
                     self._count(each, known=each.item.mark in marked)
             sql.run(_MENTION, [self.run.organization_id, self.run.id, sorted(traces)])
             report(self.run, skips)
@@ -206,10 +212,17 @@ class _Intake:
             yield
 
 
-def _was_erased(found: Found | Skip, marked: dict[int, datetime | None]) -> bool:
+def _drop_erased_quotes(found: Found, marked: Marked) -> bool:
+    """A memory may outlive its conversation, but does not bring that conversation's words back."""
+    erased = [source for trace, source in found.quotes if _was_erased(found, [trace], marked)]
+    dropped = [source.pop("text", "") for source in erased]
+    return any(dropped)
+
+
+def _was_erased(found: Found | Skip, traces: Iterable[int], marked: Marked) -> bool:
     """As with a deleted memory, only what is dated since may say it again."""
     said_at = found.said_at if isinstance(found, Found) else None
-    erasures = filter(None, map(marked.get, found.traces))
+    erasures = filter(None, map(marked.get, traces))
     return any(said_at is None or said_at < erased_at for erased_at in erasures)
 
 

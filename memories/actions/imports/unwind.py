@@ -10,7 +10,7 @@ from audit import log
 from audit.events import Event
 from memories.actions import bulk, shelves
 from memories.actions.erase import erase
-from memories.actions.erasure import remove
+from memories.actions.erasure import holders, remove
 from memories.actions.erasure.plan import Plan
 from memories.actions.imports import marks
 from memories.bulk.selection import Confirmed
@@ -55,14 +55,14 @@ def _remove_transcripts(run: Import) -> bool:
         some = set(imported.values_list("session", flat=True).distinct()[:SESSIONS_AT_ONCE])
         if not some:
             return False
-        shelves.lock(Shelf.objects.filter(session__in=some).distinct())
+        shelves.lock(touched := list(Shelf.objects.filter(session__in=some).distinct()))
         sessions = Session.objects.filter(id__in=some)
         others = Message.objects.filter(session=OuterRef("id")).exclude(import_id=run.id)
         # A conversation that was carried on here keeps the turns that were not imported.
         whole = _ids(sessions.filter(~Exists(others)))
         plan = Plan(sessions=whole, messages=_ids(imported.filter(session__in=some - set(whole))))
-        if held := sessions.filter(shelf__owner__on_hold=True).select_related("shelf").first():
-            asked = Erasure(kind=ErasureKind.TRANSCRIPT, owner_ref=held.shelf.owner_id)
+        if holders.holding(plan, holders.owners_of(plan, touched)):
+            asked = Erasure(kind=ErasureKind.TRANSCRIPT, owner_ref=touched[0].owner_id)
             erase(run.actor, asked, lambda: plan)
             return True
         remove.blank(plan.messages)
