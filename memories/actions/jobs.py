@@ -10,6 +10,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db.models import F, Q
+from django.db.models.functions import Now
 from django.utils import timezone
 from django_q.tasks import async_task
 
@@ -37,7 +38,7 @@ MESSAGES_AT_ONCE = 200
 #: How long a caller who waits does so for a job that a worker has.
 PATIENCE_SECONDS = 30
 
-_TAKEN = Q(status=JobStatus.RUNNING, attempts__gt=0)
+_TAKEN = Q(status=JobStatus.RUNNING, attempts__gt=0, run_at__gt=Now())
 
 
 class _Gone(Exception):

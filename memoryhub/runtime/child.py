@@ -9,7 +9,6 @@ from threading import Thread
 
 import django
 from django.conf import settings
-from django.core.management import call_command
 
 
 def web(host: str, port: str, module: str = "memoryhub.wsgi") -> None:
@@ -45,7 +44,9 @@ def _pool_metrics(folder: Path) -> None:
 
 def workers() -> None:
     django.setup()
-    call_command("qcluster", skip_checks=True)
+    from memoryhub.runtime.workers import run
+
+    run()
 
 
 def _die_with_parent() -> None:

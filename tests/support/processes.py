@@ -71,6 +71,14 @@ class Served:
         leader = psutil.Process(self.process.pid)
         return [leader, *leader.children(recursive=True)]
 
+    def processes(self, role):
+        """The child that is `web`, `workers` or `postgres`, and then all below it."""
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.NoSuchProcess):
+                if is_alive(child) and role in (child.name(), *child.cmdline()):
+                    return [child, *child.children(recursive=True)]
+        return []
+
     def stop(self, how=signal.SIGTERM):
         self.http.close()
         self.process.send_signal(how)

@@ -3,6 +3,7 @@ from uuid import UUID
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from memories import tasks
 from memories.actions import jobs
@@ -49,6 +50,13 @@ def test_a_dead_workers_job_is_taken_over_and_a_slow_one_changes_nothing(org, ch
     assert (job["status"], job["attempts"]) == ("done", 2)
     assert [result["outcome"] for result in job["results"]] == ["created"]
     assert org.events().count("memory.created") + org.events().count("memory.repeated") == 1
+
+
+def test_a_caller_who_waits_takes_over_from_a_process_that_died(org):
+    org.agent.post(user(SAID, id="1"))
+    with org.rows():
+        Job.objects.update(status="running", attempts=1, run_at=timezone.now())
+    assert org.agent.say(user(SAID, id="1")) == [(SAID, "created")]
 
 
 def test_erasing_an_owner_while_their_job_runs_leaves_nothing(org, chat):

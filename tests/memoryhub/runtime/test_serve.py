@@ -4,7 +4,9 @@ import signal
 import socket
 import stat
 import subprocess
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.support.cast import OWNER, SESSION, as_admin_role, user
@@ -48,10 +50,16 @@ def test_a_first_start_leads_to_a_first_recall_and_stops_cleanly(here):
     assert "/setup/" not in here.serve().output
 
 
-def test_the_workers_extract_what_an_agent_posts(here):
+def test_the_workers_extract_what_an_agent_posts_even_after_being_killed(here):
     here.ok("org", "create", "acme")
     key = here.ok("key", "create", "--org", "acme", "--role", "agent").strip()
     served = here.serve()
+    # Below the two in charge, one is waiting for a task and dies holding the queue's lock.
+    wait_for(lambda: len(served.processes("workers")) == 6)
+    for process in served.processes("workers")[2:]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
     said = SESSION | {"messages": [user("记住，我平时喜欢简短回复")]}
     assert served.post(key, "messages", said).status_code == 202
     asked = {"owner_id": OWNER, "query": "我喜欢什么风格的回复"}
