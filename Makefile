@@ -5,7 +5,7 @@ SCRATCH := MEMORYHUB_DATA_DIR=.venv/scratch
 
 DATA ?= ../shared/data
 
-.PHONY: run test bench lint format translations lock
+.PHONY: run test bench stress lint format translations lock
 
 run: .venv/.run  ## Serve, with the demo organization. ARGS="--port 9000" passes options on.
 	@exec $(BIN)/memoryhub serve --demo $(ARGS)
@@ -21,6 +21,9 @@ lint: .venv/.dev
 
 bench: .venv/.dev .venv/.peers  ## DATA is a folder of evaluation sets. ARGS="--only speed" runs a part.
 	$(BIN)/python -m benchmarks $(DATA) --peers .venv/peers/bin/python $(ARGS)
+
+stress: .venv/.dev  ## Faults, scale and load. ARGS="faults --kills 6" runs less.
+	$(BIN)/python -m benchmarks.stress $(ARGS)
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix .

@@ -1,11 +1,9 @@
 import json
-import os
-import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-import django
+from benchmarks.scratch import scratch_django
 
 RESULTS = Path(__file__).with_name("results.json")
 PARTS = ("speed", "at_size", "quality", "conversations", "adapters", "transfer")
@@ -22,18 +20,7 @@ def main() -> None:
     if not arguments.data.is_dir():
         parser.error(f"{arguments.data} is not a folder: try `make bench DATA=PATH`")
 
-    with tempfile.TemporaryDirectory(prefix="memoryhub-bench-") as scratch:
-        for name in [
-            n
-            for n in os.environ
-            if n.startswith(("MEMORYHUB_DATA", "MEMORYHUB_EMBEDDING", "MEMORYHUB_LLM"))
-        ]:
-            del os.environ[name]
-        os.environ |= {
-            "MEMORYHUB_DATA_DIR": scratch,
-            "DJANGO_SETTINGS_MODULE": "memoryhub.settings",
-        }
-        django.setup()
+    with scratch_django():
         from benchmarks.run import Run
         from memoryhub.runtime import database
 

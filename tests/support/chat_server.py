@@ -22,8 +22,7 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append(request)
         server.meanwhile()
-        summarizing = "running summary" in request["messages"][0]["content"]
-        reply = server.summary if summarizing else server.reply
+        reply = server.reply_to(request)
         choice = {"index": 0, "message": {"content": reply}, "finish_reason": server.finish}
         usage = {"prompt_tokens": 100, "completion_tokens": 20}
         self.send_response(400 if server.refuses(request) else server.status)
@@ -44,6 +43,10 @@ class ChatServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests = []
+
+    def reply_to(self, request):
+        summarizing = "running summary" in request["messages"][0]["content"]
+        return self.summary if summarizing else self.reply
 
     def refuses(self, request):
         return False

@@ -1,0 +1,1 @@
+"""memoryhub under faults, at scale and under load. docs/benchmarks.md has the method."""

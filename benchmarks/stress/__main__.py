@@ -1,0 +1,56 @@
+import json
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from benchmarks.scratch import scratch_django
+
+RESULTS = Path(__file__).parents[1] / "stress.json"
+PARTS = ("faults", "scale", "load")
+
+
+def main() -> None:
+    parser = ArgumentParser(description="Stresses memoryhub, each part in a scratch data folder.")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}. Default: all")
+    for name, default, meaning in (
+        ("--seed", 0, "of the texts, the requests and the choice of victims"),
+        ("--kills", 50, "faults: how many processes to kill"),
+        ("--owners", 10_000, "scale: of 100 memories each. The baseline and load have a tenth"),
+        ("--clients", 32, "load: how many at once"),
+        ("--seconds", 300, "load: for how long"),
+    ):
+        parser.add_argument(name, type=int, default=default, help=f"{meaning} (%(default)s)")
+    parser.add_argument("--output", type=Path, default=RESULTS, help="other parts' results stay")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part named {unknown.pop()}")
+    if options.owners < 100 or options.owners % 100:
+        parser.error("--owners must be a multiple of 100")
+
+    results = json.loads(options.output.read_text()) if options.output.exists() else {}
+    failed = []
+    for part in options.parts or PARTS:
+        print(f"{part.capitalize()}…", file=sys.stderr)
+        # Django's settings name one data folder for the life of a process.
+        with ProcessPoolExecutor(1) as process:
+            results[part] = process.submit(run, part, options).result()
+        options.output.write_text(json.dumps(results, indent=2) + "\n")
+        print(json.dumps({part: results[part]}, indent=2))
+        failed += [f"{part}: {name}" for name, ok in results[part]["checks"].items() if not ok]
+    if failed:
+        sys.exit("\n  ".join(["These checks failed:", *failed]))
+
+
+def run(part: str, options: Namespace) -> dict[str, Any]:
+    started = time.monotonic()
+    with scratch_django() as folder:
+        results = import_module(f"benchmarks.stress.{part}").measure(folder, options)
+    return results | {"seed": options.seed, "took_seconds": round(time.monotonic() - started)}
+
+
+if __name__ == "__main__":
+    main()
