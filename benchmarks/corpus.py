@@ -27,6 +27,10 @@ class Corpus:
     spare: list[str]
     queries: list[str]
 
+    @property
+    def texts(self) -> list[str]:
+        return [write["content"] for write in self.writes]
+
     @classmethod
     def draw(cls, sets: list[EvaluationSet]) -> "Corpus":
         rng = random.Random(0)
@@ -59,7 +63,9 @@ def write(number: int, owner_id: str, content: str) -> dict[str, Any]:
 
 
 def embed_ahead(sets: list[EvaluationSet], corpus: Corpus, folder: Path) -> CachedVectors:
-    texts = [*(w["content"] for w in corpus.writes), *corpus.spare]
+    if any(folder.iterdir()):  # an earlier part of the run has done it
+        return CachedVectors(folder)
+    texts = [*corpus.texts, *corpus.spare]
     for labelled in sets:
         texts += [s.content for s in labelled.statements] + [p.query for p in labelled.probes]
         texts += labelled.off_topic

@@ -1,20 +1,22 @@
 """Each screen's time and number of queries, in an organization of a given size."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from statistics import median
 from typing import Any
 from unittest.mock import patch
 
 import psycopg
 from django.db import connections
-from django.test import Client
+from django.test import Client, override_settings
 
 from audit.actors import Actor, Role
+from benchmarks.crowd import Filled
 from memories.actions.members import add_member
 from memories.actions.messages import add_messages
 from memories.actions.namespaces import create_namespace
@@ -25,10 +27,14 @@ from memories.figures.tallies import bring_up_to_date
 from memories.inputs import MAX_BATCH, NewMember, NewNamespace, PanelRequest, Question, Write
 from memories.models import Owner, Session, Version
 from memories.sessions.inputs import Messages
-from memories.tenancy import tenant
+from review.models import Webhook
+from tests.promises.routes import PAGES
+from tests.support.things import Things, unique
 
 BIG = "big"
 OWNERS = 900
+#: The same files as the API gives, where they are timed.
+DOWNLOADS = {"GET audit/export.{id}", "GET audit/sealed.jsonl"}
 
 # Copies of real entries, spread over three months.
 _PAD_LOG = """
@@ -67,31 +73,33 @@ def fill(agent: Actor, texts: list[str], memories: int) -> None:
 
 
 def visits(agent: Actor, query: str) -> dict[str, Callable[[], Any]]:
-    """A request for each screen, by an admin and by the largest owner."""
+    """A request for each screen, by an admin and by the largest owner. Fails if one is missing."""
     operator = Actor.operator(agent.organization_id)
     staff, panel = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
-    staff.force_login(add_member(operator, NewMember(role="admin", email="ada@example.com")))
+    staff.force_login(
+        add_member(operator, NewMember(role="admin", email=f"{unique()}@example.com"))
+    )
     _, token = issue_panel_link(replace(agent, role=Role.HOST), PanelRequest(owner_id=BIG))
     panel.post(f"/panel/enter/{token}")
-    with tenant(agent.organization_id):
-        owner, session = Owner.objects.get(external_id=BIG), Session.objects.get()
-        memory = Version.objects.filter(shelf__owner=owner).order_by("id")[0].memory_id
-
-    named = {"memory": memory, "owner": owner.id, "session": session.id}
     gets = {
         panel: [
             *("/panel", "/panel?page=100", "/panel/memories/{memory}", "/panel/questions"),
             *("/panel/conversations", "/panel/conversations/{session}", "/panel/forgotten"),
-            "/panel/data",
+            *("/panel/data", "/panel/memories/{memory}/correct"),
         ],
         staff: [
             *("/reviews", "/reviews?page=300", "/reviews?order=confidence", "/reviews/count"),
-            *("/reviews?status=approved", "/reviews?status=closed", "/contradictions"),
+            *("/reviews?status=approved", "/reviews?status=closed", "/reviews/{review}"),
+            *("/contradictions", "/contradictions/{pair}", "/reports", "/reports/{report}"),
             *("/memories/{memory}", "/owners", "/owners/{owner}", "/conversations/{session}"),
             *("/audit", "/audit?event=review.rejected", "/audit?owner_ref={owner}"),
-            *("/audit?actor_kind=owner", "/audit?until=2001-01-01T00:00", "/bulk"),
-            *("/shared", "/namespaces", "/namespaces/default", "/members", "/keys", "/jobs"),
-            *("/reports", "/overview", "/overview?days=90"),
+            *("/audit?actor_kind=owner", "/audit?until=2001-01-01T00:00", "/audit/verify"),
+            *("/requests", "/legal-holds", "/receipts", "/receipts/{erasure}", "/bulk"),
+            *("/imports", "/imports/{upload}", "/export"),
+            *("/shared", "/shared/{shared}", "/shared/{shared}/new", "/shared/memories/{rule}"),
+            *("/namespaces", "/namespaces/{namespace}", "/members", "/keys", "/jobs"),
+            *("/webhooks", "/webhooks/{webhook}", "/webhooks/deliveries/{delivery}", "/channels"),
+            *("/", "/account", "/organization", "/overview", "/overview?days=90"),
         ],
     }
     posts = [
@@ -100,6 +108,11 @@ def visits(agent: Actor, query: str) -> dict[str, Callable[[], Any]]:
         (staff, "/playground/recall", {"owner_id": BIG, "query": query}),
         (staff, "/bulk", {"key": "topic.1*7"}),
     ]
+    timed_here = {"GET " + re.sub(r"{\w+}", "{id}", path[1:]) for path in chain(*gets.values())}
+    missing = {call for call in PAGES if call.startswith("GET")} - timed_here - DOWNLOADS
+    assert not missing, f"Not timed: {missing}"
+
+    named = _things_to_show(agent, query)
     return {
         path: partial(browser.get, path.format(**named), follow=True)
         for browser, paths in gets.items()
@@ -107,15 +120,39 @@ def visits(agent: Actor, query: str) -> dict[str, Callable[[], Any]]:
     } | {f"POST {path}": partial(browser.post, path, form) for browser, path, form in posts}
 
 
-def measure(visit: Callable[[], Any], times: int = 9) -> dict[str, float]:
+@override_settings(ALLOWED_HOSTS=["testserver"])
+def _things_to_show(agent: Actor, text: str) -> dict[str, Any]:
+    things = Things(org := Filled(agent), BIG, text)
+    kinds = ("review", "pair", "report", "erasure", "upload", "delivery", "channel")
+    named = {kind: getattr(things, kind)() for kind in kinds} | {"shared": unique()}
+    named["rule"] = org.share(named["shared"], text)[0]["id"]
+    with org.rows():
+        owner = Owner.objects.get(external_id=BIG)
+        return named | {
+            "namespace": "default",
+            "owner": owner.id,
+            "session": Session.objects.get(shelf__owner=owner, external_id="1").id,
+            "memory": Version.objects.filter(shelf__owner=owner).order_by("id")[0].memory_id,
+            "webhook": Webhook.objects.earliest("id").id,
+        }
+
+
+def measure(visit: Callable[[], Any], times: int = 5) -> dict[str, float]:
     """The first visit is left out: it compiles templates, and records the reading."""
-    seconds = []
-    for _ in range(times + 1):
-        with _counting() as queries:
-            started = time.perf_counter()
-            assert visit().status_code == 200
-            seconds.append(time.perf_counter() - started)
-    return {"ms": round(1000 * median(seconds[1:]), 1), "queries": queries.call_count}
+    runs = [timed(visit) for _ in range(times + 1)][1:]
+    return {"ms": round(1000 * median(seconds for seconds, _ in runs), 1), "queries": runs[-1][1]}
+
+
+def timed(request: Callable[[], Any]) -> tuple[float, int]:
+    """Its seconds up to the last byte, and its number of queries."""
+    with _counting() as queries:
+        started = time.perf_counter()
+        response = request()
+        for _chunk in response:
+            pass
+        seconds = time.perf_counter() - started
+    assert response.status_code < 300, (response.request["PATH_INFO"], response.content[:500])
+    return seconds, queries.call_count
 
 
 @contextmanager

@@ -10,17 +10,18 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from django.conf import settings
-
 from audit.actors import Actor
 from benchmarks import (
     adapters,
     audit_log,
+    commands,
     conversations,
+    crowd,
     forgetting,
     lookalikes,
     mem0_client,
     pages,
+    routes,
     scrub,
     situations,
     speed,
@@ -36,11 +37,12 @@ from memories.providers import embeddings
 
 OURS, HTTP, LANGGRAPH, MEM0 = "memoryhub", "memoryhub over HTTP", "LangGraph", "mem0"
 PEERS = {LANGGRAPH: "langgraph", MEM0: "mem0"}
+SIZES = (10_000, 100_000)
 
 
 class Run:
-    def __init__(self, data: Path, peer_python: Path) -> None:
-        self.data, self.peer_python, self.folder = data, peer_python, settings.DATA_DIR
+    def __init__(self, data: Path, peer_python: Path, vectors: Path) -> None:
+        self.data, self.peer_python, self.folder = data, peer_python, vectors
         self.sets = read_sets(data)
         self.corpus = Corpus.draw(self.sets)
         self.agent, self.secret = new_tenant("speed")
@@ -62,10 +64,6 @@ class Run:
         with self._cached_vectors():
             self.beside_peers()
             self.alone()
-
-    def at_size(self) -> None:
-        with self._cached_vectors():
-            self.screens()
 
     def transfer(self) -> None:
         _say("Import and export")
@@ -117,29 +115,40 @@ class Run:
             "web_process_mb": memory,
         }
 
-    def screens(self) -> None:
-        _say("Screens")
-        agent, _secret = new_tenant("screens")
-        texts = [write["content"] for write in self.corpus.writes]
-        pages.fill(agent, texts, 100_000)
-        speed.settle("memoryhub")
-        visits = pages.visits(agent, self.corpus.queries[0])
-        self.results["pages"] = {path: pages.measure(visit) for path, visit in visits.items()}
-        self.forgetting(agent, texts)
+    def interfaces(self) -> None:
+        query = self.corpus.queries[0]
+        for size in SIZES:
+            _say(f"Pages, routes and commands at {size}")
+            agent = self._filled(size)
+            crowd.add(agent, query, size)
+            speed.settle("memoryhub")
+            visits = pages.visits(agent, query)
+            self.results |= {
+                f"pages_{size}": {path: pages.measure(visit) for path, visit in visits.items()},
+                f"routes_{size}": routes.measure(agent, query),
+                f"command_seconds_{size}": commands.measure(agent, self.corpus.texts),
+            }
 
-    def forgetting(self, agent: Actor, texts: list[str]) -> None:
+    def forgetting(self) -> None:
         _say("Forgetting")
+        agent, texts = self._filled(SIZES[1]), self.corpus.texts
+        speed.settle("memoryhub")
         self.results["audit_log"] = audit_log.measure(agent.organization_id)
-        self.results["scrub"] = scrub.measure(agent, texts)
-        self.results["erase_an_owner"] = {
-            str(size): forgetting.erase(agent, texts, size) for size in (1_000, 10_000)
-        }
-        small, _secret = new_tenant("small")
-        pages.fill(small, texts, 10_000)
+        with self._cached_vectors():
+            self.results["scrub"] = scrub.measure(agent, texts)
+            self.results["erase_an_owner"] = {
+                str(size): forgetting.erase(agent, texts, size) for size in (1_000, 10_000)
+            }
         self.results["purge"] = {
-            "10000": forgetting.purge(small.organization_id),
-            "100000": forgetting.purge(agent.organization_id),
+            str(size): forgetting.purge(each.organization_id)
+            for size, each in zip(SIZES, (self._filled(SIZES[0]), agent), strict=True)
         }
+
+    def _filled(self, size: int) -> Actor:
+        agent, _secret = new_tenant(f"of-{size}")
+        with self._cached_vectors():
+            pages.fill(agent, self.corpus.texts, size)
+        return agent
 
     def quality(self) -> None:
         """Ours through the API with the model itself; the peers with that model's vectors."""
@@ -161,13 +170,12 @@ class Run:
 
     def conversations(self) -> None:
         _say("Change and extraction")
-        texts = [write["content"] for write in self.corpus.writes]
         with web_server(None) as (port, _process):
             api = OverHttp(port, new_tenant("conversations")[1])
             self.results |= {
                 "change_percent": conversations.pairs(self.data, api),
                 "extraction_percent": conversations.extraction(self.data, api),
-                "session_ms": conversations.session_speed(texts, api),
+                "session_ms": conversations.session_speed(self.corpus.texts, api),
             }
 
     def adapters(self) -> None:

@@ -1,20 +1,32 @@
-"""A data folder that lasts for one run."""
+"""A process and a data folder that last for one part of a run."""
 
+import json
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import django
 
 #: These say where downloads are. Every other setting is left at its default.
 KEPT = ("MEMORYHUB_CACHE_DIR", "MEMORYHUB_POSTGRES_")
 
+Results = dict[str, Any]
 
-@contextmanager
-def scratch_django() -> Iterator[Path]:
-    """Sets Django up on `data` within the folder that it gives. A process can do so once."""
+
+def measure_apart(measure: Callable[[Path], Results], output: Path) -> Results:
+    """`measure` gets a folder, with Django set up on its `data`. Other results are kept."""
+    # Django's settings name one data folder for the life of a process.
+    with ProcessPoolExecutor(1) as process:
+        results = process.submit(_in_scratch, measure).result()
+    earlier = json.loads(output.read_text()) if output.exists() else {}
+    output.write_text(json.dumps(earlier | results, indent=2) + "\n")
+    return results
+
+
+def _in_scratch(measure: Callable[[Path], Results]) -> Results:
     for name in [n for n in os.environ if n.startswith("MEMORYHUB_") and not n.startswith(KEPT)]:
         del os.environ[name]
     with tempfile.TemporaryDirectory(prefix="memoryhub-bench-") as scratch:
@@ -23,4 +35,4 @@ def scratch_django() -> Iterator[Path]:
             "DJANGO_SETTINGS_MODULE": "memoryhub.settings",
         }
         django.setup()
-        yield Path(scratch)
+        return measure(Path(scratch))

@@ -28,6 +28,8 @@ settings.WHITENOISE_AUTOREFRESH = True  # or each test client would first list e
 PBKDF2PasswordHasher.iterations = 1_000  # a real hash takes half a second
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
+# `pytest --hypothesis-profile=thorough` hunts twenty times as long, and elsewhere each time.
+hypothesis.register_profile("thorough", max_examples=2_000, derandomize=False, deadline=None)
 hypothesis.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support")
 

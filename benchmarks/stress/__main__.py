@@ -2,12 +2,11 @@ import json
 import sys
 import time
 from argparse import ArgumentParser, Namespace
-from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
-from benchmarks.scratch import scratch_django
+from benchmarks.scratch import Results, measure_apart
 
 RESULTS = Path(__file__).parents[1] / "stress.json"
 PARTS = ("faults", "scale", "load")
@@ -31,25 +30,21 @@ def main() -> None:
     if options.owners < 100 or options.owners % 100:
         parser.error("--owners must be a multiple of 100")
 
-    results = json.loads(options.output.read_text()) if options.output.exists() else {}
     failed = []
     for part in options.parts or PARTS:
         print(f"{part.capitalize()}…", file=sys.stderr)
-        # Django's settings name one data folder for the life of a process.
-        with ProcessPoolExecutor(1) as process:
-            results[part] = process.submit(run, part, options).result()
-        options.output.write_text(json.dumps(results, indent=2) + "\n")
-        print(json.dumps({part: results[part]}, indent=2))
+        results = measure_apart(partial(run, part, options), options.output)
+        print(json.dumps(results, indent=2), flush=True)
         failed += [f"{part}: {name}" for name, ok in results[part]["checks"].items() if not ok]
     if failed:
         sys.exit("\n  ".join(["These checks failed:", *failed]))
 
 
-def run(part: str, options: Namespace) -> dict[str, Any]:
+def run(part: str, options: Namespace, folder: Path) -> Results:
     started = time.monotonic()
-    with scratch_django() as folder:
-        results = import_module(f"benchmarks.stress.{part}").measure(folder, options)
-    return results | {"seed": options.seed, "took_seconds": round(time.monotonic() - started)}
+    results = import_module(f"benchmarks.stress.{part}").measure(folder, options)
+    took = round(time.monotonic() - started)
+    return {part: results | {"seed": options.seed, "took_seconds": took}}
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ _NAME_OR_ID = re.compile(r"zq[a-z]+\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{1
 
 
 def ledger_ids() -> set[str]:
-    return {line["id"] for line in ledger.read(ledger.path())} if ledger.path().exists() else set()
+    return {line["id"] for _number, line in ledger.read(ledger.storage()) if "plan" in line}
 
 
 @dataclass

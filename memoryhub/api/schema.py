@@ -39,6 +39,7 @@ def filtered_by(filterset: type[django_filters.FilterSet]) -> list[OpenApiParame
         OpenApiParameter(
             name,
             _FILTER_TYPES.get(type(field), OpenApiTypes.STR),
+            required=field.extra["required"],
             enum=[str(value) for value, _label in field.extra.get("choices", ())] or None,
             default=str(field.extra["initial"]) if "initial" in field.extra else None,
         )

@@ -3,19 +3,20 @@
 from contextlib import contextmanager
 
 import pytest
-from django.conf import settings
 from django.db import transaction
 
+from memories import ledger
 from memories.actions.replay import replay_ledger
 from memories.actions.retention import purge_old_records
 from memories.actions.sweep import sweep
 from memories.models import Memory, Message
+from memoryhub.storage.folder import Folder
 from tests.support.cast import OWNER, SESSION, tables_holding, user
 
 
 @pytest.fixture
 def word(org, tmp_path, monkeypatch):
-    monkeypatch.setattr(settings, "LEDGER_DIR", tmp_path)
+    monkeypatch.setattr(ledger, "storage", lambda: Folder(location=tmp_path))
     return f"quince{org.id}x"
 
 

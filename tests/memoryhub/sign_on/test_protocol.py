@@ -6,8 +6,8 @@ from threading import Semaphore
 import jwt
 import pytest
 from django.test import Client
-from memoryhub.logs import DiscreetFormatter
 
+from memoryhub.monitoring.logs import DiscreetFormatter
 from tests.support.cast import tables_holding
 from tests.support.identity_provider import DISCOVERY
 from tests.support.processes import free_port
