@@ -11,7 +11,7 @@ run: .venv/.run  ## Serve, with the demo organization. ARGS="--port 9000" passes
 	@exec $(BIN)/memoryhub serve --demo $(ARGS)
 
 test: lint .venv/.browser
-	$(BIN)/pytest -ra --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest -ra --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -45,7 +45,7 @@ def add(agent: Actor, text: str, memories: int) -> None:
         (SubjectRequest, things.subject_request, memories // 100, {}),
         (LegalHold, things.legal_hold, memories // 100, {}),
         (Operation, things.operation, memories // 100, {}),
-        (Import, lambda: things.id_for("POST imports/{id}/undo"), memories // 100, {}),
+        (Import, things.imported, memories // 100, {}),
         (Job, things.job, memories // 2, {"status": "done", "run_at": None}),
         (WebhookDelivery, things.delivery, memories, delivered),
     ]

@@ -33,6 +33,7 @@ def measure(agent: Actor, text: str) -> dict[str, dict[str, float]]:
     """Fails unless every operation succeeds. It embeds new texts, so it needs the model itself."""
     things = Things(Filled(agent), BIG, text)
     things.conversation(namespace="default", session_id="1")
+    things.prepare_for("POST evaluation-cases")
     figures = {call: _median(partial(_prepared, things, call)) for call in API}
     for path in UNFILTERED:
         send = partial(things.org.admin.call, "GET", path)

@@ -34,7 +34,8 @@ Slugs = Annotated[list[Slug], Field(min_length=1, max_length=100)]
 
 class Input(BaseModel):
     # An unknown field is refused: a misspelt `expires_at` must not mean "keep for ever".
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    # Validators are built on first use, since a command needs few of them.
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

@@ -44,10 +44,12 @@ def _run_with_django(command: str) -> None:
     from django.core.management import execute_from_command_line
 
     from memories.errors import SetupError
+    from memoryhub.runtime.startup import loading
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "memoryhub.settings"
     try:
-        django.setup()
+        with loading():
+            django.setup()
         if command in ("-h", "--help"):
             return print(_overview())
         if command not in NEED_DATABASE:

@@ -1,6 +1,5 @@
 """The web application. Importing it loads the model, so that no request waits for that."""
 
-import gc
 import os
 import re
 import select
@@ -12,15 +11,16 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.urls import reverse
 
 from memories.providers.embeddings import embedder
+from memoryhub.runtime.startup import loading
 from memoryhub.uploads import spool_body
 
 _PARAMETERS_BUT_BOUNDARY = re.compile(r";(?!\s*boundary=)[^;]*")
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
-_django = get_wsgi_application()
-reverse("health")  # imports every view
-embedder()
-gc.freeze()  # or a large batch would have the collector walk every module, again and again
+with loading():
+    _django = get_wsgi_application()
+    reverse("health")  # imports every view
+    embedder()
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

@@ -3,9 +3,11 @@
 Each test has organizations of its own, so nothing needs cleaning between them.
 """
 
+import gc
 import os
 import shutil
 import tempfile
+from functools import cache
 
 import django
 import pytest
@@ -44,7 +46,9 @@ def database():
     from memoryhub.runtime.database import ready
     from tests.support.cast import as_admin_role
 
-    embedder()  # any first download happens here, not in the middle of a test
+    model = embedder()  # any first download happens here, not in the middle of a test
+    model._embed = cache(model._embed)  # tests say the same things again and again
+    gc.freeze()  # or the collector would keep walking every module and test
     with ready():
         # Tests of crashes have databases of their own.
         as_admin_role("ALTER SYSTEM SET fsync = off")

@@ -2,10 +2,10 @@ import django.contrib.postgres.fields
 import django.db.models.deletion
 import django.db.models.functions.text
 import django.utils.timezone
+import pgvector.django
 import pgvector.django.vector
 from django.conf import settings
 from django.db import migrations, models
-from pgvector.django import VectorExtension
 
 import audit.signing
 import memories.digests
@@ -18,7 +18,7 @@ class Migration(migrations.Migration):
     dependencies = []
 
     operations = [
-        VectorExtension(),
+        pgvector.django.VectorExtension(),
         migrations.CreateModel(
             name="Attempts",
             fields=[
@@ -31,165 +31,7 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="IdempotentRequest",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("organization_id", models.BigIntegerField()),
-                ("key_digest", models.TextField(unique=True)),
-                ("request_digest", models.TextField()),
-                ("result", models.JSONField(null=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True, db_index=True)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Import",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                ("format", models.TextField()),
-                ("size", models.BigIntegerField()),
-                (
-                    "stage",
-                    models.TextField(
-                        choices=[
-                            ("reading", "Reading the file"),
-                            ("preview", "Not started"),
-                            ("running", "Running"),
-                            ("done", "Finished"),
-                            ("stopped", "Stopped"),
-                            ("discarded", "Discarded"),
-                            ("undoing", "Undoing"),
-                            ("undone", "Undone"),
-                        ],
-                        default="reading",
-                    ),
-                ),
-                ("restores", models.BooleanField(default=False)),
-                ("found", models.JSONField(default=dict)),
-                ("outcomes", models.JSONField(default=dict)),
-                ("skipped", models.BigIntegerField(default=0)),
-                ("total", models.BigIntegerField(default=0)),
-                ("done", models.BigIntegerField(default=0)),
-                ("part", models.IntegerField(default=0)),
-                ("line", models.IntegerField(default=0)),
-                ("worked_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("failures", models.IntegerField(default=0)),
-                ("operation_id", models.UUIDField(null=True)),
-                (
-                    "actor_kind",
-                    models.TextField(
-                        choices=[
-                            ("key", "API key"),
-                            ("member", "Staff member"),
-                            ("owner", "The owner"),
-                            ("operator", "Command line"),
-                            ("system", "Scheduled task"),
-                            ("imported", "Imported"),
-                            ("provider", "Identity provider"),
-                        ]
-                    ),
-                ),
-                ("actor_id", models.UUIDField(null=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="ImportMark",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                ("digest", models.BigIntegerField(primary_key=True, serialize=False)),
-                ("import_id", models.UUIDField(db_index=True, null=True)),
-                ("erased_at", models.DateTimeField(null=True)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Memory",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                ("last_number", models.IntegerField(default=0)),
-                ("created_at", models.DateTimeField()),
-                ("removed_at", models.DateTimeField(null=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Operation",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "kind",
-                    models.TextField(choices=[("retire", "Retire"), ("roll_back", "Roll back")]),
-                ),
-                (
-                    "stage",
-                    models.TextField(
-                        choices=[
-                            ("running", "Running"),
-                            ("done", "Finished"),
-                            ("undoing", "Undoing"),
-                            ("undone", "Undone"),
-                            ("skipped", "Skipped"),
-                        ],
-                        default="running",
-                    ),
-                ),
-                ("criteria", models.JSONField(default=dict)),
-                ("total", models.IntegerField(default=0)),
-                ("changed", models.IntegerField(default=0)),
-                ("undone", models.IntegerField(default=0)),
-                (
-                    "actor_kind",
-                    models.TextField(
-                        choices=[
-                            ("key", "API key"),
-                            ("member", "Staff member"),
-                            ("owner", "The owner"),
-                            ("operator", "Command line"),
-                            ("system", "Scheduled task"),
-                            ("imported", "Imported"),
-                            ("provider", "Identity provider"),
-                        ]
-                    ),
-                ),
-                ("actor_id", models.UUIDField(null=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Session",
+            name="Owner",
             fields=[
                 ("organization_id", models.BigIntegerField()),
                 (
@@ -199,61 +41,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("external_id", models.TextField()),
-                ("last_number", models.IntegerField(default=0)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("summary", models.TextField(default="")),
-                ("summarized_through", models.IntegerField(default=0)),
-                ("redactions", models.IntegerField(default=0)),
-                ("state", models.JSONField(null=True)),
-                ("state_version", models.IntegerField(default=0)),
-                ("state_expires_at", models.DateTimeField(null=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Shelf",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("organization_id", models.BigIntegerField()),
-                ("withheld", models.BooleanField(default=False)),
-                ("revision", models.BigIntegerField(default=0)),
-                ("erased_at_revision", models.BigIntegerField(default=0)),
-                ("checked_revision", models.BigIntegerField(default=0)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="SubjectRequest",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                ("kind", models.TextField(choices=[("access", "Access"), ("erasure", "Erasure")])),
-                ("owner_ref", models.UUIDField(db_index=True)),
-                ("received_at", models.DateTimeField()),
-                ("due_at", models.DateTimeField()),
-                ("closed_at", models.DateTimeField(null=True)),
-                ("erasure_id", models.UUIDField(null=True)),
+                ("display_name", models.TextField(default="")),
+                ("paused", models.BooleanField(default=False)),
+                ("on_hold", models.BooleanField(db_default=False)),
             ],
             options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="TallyMark",
-            fields=[
-                ("organization_id", models.BigIntegerField(primary_key=True, serialize=False)),
-                ("until", models.DateTimeField()),
-            ],
-            options={
-                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("organization_id", "external_id"), name="owner_external_id"
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
@@ -326,28 +123,143 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Upload",
+            name="LegalHold",
             fields=[
                 ("organization_id", models.BigIntegerField()),
                 (
-                    "run",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        primary_key=True,
-                        related_name="upload",
-                        serialize=False,
-                        to="memories.import",
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
                     ),
                 ),
-                ("name", models.TextField()),
-                ("digest", models.TextField()),
-                ("parts", models.IntegerField(default=0)),
-                ("has_original", models.BooleanField(default=False)),
-                ("withheld", models.BooleanField(default=False)),
-                ("expires_at", models.DateTimeField()),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="legal_holds",
+                        to="memories.owner",
+                    ),
+                ),
+                ("matter", models.TextField(default="")),
+                ("placed_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
                 "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="SubjectRequest",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("kind", models.TextField(choices=[("access", "Access"), ("erasure", "Erasure")])),
+                ("owner_ref", models.UUIDField(db_index=True)),
+                ("received_at", models.DateTimeField()),
+                ("due_at", models.DateTimeField()),
+                ("closed_at", models.DateTimeField(null=True)),
+                ("erasure_id", models.UUIDField(null=True)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Namespace",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                ("name", models.TextField()),
+                ("shared", models.BooleanField(default=False)),
+                ("settings", models.JSONField(default=dict)),
+                ("revision", models.IntegerField(default=0)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("organization_id", "name"), name="namespace_name"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Shelf",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        to="memories.owner",
+                    ),
+                ),
+                (
+                    "namespace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.DO_NOTHING, to="memories.namespace"
+                    ),
+                ),
+                ("withheld", models.BooleanField(default=False)),
+                ("revision", models.BigIntegerField(default=0)),
+                ("erased_at_revision", models.BigIntegerField(default=0)),
+                ("checked_revision", models.BigIntegerField(default=0)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("owner", "namespace"), name="one_shelf", nulls_distinct=False
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Memory",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "shelf",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        to="memories.shelf",
+                    ),
+                ),
+                ("last_number", models.IntegerField(default=0)),
+                ("created_at", models.DateTimeField()),
+                ("removed_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["shelf", "id"], name="memory_by_shelf"),
+                    models.Index(
+                        condition=models.Q(("removed_at__isnull", False)),
+                        fields=["organization_id", "removed_at"],
+                        name="memory_removed",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -358,6 +270,24 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(
                         default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="versions",
+                        to="memories.memory",
+                    ),
+                ),
+                (
+                    "shelf",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        to="memories.shelf",
                     ),
                 ),
                 ("number", models.IntegerField()),
@@ -483,25 +413,63 @@ class Migration(migrations.Migration):
                 ("supersedes", models.IntegerField(null=True)),
                 ("challenges", models.IntegerField(null=True)),
                 ("suspected", models.BooleanField(default=False)),
-                (
-                    "memory",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="versions",
-                        to="memories.memory",
-                    ),
-                ),
-                (
-                    "shelf",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        to="memories.shelf",
-                    ),
-                ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["shelf", "revision"], name="version_changes"),
+                    models.Index(
+                        condition=models.Q(("unconfirmed", True)),
+                        fields=["shelf"],
+                        name="version_unconfirmed",
+                    ),
+                    models.Index(fields=["fingerprint"], name="version_repeats"),
+                    models.Index(
+                        condition=models.Q(("status", "held")),
+                        fields=["organization_id", "queue_rank", "id"],
+                        name="version_queue",
+                    ),
+                    models.Index(
+                        condition=models.Q(("flagged_at__isnull", False), ("status", "active")),
+                        fields=["organization_id", "id"],
+                        name="version_flagged",
+                    ),
+                    models.Index(
+                        condition=models.Q(("status__in", ["held", "lapsed"])),
+                        fields=["shelf", "key"],
+                        name="version_undecided",
+                    ),
+                    models.Index(
+                        condition=models.Q(("reason", ""), _negated=True),
+                        fields=["organization_id", "id"],
+                        name="version_reviews",
+                    ),
+                    models.Index(
+                        condition=models.Q(
+                            ("expires_at__isnull", False),
+                            ("status__in", ["active", "held", "lapsed"]),
+                        ),
+                        fields=["organization_id", "expires_at"],
+                        name="version_expiry",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("memory", "number"), name="version_number"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("status", "active")),
+                        fields=("memory",),
+                        name="one_active_version",
+                    ),
+                    models.UniqueConstraint(
+                        condition=models.Q(
+                            ("status", "active"),
+                            models.Q(("key", ""), _negated=True),
+                            models.Q(("memory_type", "event"), _negated=True),
+                        ),
+                        fields=("shelf", "key"),
+                        name="one_active_value",
+                    ),
+                ],
+            },
         ),
         migrations.AddField(
             model_name="memory",
@@ -515,320 +483,6 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
-            name="Namespace",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("organization_id", models.BigIntegerField()),
-                ("name", models.TextField()),
-                ("shared", models.BooleanField(default=False)),
-                ("settings", models.JSONField(default=dict)),
-                ("revision", models.IntegerField(default=0)),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("organization_id", "name"), name="namespace_name"
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Organization",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.TextField()),
-                ("is_demo", models.BooleanField(default=False)),
-                ("hash_check", models.TextField(default=memories.digests.hash_check)),
-                ("public_key", models.TextField(default=audit.signing.public_key)),
-                (
-                    "frame_origins",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(), default=list, size=None
-                    ),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(
-                        django.db.models.functions.text.Lower("name"), name="organization_name"
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="ApiKey",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "role",
-                    models.TextField(
-                        choices=[
-                            ("agent", "Agent"),
-                            ("host", "Host application"),
-                            ("reviewer", "Reviewer"),
-                            ("compliance", "Compliance"),
-                            ("admin", "Admin"),
-                            ("owner", "Owner"),
-                        ]
-                    ),
-                ),
-                ("all_namespaces", models.BooleanField(default=True)),
-                (
-                    "namespace_ids",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.BigIntegerField(), default=list, size=None
-                    ),
-                ),
-                (
-                    "propose_ids",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.BigIntegerField(), default=list, size=None
-                    ),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("name", models.TextField(default="")),
-                ("prefix", models.TextField()),
-                ("digest", models.TextField(unique=True)),
-                ("revoked_at", models.DateTimeField(null=True)),
-                ("expires_at", models.DateTimeField(null=True)),
-                ("last_used_at", models.DateTimeField(null=True)),
-                (
-                    "organization",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, to="memories.organization"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Member",
-            fields=[
-                ("password", models.CharField(max_length=128, verbose_name="password")),
-                (
-                    "last_login",
-                    models.DateTimeField(blank=True, null=True, verbose_name="last login"),
-                ),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "role",
-                    models.TextField(
-                        choices=[
-                            ("agent", "Agent"),
-                            ("host", "Host application"),
-                            ("reviewer", "Reviewer"),
-                            ("compliance", "Compliance"),
-                            ("admin", "Admin"),
-                            ("owner", "Owner"),
-                        ]
-                    ),
-                ),
-                ("all_namespaces", models.BooleanField(default=True)),
-                (
-                    "namespace_ids",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.BigIntegerField(), default=list, size=None
-                    ),
-                ),
-                (
-                    "propose_ids",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.BigIntegerField(), default=list, size=None
-                    ),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("email", models.EmailField(max_length=254)),
-                ("is_active", models.BooleanField(default=True)),
-                ("issuer", models.TextField(default="")),
-                ("subject", models.TextField(default="")),
-                ("follows_groups", models.BooleanField(default=False)),
-                (
-                    "organization",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, to="memories.organization"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Owner",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                ("external_id", models.TextField()),
-                ("display_name", models.TextField(default="")),
-                ("paused", models.BooleanField(default=False)),
-                ("on_hold", models.BooleanField(db_default=False)),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("organization_id", "external_id"), name="owner_external_id"
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="LegalHold",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                ("matter", models.TextField(default="")),
-                ("placed_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="legal_holds",
-                        to="memories.owner",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="PanelLink",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                ("digest", models.TextField(unique=True)),
-                ("expires_at", models.DateTimeField(db_index=True)),
-                ("spent_at", models.DateTimeField(null=True)),
-                ("owner_ref", models.UUIDField(db_index=True)),
-                ("all_namespaces", models.BooleanField()),
-                (
-                    "namespace_ids",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.BigIntegerField(), size=None
-                    ),
-                ),
-                ("read_only", models.BooleanField()),
-                (
-                    "issued_by",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.PROTECT, to="memories.apikey"
-                    ),
-                ),
-                (
-                    "organization",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, to="memories.organization"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Recall",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                ("id", models.UUIDField(primary_key=True, serialize=False)),
-                ("at", models.DateTimeField()),
-                (
-                    "actor_kind",
-                    models.TextField(
-                        choices=[
-                            ("key", "API key"),
-                            ("member", "Staff member"),
-                            ("owner", "The owner"),
-                            ("operator", "Command line"),
-                            ("system", "Scheduled task"),
-                            ("imported", "Imported"),
-                            ("provider", "Identity provider"),
-                        ]
-                    ),
-                ),
-                ("actor_id", models.UUIDField(null=True)),
-                ("owner_ref", models.UUIDField(null=True)),
-                ("asked", models.BooleanField(db_default=True)),
-                ("results", models.SmallIntegerField(db_default=0)),
-                ("delivered", models.SmallIntegerField(db_default=0)),
-                ("microseconds", models.BigIntegerField(db_default=0)),
-                ("succeeded", models.BooleanField(null=True)),
-            ],
-            options={
-                "indexes": [models.Index(fields=["organization_id", "at"], name="recall_by_time")],
-            },
-        ),
-        migrations.CreateModel(
-            name="Delivery",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "pk",
-                    models.CompositePrimaryKey(
-                        "memory_id",
-                        "at",
-                        "recall_id",
-                        blank=True,
-                        editable=False,
-                        primary_key=True,
-                        serialize=False,
-                    ),
-                ),
-                ("memory_id", models.UUIDField()),
-                ("version", models.IntegerField()),
-                ("at", models.DateTimeField()),
-                ("answered", models.BooleanField()),
-                ("helpful", models.BooleanField(null=True)),
-                ("wrong", models.BooleanField(db_default=False)),
-                (
-                    "recall",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="deliveries",
-                        to="memories.recall",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
             name="Report",
             fields=[
                 ("organization_id", models.BigIntegerField()),
@@ -836,6 +490,14 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(
                         default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="reports",
+                        to="memories.version",
                     ),
                 ),
                 ("reported_at", models.DateTimeField()),
@@ -869,18 +531,55 @@ class Migration(migrations.Migration):
                 ),
                 ("actor_id", models.UUIDField(null=True)),
                 ("decided_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["organization_id", "decision", "id"], name="report_queue")
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("decision", "")),
+                        fields=("version",),
+                        name="one_open_report",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="FeedbackQuery",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
                 (
                     "version",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="reports",
+                        related_name="+",
                         to="memories.version",
                     ),
                 ),
+                ("memory_id", models.UUIDField(db_index=True)),
+                ("recall_id", models.UUIDField()),
+                ("owner_ref", models.UUIDField(db_index=True, null=True)),
+                ("query", models.TextField()),
+                ("wrong", models.BooleanField()),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("version", "recall_id"), name="one_query_a_delivery"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
-            name="Scrub",
+            name="IdempotentRequest",
             fields=[
                 (
                     "id",
@@ -888,36 +587,233 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("requested_at", models.DateTimeField(null=True)),
-                ("started_at", models.DateTimeField(db_index=True, null=True)),
-                ("finished_at", models.DateTimeField(null=True)),
+                ("organization_id", models.BigIntegerField()),
+                ("key_digest", models.TextField(unique=True)),
+                ("request_digest", models.TextField()),
+                ("result", models.JSONField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True, db_index=True)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Import",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
                 (
-                    "unreached",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(), default=list, size=None
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
                     ),
                 ),
+                ("format", models.TextField()),
+                ("size", models.BigIntegerField()),
                 (
-                    "error",
+                    "stage",
                     models.TextField(
                         choices=[
-                            ("open_transaction", "open_transaction"),
-                            ("table_in_use", "table_in_use"),
-                            ("wal_kept", "wal_kept"),
-                            ("interrupted", "interrupted"),
-                            ("unexpected", "unexpected"),
+                            ("reading", "Reading the file"),
+                            ("preview", "Not started"),
+                            ("running", "Running"),
+                            ("done", "Finished"),
+                            ("stopped", "Stopped"),
+                            ("discarded", "Discarded"),
+                            ("undoing", "Undoing"),
+                            ("undone", "Undone"),
                         ],
-                        default="",
+                        default="reading",
+                    ),
+                ),
+                ("restores", models.BooleanField(default=False)),
+                ("found", models.JSONField(default=dict)),
+                ("outcomes", models.JSONField(default=dict)),
+                ("skipped", models.BigIntegerField(default=0)),
+                ("total", models.BigIntegerField(default=0)),
+                ("done", models.BigIntegerField(default=0)),
+                ("part", models.IntegerField(default=0)),
+                ("line", models.IntegerField(default=0)),
+                ("worked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("failures", models.IntegerField(default=0)),
+                ("operation_id", models.UUIDField(null=True)),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="upload",
+                        serialize=False,
+                        to="memories.import",
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("digest", models.TextField()),
+                ("parts", models.IntegerField(default=0)),
+                ("has_original", models.BooleanField(default=False)),
+                ("withheld", models.BooleanField(default=False)),
+                ("expires_at", models.DateTimeField()),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="SkippedRow",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="skipped",
+                        to="memories.upload",
+                    ),
+                ),
+                ("place", models.TextField()),
+                ("reason", models.TextField()),
+                ("field", models.TextField(default="")),
+                ("detail", models.TextField(default="")),
+            ],
+            options={
+                "indexes": [models.Index(fields=["upload", "id"], name="skipped_by_upload")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Mention",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "digest",
+                        "upload_id",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("digest", models.BigIntegerField()),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="mentions",
+                        to="memories.upload",
                     ),
                 ),
             ],
             options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="ImportMark",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                ("digest", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("import_id", models.UUIDField(db_index=True, null=True)),
+                ("erased_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="IndexEntry",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="index_entry",
+                        serialize=False,
+                        to="memories.version",
+                    ),
+                ),
+                ("analysis", models.BinaryField()),
+                ("vector", pgvector.django.vector.VectorField(null=True)),
+                ("model", models.TextField(default="")),
+                ("session", models.BigIntegerField(default=0)),
+                ("use", models.FloatField(default=0)),
+                ("used_at", models.DateTimeField(null=True)),
+                ("feedback", models.FloatField(default=0)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["organization_id", "model"], name="index_entry_by_model")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Session",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "shelf",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        to="memories.shelf",
+                    ),
+                ),
+                ("external_id", models.TextField()),
+                ("last_number", models.IntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("summary", models.TextField(default="")),
+                ("summarized_through", models.IntegerField(default=0)),
+                ("redactions", models.IntegerField(default=0)),
+                ("state", models.JSONField(null=True)),
+                ("state_version", models.IntegerField(default=0)),
+                ("state_expires_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("state_expires_at__isnull", False)),
+                        fields=["organization_id", "state_expires_at"],
+                        name="session_state_expiry",
+                    )
+                ],
                 "constraints": [
                     models.UniqueConstraint(
-                        condition=models.Q(("started_at__isnull", True)),
-                        fields=("started_at",),
-                        name="one_waiting_scrub",
-                        nulls_distinct=False,
+                        fields=("shelf", "external_id"), name="session_external_id"
                     )
                 ],
             },
@@ -930,6 +826,15 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(
                         default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="messages",
+                        to="memories.session",
                     ),
                 ),
                 ("number", models.IntegerField()),
@@ -956,16 +861,33 @@ class Migration(migrations.Migration):
                 ("import_id", models.UUIDField(null=True)),
                 ("tokens", models.IntegerField(default=0)),
                 ("salience", models.SmallIntegerField(default=0)),
-                (
-                    "session",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="messages",
-                        to="memories.session",
-                    ),
-                ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("salience__gt", 0)),
+                        fields=["session", "-salience", "-number"],
+                        name="message_salient",
+                    ),
+                    models.Index(fields=["organization_id", "stored_at"], name="message_by_age"),
+                    models.Index(
+                        condition=models.Q(("import_id__isnull", False)),
+                        fields=["import_id", "session"],
+                        name="message_by_import",
+                    ),
+                    models.Index(
+                        condition=models.Q(("speaker", ""), _negated=True),
+                        fields=["organization_id", "speaker"],
+                        name="message_by_speaker",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("session", "number"), name="message_number"),
+                    models.UniqueConstraint(
+                        fields=("session", "external_id"), name="message_external_id"
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Job",
@@ -975,6 +897,15 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(
                         default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="jobs",
+                        to="memories.session",
                     ),
                 ),
                 ("done_through", models.IntegerField()),
@@ -1029,47 +960,209 @@ class Migration(migrations.Migration):
                 ("error", models.TextField(default="")),
                 ("results", models.JSONField(default=list)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["session", "last"], name="job_by_session"),
+                    models.Index(fields=["organization_id", "status", "id"], name="job_by_status"),
+                    models.Index(
+                        condition=models.Q(("import_id__isnull", False)),
+                        fields=["import_id", "status"],
+                        name="job_by_import",
+                    ),
+                    models.Index(
+                        condition=models.Q(("run_at__isnull", False)),
+                        fields=["organization_id", "run_at"],
+                        name="job_due",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Organization",
+            fields=[
                 (
-                    "session",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="jobs",
-                        to="memories.session",
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("name", models.TextField()),
+                ("is_demo", models.BooleanField(default=False)),
+                ("hash_check", models.TextField(default=memories.digests.hash_check)),
+                ("public_key", models.TextField(default=audit.signing.public_key)),
+                (
+                    "frame_origins",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("name"), name="organization_name"
+                    )
+                ],
+            },
         ),
-        migrations.AddField(
-            model_name="shelf",
-            name="namespace",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.DO_NOTHING, to="memories.namespace"
-            ),
+        migrations.CreateModel(
+            name="ApiKey",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to="memories.organization"
+                    ),
+                ),
+                (
+                    "role",
+                    models.TextField(
+                        choices=[
+                            ("agent", "Agent"),
+                            ("host", "Host application"),
+                            ("reviewer", "Reviewer"),
+                            ("compliance", "Compliance"),
+                            ("admin", "Admin"),
+                            ("owner", "Owner"),
+                        ]
+                    ),
+                ),
+                ("all_namespaces", models.BooleanField(default=True)),
+                (
+                    "namespace_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "propose_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.TextField(default="")),
+                ("prefix", models.TextField()),
+                ("digest", models.TextField(unique=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
+                ("expires_at", models.DateTimeField(null=True)),
+                ("last_used_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
-        migrations.AddField(
-            model_name="shelf",
-            name="owner",
-            field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                to="memories.owner",
-            ),
+        migrations.CreateModel(
+            name="Member",
+            fields=[
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                (
+                    "last_login",
+                    models.DateTimeField(blank=True, null=True, verbose_name="last login"),
+                ),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to="memories.organization"
+                    ),
+                ),
+                (
+                    "role",
+                    models.TextField(
+                        choices=[
+                            ("agent", "Agent"),
+                            ("host", "Host application"),
+                            ("reviewer", "Reviewer"),
+                            ("compliance", "Compliance"),
+                            ("admin", "Admin"),
+                            ("owner", "Owner"),
+                        ]
+                    ),
+                ),
+                ("all_namespaces", models.BooleanField(default=True)),
+                (
+                    "namespace_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "propose_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("email", models.EmailField(max_length=254)),
+                ("is_active", models.BooleanField(default=True)),
+                ("issuer", models.TextField(default="")),
+                ("subject", models.TextField(default="")),
+                ("follows_groups", models.BooleanField(default=False)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("email", "organization"), name="member_address"
+                    ),
+                    models.UniqueConstraint(
+                        condition=models.Q(("subject", ""), _negated=True),
+                        fields=("organization", "issuer", "subject"),
+                        name="member_identity",
+                    ),
+                ],
+            },
         ),
-        migrations.AddField(
-            model_name="session",
-            name="shelf",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, to="memories.shelf"
-            ),
-        ),
-        migrations.AddField(
-            model_name="memory",
-            name="shelf",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, to="memories.shelf"
-            ),
+        migrations.CreateModel(
+            name="PanelLink",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                ("digest", models.TextField(unique=True)),
+                ("expires_at", models.DateTimeField(db_index=True)),
+                ("spent_at", models.DateTimeField(null=True)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to="memories.organization"
+                    ),
+                ),
+                ("owner_ref", models.UUIDField(db_index=True)),
+                (
+                    "issued_by",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="memories.apikey"
+                    ),
+                ),
+                ("all_namespaces", models.BooleanField()),
+                (
+                    "namespace_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), size=None
+                    ),
+                ),
+                ("read_only", models.BooleanField()),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="SignInLink",
@@ -1097,6 +1190,249 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ModelUse",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "namespace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        to="memories.namespace",
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("calls", models.BigIntegerField(default=0)),
+                ("prompt_tokens", models.BigIntegerField(default=0)),
+                ("completion_tokens", models.BigIntegerField(default=0)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("namespace", "day"), name="model_use_day")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Operation",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "kind",
+                    models.TextField(choices=[("retire", "Retire"), ("roll_back", "Roll back")]),
+                ),
+                (
+                    "stage",
+                    models.TextField(
+                        choices=[
+                            ("running", "Running"),
+                            ("done", "Finished"),
+                            ("undoing", "Undoing"),
+                            ("undone", "Undone"),
+                            ("skipped", "Skipped"),
+                        ],
+                        default="running",
+                    ),
+                ),
+                ("criteria", models.JSONField(default=dict)),
+                ("total", models.IntegerField(default=0)),
+                ("changed", models.IntegerField(default=0)),
+                ("undone", models.IntegerField(default=0)),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="OperationItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "operation",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="items",
+                        to="memories.operation",
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memories.memory",
+                    ),
+                ),
+                (
+                    "stage",
+                    models.TextField(
+                        choices=[
+                            ("running", "Running"),
+                            ("done", "Finished"),
+                            ("undoing", "Undoing"),
+                            ("undone", "Undone"),
+                            ("skipped", "Skipped"),
+                        ],
+                        default="running",
+                    ),
+                ),
+                ("versions", models.JSONField()),
+                ("replacement", models.IntegerField(null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["operation", "stage", "id"], name="operation_work")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Recall",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("at", models.DateTimeField()),
+                (
+                    "actor_kind",
+                    models.TextField(
+                        choices=[
+                            ("key", "API key"),
+                            ("member", "Staff member"),
+                            ("owner", "The owner"),
+                            ("operator", "Command line"),
+                            ("system", "Scheduled task"),
+                            ("imported", "Imported"),
+                            ("provider", "Identity provider"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("owner_ref", models.UUIDField(null=True)),
+                ("asked", models.BooleanField(db_default=True)),
+                ("results", models.SmallIntegerField(db_default=0)),
+                ("delivered", models.SmallIntegerField(db_default=0)),
+                ("microseconds", models.BigIntegerField(db_default=0)),
+                ("succeeded", models.BooleanField(null=True)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["organization_id", "at"], name="recall_by_time")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("organization_id", models.BigIntegerField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "memory_id",
+                        "at",
+                        "recall_id",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("memory_id", models.UUIDField()),
+                (
+                    "recall",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="deliveries",
+                        to="memories.recall",
+                    ),
+                ),
+                ("version", models.IntegerField()),
+                ("at", models.DateTimeField()),
+                ("answered", models.BooleanField()),
+                ("helpful", models.BooleanField(null=True)),
+                ("wrong", models.BooleanField(db_default=False)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Scrub",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("requested_at", models.DateTimeField(null=True)),
+                ("started_at", models.DateTimeField(db_index=True, null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "unreached",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "error",
+                    models.TextField(
+                        choices=[
+                            ("open_transaction", "open_transaction"),
+                            ("table_in_use", "table_in_use"),
+                            ("wal_kept", "wal_kept"),
+                            ("interrupted", "interrupted"),
+                            ("unexpected", "unexpected"),
+                        ],
+                        default="",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("started_at__isnull", True)),
+                        fields=("started_at",),
+                        name="one_waiting_scrub",
+                        nulls_distinct=False,
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Source",
             fields=[
                 ("organization_id", models.BigIntegerField()),
@@ -1104,6 +1440,15 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(
                         default=memories.models.base.new_id, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="sources",
+                        to="memories.version",
                     ),
                 ),
                 (
@@ -1143,18 +1488,17 @@ class Migration(migrations.Migration):
                 ("actor_id", models.UUIDField(null=True)),
                 ("occurred_at", models.DateTimeField()),
                 ("recorded_at", models.DateTimeField()),
-                (
-                    "version",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="sources",
-                        to="memories.version",
-                    ),
-                ),
             ],
             options={
                 "ordering": ["id"],
+                "indexes": [
+                    models.Index(fields=["version", "id"], name="source_by_version"),
+                    models.Index(
+                        condition=models.Q(("speaker", ""), _negated=True),
+                        fields=["organization_id", "speaker"],
+                        name="source_by_speaker",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -1182,6 +1526,16 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="TallyMark",
+            fields=[
+                ("organization_id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("until", models.DateTimeField()),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Tombstone",
             fields=[
                 (
@@ -1191,13 +1545,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("organization_id", models.BigIntegerField()),
-                ("memory_id", models.UUIDField()),
-                ("number", models.IntegerField()),
-                ("fingerprint", models.TextField()),
-                ("key_digest", models.TextField(default="")),
-                ("attribute_digests", models.JSONField(default=list)),
-                ("deleted_at", models.DateTimeField()),
-                ("rejected", models.BooleanField(default=False)),
                 (
                     "shelf",
                     models.ForeignKey(
@@ -1206,7 +1553,20 @@ class Migration(migrations.Migration):
                         to="memories.shelf",
                     ),
                 ),
+                ("memory_id", models.UUIDField()),
+                ("number", models.IntegerField()),
+                ("fingerprint", models.TextField()),
+                ("key_digest", models.TextField(default="")),
+                ("attribute_digests", models.JSONField(default=list)),
+                ("deleted_at", models.DateTimeField()),
+                ("rejected", models.BooleanField(default=False)),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["shelf", "fingerprint"], name="tombstone_repeats"),
+                    models.Index(fields=["memory_id"], name="tombstone_by_memory"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Topic",
@@ -1236,419 +1596,5 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
-        ),
-        migrations.CreateModel(
-            name="SkippedRow",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                ("id", models.BigAutoField(primary_key=True, serialize=False)),
-                ("place", models.TextField()),
-                ("reason", models.TextField()),
-                ("field", models.TextField(default="")),
-                ("detail", models.TextField(default="")),
-                (
-                    "upload",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="skipped",
-                        to="memories.upload",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Mention",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "pk",
-                    models.CompositePrimaryKey(
-                        "digest",
-                        "upload_id",
-                        blank=True,
-                        editable=False,
-                        primary_key=True,
-                        serialize=False,
-                    ),
-                ),
-                ("digest", models.BigIntegerField()),
-                (
-                    "upload",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="mentions",
-                        to="memories.upload",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="IndexEntry",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "version",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        primary_key=True,
-                        related_name="index_entry",
-                        serialize=False,
-                        to="memories.version",
-                    ),
-                ),
-                ("analysis", models.BinaryField()),
-                ("vector", pgvector.django.vector.VectorField(null=True)),
-                ("model", models.TextField(default="")),
-                ("session", models.BigIntegerField(default=0)),
-                ("use", models.FloatField(default=0)),
-                ("used_at", models.DateTimeField(null=True)),
-                ("feedback", models.FloatField(default=0)),
-            ],
-            options={
-                "indexes": [
-                    models.Index(fields=["organization_id", "model"], name="index_entry_by_model")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="FeedbackQuery",
-            fields=[
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memories.models.base.new_id, primary_key=True, serialize=False
-                    ),
-                ),
-                ("memory_id", models.UUIDField(db_index=True)),
-                ("recall_id", models.UUIDField()),
-                ("owner_ref", models.UUIDField(db_index=True, null=True)),
-                ("query", models.TextField()),
-                ("wrong", models.BooleanField()),
-                (
-                    "version",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="memories.version",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("version", "recall_id"), name="one_query_a_delivery"
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="ModelUse",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("organization_id", models.BigIntegerField()),
-                ("day", models.DateField()),
-                ("calls", models.BigIntegerField(default=0)),
-                ("prompt_tokens", models.BigIntegerField(default=0)),
-                ("completion_tokens", models.BigIntegerField(default=0)),
-                (
-                    "namespace",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        to="memories.namespace",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("namespace", "day"), name="model_use_day")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="OperationItem",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("organization_id", models.BigIntegerField()),
-                (
-                    "stage",
-                    models.TextField(
-                        choices=[
-                            ("running", "Running"),
-                            ("done", "Finished"),
-                            ("undoing", "Undoing"),
-                            ("undone", "Undone"),
-                            ("skipped", "Skipped"),
-                        ],
-                        default="running",
-                    ),
-                ),
-                ("versions", models.JSONField()),
-                ("replacement", models.IntegerField(null=True)),
-                (
-                    "memory",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="memories.memory",
-                    ),
-                ),
-                (
-                    "operation",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="items",
-                        to="memories.operation",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [
-                    models.Index(fields=["operation", "stage", "id"], name="operation_work")
-                ],
-            },
-        ),
-        migrations.AddConstraint(
-            model_name="member",
-            constraint=models.UniqueConstraint(
-                fields=("email", "organization"), name="member_address"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="member",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("subject", ""), _negated=True),
-                fields=("organization", "issuer", "subject"),
-                name="member_identity",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="report",
-            index=models.Index(fields=["organization_id", "decision", "id"], name="report_queue"),
-        ),
-        migrations.AddConstraint(
-            model_name="report",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("decision", "")), fields=("version",), name="one_open_report"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="message",
-            index=models.Index(
-                condition=models.Q(("salience__gt", 0)),
-                fields=["session", "-salience", "-number"],
-                name="message_salient",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="message",
-            index=models.Index(fields=["organization_id", "stored_at"], name="message_by_age"),
-        ),
-        migrations.AddIndex(
-            model_name="message",
-            index=models.Index(
-                condition=models.Q(("import_id__isnull", False)),
-                fields=["import_id", "session"],
-                name="message_by_import",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="message",
-            index=models.Index(
-                condition=models.Q(("speaker", ""), _negated=True),
-                fields=["organization_id", "speaker"],
-                name="message_by_speaker",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="message",
-            constraint=models.UniqueConstraint(fields=("session", "number"), name="message_number"),
-        ),
-        migrations.AddConstraint(
-            model_name="message",
-            constraint=models.UniqueConstraint(
-                fields=("session", "external_id"), name="message_external_id"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="job",
-            index=models.Index(fields=["session", "last"], name="job_by_session"),
-        ),
-        migrations.AddIndex(
-            model_name="job",
-            index=models.Index(fields=["organization_id", "status", "id"], name="job_by_status"),
-        ),
-        migrations.AddIndex(
-            model_name="job",
-            index=models.Index(
-                condition=models.Q(("import_id__isnull", False)),
-                fields=["import_id", "status"],
-                name="job_by_import",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="job",
-            index=models.Index(
-                condition=models.Q(("run_at__isnull", False)),
-                fields=["organization_id", "run_at"],
-                name="job_due",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="version",
-            index=models.Index(fields=["shelf", "revision"], name="version_changes"),
-        ),
-        migrations.AddIndex(
-            model_name="version",
-            index=models.Index(
-                condition=models.Q(("unconfirmed", True)),
-                fields=["shelf"],
-                name="version_unconfirmed",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="version",
-            index=models.Index(fields=["fingerprint"], name="version_repeats"),
-        ),
-        migrations.AddIndex(
-            model_name="version",
-            index=models.Index(
-                condition=models.Q(("status", "held")),
-                fields=["organization_id", "queue_rank", "id"],
-                name="version_queue",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="version",
-            index=models.Index(
-                condition=models.Q(("flagged_at__isnull", False), ("status", "active")),
-                fields=["organization_id", "id"],
-                name="version_flagged",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="version",
-            index=models.Index(
-                condition=models.Q(("status__in", ["held", "lapsed"])),
-                fields=["shelf", "key"],
-                name="version_undecided",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="version",
-            index=models.Index(
-                condition=models.Q(("reason", ""), _negated=True),
-                fields=["organization_id", "id"],
-                name="version_reviews",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="version",
-            index=models.Index(
-                condition=models.Q(
-                    ("expires_at__isnull", False), ("status__in", ["active", "held", "lapsed"])
-                ),
-                fields=["organization_id", "expires_at"],
-                name="version_expiry",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="version",
-            constraint=models.UniqueConstraint(fields=("memory", "number"), name="version_number"),
-        ),
-        migrations.AddConstraint(
-            model_name="version",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("status", "active")),
-                fields=("memory",),
-                name="one_active_version",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="version",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(
-                    ("status", "active"),
-                    models.Q(("key", ""), _negated=True),
-                    models.Q(("memory_type", "event"), _negated=True),
-                ),
-                fields=("shelf", "key"),
-                name="one_active_value",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="shelf",
-            constraint=models.UniqueConstraint(
-                fields=("owner", "namespace"), name="one_shelf", nulls_distinct=False
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="session",
-            index=models.Index(
-                condition=models.Q(("state_expires_at__isnull", False)),
-                fields=["organization_id", "state_expires_at"],
-                name="session_state_expiry",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="session",
-            constraint=models.UniqueConstraint(
-                fields=("shelf", "external_id"), name="session_external_id"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="memory",
-            index=models.Index(fields=["shelf", "id"], name="memory_by_shelf"),
-        ),
-        migrations.AddIndex(
-            model_name="memory",
-            index=models.Index(
-                condition=models.Q(("removed_at__isnull", False)),
-                fields=["organization_id", "removed_at"],
-                name="memory_removed",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="source",
-            index=models.Index(fields=["version", "id"], name="source_by_version"),
-        ),
-        migrations.AddIndex(
-            model_name="source",
-            index=models.Index(
-                condition=models.Q(("speaker", ""), _negated=True),
-                fields=["organization_id", "speaker"],
-                name="source_by_speaker",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="tombstone",
-            index=models.Index(fields=["shelf", "fingerprint"], name="tombstone_repeats"),
-        ),
-        migrations.AddIndex(
-            model_name="tombstone",
-            index=models.Index(fields=["memory_id"], name="tombstone_by_memory"),
-        ),
-        migrations.AddIndex(
-            model_name="skippedrow",
-            index=models.Index(fields=["upload", "id"], name="skipped_by_upload"),
         ),
     ]

@@ -9,6 +9,10 @@ from threading import Thread
 
 import django
 from django.conf import settings
+from django.utils.module_loading import import_string
+
+from memoryhub.runtime.startup import loading
+from memoryhub.schedules import SCHEDULE
 
 
 def web(host: str, port: str, module: str = "memoryhub.wsgi") -> None:
@@ -43,9 +47,12 @@ def _pool_metrics(folder: Path) -> None:
 
 
 def workers() -> None:
-    django.setup()
-    from memoryhub.runtime.workers import run
+    with loading():
+        django.setup()
+        from memoryhub.runtime.workers import run
 
+        for task in SCHEDULE:  # once here, and not in each worker
+            import_string(task)
     run()
 
 

@@ -98,7 +98,8 @@ def is_behind(alias: str) -> bool:
 
 
 def _schedule_tasks() -> None:
-    for task, minutes in SCHEDULE.items():
+    as_they_are = Schedule.objects.using("admin").values_list("func", "minutes")
+    for task, minutes in SCHEDULE.items() - set(as_they_are):
         Schedule.objects.using("admin").update_or_create(
             name=task,
             defaults={"func": task, "schedule_type": Schedule.MINUTES, "minutes": minutes},

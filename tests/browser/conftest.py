@@ -7,6 +7,7 @@ from playwright.sync_api import sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
 
 
 @pytest.fixture(scope="package")
@@ -16,7 +17,7 @@ def chromium():
         if not Path(found[0]).exists():
             missing = "Chromium is not on PATH, and `playwright install chromium` has not worked."
             pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
-        browser = playwright.chromium.launch(executable_path=found[0], args=QUIET)
+        browser = playwright.chromium.launch(executable_path=found[0], args=[*QUIET, ONLY_LOOPBACK])
         yield browser
         browser.close()
 
@@ -31,16 +32,13 @@ def visit(chromium, web):
         if message.type == "error" and "status of 4" not in message.text:
             faults.append(message.text)
 
-    def only_ours(route):
-        if route.request.url.startswith(web.url):
-            route.continue_()
-        else:
-            faults.append(route.request.url)
-            route.abort()
+    def note_request(request):
+        if not request.url.startswith(web.url):
+            faults.append(request.url)
 
     def open_page(address, **options):
         contexts.append(chromium.new_context(base_url=web.url, **options))
-        contexts[-1].route("**/*", only_ours)
+        contexts[-1].on("request", note_request)
         page = contexts[-1].new_page()
         page.on("console", note_console)
         page.on("pageerror", lambda error: faults.append(str(error)))

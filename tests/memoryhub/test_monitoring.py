@@ -3,7 +3,6 @@ import os
 from datetime import timedelta
 from io import StringIO
 
-import httpx2
 import pytest
 from django.conf import settings
 from django.core.management import CommandError, call_command
@@ -28,7 +27,7 @@ def test_two_processes_share_their_metrics_and_log_no_text(org, tmp_path):
     with web_process(tmp_path / "log", environment=environment) as web:
 
         def get(path, headers=None):  # a new connection each time, so that both processes serve
-            return httpx2.get(web.url + path, headers=headers, trust_env=False, timeout=60)
+            return web.http.get(path, headers={"Connection": "close", **(headers or {})})
 
         forged = org.agent.headers | {"X-Request-ID": "quince"}
         ids = {

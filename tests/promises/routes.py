@@ -15,17 +15,17 @@ WRITE = {"owner_id": OWNER, "content": "Likes tea."}
 SAID = {"conversation": "user: hi", "namespace": "default"}
 RETIRE = {"kind": "retire", "contains": "cat"}
 REQUEST = {"owner_id": OWNER, "kind": "access"}
-NEW_MEMBER = {"email": "new@example.com", "role": "compliance", "all_namespaces": "on"}
+NEW_MEMBER = {"email": "{email}", "role": "compliance", "all_namespaces": "on"}
 # Nothing is sent to these: no worker runs, and loopback is not allowed.
 HOOK = {"url": "http://localhost/hook", "events": ["memory.held"]}
 CHANNEL = {"name": "Mail", "url": "mailto://localhost?from=a@example.com&to=b@example.com"}
 CHANNEL |= {"language": "en", "time_zone": "UTC"}
 THEIRS = {"filters": {"user_id": OWNER}}
 
-# Method and route: who may, the body, and which of a scene's things `{id}` is.
+# Method and route: who may, the body, and what kind of thing it names. See `Things`.
 API = {
     "POST recall": (WRITERS, {"owner_id": OWNER, "query": "cat"}, None),
-    "POST recall/{id}/feedback": (WRITERS, {"memory_id": "{memory}", "helpful": True}, "recall"),
+    "POST recall/{id}/feedback": (WRITERS, {"memory_id": "{recalled}", "helpful": True}, "recall"),
     "POST recall/{id}/outcome": (WRITERS, {"succeeded": True}, "recall"),
     "POST memories/{id}/flag": (WRITERS, None, "memory"),
     "GET reports": (REVIEWERS, None, None),
@@ -98,7 +98,7 @@ API = {
     "POST imports": (ADMIN, {"file": "{file}"}, None),
     "GET imports/{id}": (ADMIN, None, "import"),
     "POST imports/{id}/start": (ADMIN, None, "import"),
-    "POST imports/{id}/undo": (ADMIN, None, "import"),
+    "POST imports/{id}/undo": (ADMIN, None, "imported"),
     "GET imports/{id}/skipped": (ADMIN, None, "import"),
     "GET imports/{id}/file": (ADMIN, None, "import"),
     "DELETE imports/{id}/file": (ADMIN, None, "import"),
@@ -111,7 +111,7 @@ API = {
     "PATCH keys/{id}": (ADMIN, {"name": "Bot"}, "key"),
     "POST keys/{id}/rotate": (ADMIN, {}, "key"),
     "GET members": (ADMIN, None, None),
-    "POST members": (ADMIN, {"role": "reviewer", "email": "new@example.com"}, None),
+    "POST members": (ADMIN, {"role": "reviewer", "email": "{email}"}, None),
     "PATCH members/{id}": (ADMIN, {"role": "compliance"}, "member"),
     "DELETE members/{id}": (ADMIN, None, "member"),
     "POST members/{id}/password-link": (ADMIN, None, "member"),
@@ -120,7 +120,7 @@ API = {
     "POST jobs/retry": (ADMIN, None, None),
     "GET namespaces/{id}": (ADMIN, None, "namespace"),
     "GET namespaces": (ROLES, None, None),
-    "POST namespaces": (ADMIN, {"name": "new"}, None),
+    "POST namespaces": (ADMIN, {"name": "{name}"}, None),
     "PATCH namespaces/{id}": (ADMIN, {"policy": {}}, "namespace"),
     "GET webhooks": (ADMIN, None, None),
     "POST webhooks": (ADMIN, HOOK, None),
@@ -171,7 +171,7 @@ PAGES = {
     "POST owners/{id}/export": (AUDITORS, {}, "owner_ref"),
     "POST owners/{id}/erase": (AUDITORS, {"sure": "on"}, "owner_ref"),
     "POST owners/{id}/pause": (AUDITORS, {}, "owner_ref"),
-    "POST conversations/{id}/erase": (AUDITORS, {"sure": "on"}, "conversation"),
+    "POST conversations/{id}/erase": (AUDITORS, {"sure": "on"}, "transcript"),
     "POST memories/{id}/erase": (AUDITORS, {"sure": "on"}, "memory"),
     "GET receipts": (AUDITORS, None, None),
     "POST receipts/scrub": (AUDITORS, {}, None),
@@ -180,7 +180,7 @@ PAGES = {
     "POST requests/{id}/cancel": (AUDITORS, {}, "request"),
     "GET legal-holds": (AUDITORS, None, None),
     "POST legal-holds/{id}/lift": (AUDITORS, {}, "legal hold"),
-    "GET conversations/{id}": (AUDITORS, None, "conversation"),
+    "GET conversations/{id}": (AUDITORS, None, "transcript"),
     "GET bulk": (AUDITORS, None, None),
     "POST bulk/{id}/undo": (AUDITORS, {}, "operation"),
     "GET audit/verify": (AUDITORS, None, None),
@@ -190,7 +190,7 @@ PAGES = {
     "POST imports/upload": (ADMIN, {"file": "{file}", "namespace": "default"}, None),
     "GET imports/{id}": (ADMIN, None, "import"),
     "POST imports/{id}/start": (ADMIN, {}, "import"),
-    "POST imports/{id}/undo": (ADMIN, {}, "import"),
+    "POST imports/{id}/undo": (ADMIN, {}, "imported"),
     "POST imports/{id}/file": (ADMIN, {}, "import"),
     "POST imports/{id}/remove": (ADMIN, {}, "import"),
     "POST export": (AUDITORS, {}, None),
@@ -201,8 +201,8 @@ PAGES = {
     "GET panel/questions": ({"owner"}, None, None),
     "POST panel/questions/{id}": ({"owner"}, {"answer": "yes"}, "review"),
     "GET panel/conversations": ({"owner"}, None, None),
-    "GET panel/conversations/{id}": ({"owner"}, None, "conversation"),
-    "POST panel/conversations/{id}/delete": ({"owner"}, {}, "conversation"),
+    "GET panel/conversations/{id}": ({"owner"}, None, "transcript"),
+    "POST panel/conversations/{id}/delete": ({"owner"}, {}, "transcript"),
     "GET panel/data": ({"owner"}, None, None),
     "POST panel/data/pause": ({"owner"}, {}, None),
     "POST panel/data/download": ({"owner"}, {}, None),

@@ -60,10 +60,9 @@ def test_operation(call, org, things):
         case.validate_response(response, checks=CHECKS)
         return response
 
-    things.memory()
-    things.review()
-    if re.search("messages|context|state|jobs|sessions|access", call):
-        things.conversation()
+    things.prepare_for(call)
+    if re.search("reviews|jobs", call):  # so that their lists have something to check
+        things.make("review" if "reviews" in call else "job")
     assert send(sound_case(operation, call, things)).status_code < 300
 
     @settings(

@@ -12,6 +12,8 @@ from pathlib import Path
 import httpx2
 import psutil
 
+from tests.support.cast import Api
+
 COMMAND = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
 PATIENCE = 120
 
@@ -85,6 +87,17 @@ class Served:
         status = self.process.wait(PATIENCE)
         self.process.stdin.close()
         return status
+
+
+class Through(Api):
+    """The cast's helpers, over HTTP to one host."""
+
+    def __init__(self, host, secret):
+        super().__init__(secret)
+        self.http = host.http
+
+    def call(self, method, path, body=None):
+        return self.http.request(method, f"/api/v1/{path}", json=body, headers=self.headers)
 
 
 @contextmanager

@@ -1,14 +1,15 @@
 """Makes whatever a route's `{id}` can stand for, new each time, so that any request can succeed."""
 
+import re
 from uuid import uuid4
 
-from memories.models import Job, Report, Version
+from memories.models import Job, Owner, Report, Version
 from review.models import Contradiction
 from tests.promises.routes import API, CHANNEL, HOOK, IN_SUPPORT, SECRET
 from tests.support.cast import OWNER
 from tests.support.transfer import imported, sheet, upload, uploaded
 
-_MAKERS = {"import": "upload", "legal hold": "legal_hold", "request": "subject_request"}
+_RENAMED = {"import": "upload", "request": "subject_request", "namespace": "new_namespace"}
 
 
 def unique():
@@ -16,37 +17,51 @@ def unique():
 
 
 class Things:
-    def __init__(self, org, owner=OWNER, text=SECRET):
-        self.org, self.owner, self.text = org, owner, text
+    def __init__(self, org, owner=OWNER, text=SECRET, namespace="default"):
+        self.org, self.owner, self.text, self.namespace = org, owner, text, namespace
+        #: A recall belongs to the key that made it.
+        self.recaller = None
 
-    def id_for(self, call):
-        """The `{id}` of a call in the API's table."""
-        if call == "POST imports/{id}/undo":
-            return imported(self.org, self._sheet())["id"]
-        if call == "GET audit/export.{id}":
-            return "csv"
-        kind = API[call][2]
-        return getattr(self, _MAKERS.get(kind, kind))()
+    def make(self, kind):
+        return getattr(self, _RENAMED.get(kind, kind.replace(" ", "_")))()
 
-    def request(self, call):
-        """The `{id}` and body of a call in the API's table, for the admin's key to send."""
-        named, body = self.id_for(call) if "{id}" in call else None, API[call][1]
-        match call:
-            case "POST recall/{id}/feedback":
-                body = body | {"memory_id": self._recalled}
-            case "POST reviews/decisions":
-                body = {"items": [{"id": self.review(), "decision": "reject"}]}
-            case "POST evaluation-cases":
-                recall = self.recall()
-                said = {"memory_id": self._recalled, "helpful": True, "query": self.text}
-                self.org.admin.ok("POST", f"recall/{recall}/feedback", said)
-            case "POST imports":
-                body = {"file": uploaded(self._sheet())}
-            case "POST namespaces":
-                body = {"name": unique()}
-            case "POST members":
-                body = body | {"email": f"{unique()}@example.com"}
-        return named, body
+    def request(self, call, table=API):
+        """A call's `{id}` and body. A value such as "{memory}" stands for such a thing."""
+        _, body, kind = table[call]
+        named = self.make(kind or "extension") if "{id}" in call else None
+        return named, body and {field: self._filled(value) for field, value in body.items()}
+
+    def prepare_for(self, call):
+        """What the call needs to find, although it names none of it by id."""
+        self.memory()
+        if re.search("messages|context|state|sessions|download", call):
+            self.conversation()
+        if "cases" in call:
+            recall = self.recall()
+            said = {"memory_id": self.recalled(), "helpful": True, "query": self.text}
+            self.org.admin.ok("POST", f"recall/{recall}/feedback", said)
+
+    def _filled(self, value):
+        return self.make(value[1:-1]) if re.fullmatch(r"{\w+}", str(value)) else value
+
+    def extension(self):
+        return "csv"
+
+    def name(self):
+        return unique()
+
+    def email(self):
+        return f"{unique()}@example.com"
+
+    def file(self):
+        return uploaded(sheet("Likes tea.", owner_id=unique()))
+
+    def rulings(self):
+        return [{"id": self.review(), "decision": "reject"}]
+
+    def owner_ref(self):
+        with self.org.rows():
+            return Owner.objects.get(external_id=self.owner).id
 
     def memory(self):
         return self._write()["id"]
@@ -64,9 +79,13 @@ class Things:
 
     def recall(self):
         self.memory()
-        found = self.org.admin.recall(self.text, owner_id=self.owner)
+        found = (self.recaller or self.org.admin).recall(self.text, owner_id=self.owner)
         self._recalled = found["results"][0]["id"]
         return found["recall_id"]
+
+    def recalled(self):
+        """A memory that the last recall gave."""
+        return self._recalled
 
     def report(self):
         self.org.agent.ok("POST", f"memories/{(memory := self.memory())}/flag")
@@ -87,6 +106,11 @@ class Things:
         self.org.agent.ok("PUT", "state", session | {"value": {"note": self.text}})
         return job
 
+    def transcript(self):
+        job = self.conversation()
+        with self.org.rows():
+            return Job.objects.get(id=job).session_id
+
     def job(self):
         job = self.conversation(session_id=unique())
         with self.org.rows():
@@ -105,7 +129,7 @@ class Things:
         return self._post("erasures", {"memory_id": self.memory()})
 
     def legal_hold(self):
-        return self._post("legal-holds", {"owner_id": self.stranger(), "matter": "An inquiry"})
+        return self._post("legal-holds", {"owner_id": self.stranger(), "matter": self.text})
 
     def subject_request(self):
         return self._post("requests", {"owner_id": self.stranger(), "kind": "access"})
@@ -113,14 +137,24 @@ class Things:
     def upload(self):
         return upload(self.org, self._sheet())["id"]
 
+    def imported(self):
+        return imported(self.org, self._sheet())["id"]
+
     def key(self):
         return self.org.key().id
 
     def member(self):
         return self.org.member("reviewer").id
 
-    def namespace(self):
+    def new_namespace(self):
         return self.org.admin.ok("POST", "namespaces", {"name": unique()})["name"]
+
+    def shared_namespace(self):
+        self.org.share(name := unique(), self.text)
+        return name
+
+    def shared_memory(self):
+        return self.org.share(unique(), self.text)[0]["id"]
 
     def webhook(self):
         return self._post("webhooks", HOOK)
@@ -138,10 +172,11 @@ class Things:
                 self.org.admin.ok("DELETE", f"{kind}/{each['id']}")
 
     def _write(self, **fields):
-        return self.org.agent.write(self.text, **{"owner_id": self.owner, "key": unique()} | fields)
+        place = {"owner_id": self.owner, "namespace": self.namespace, "key": unique()}
+        return self.org.agent.write(self.text, **place | fields)
 
     def _post(self, path, body=None):
         return self.org.admin.ok("POST", path, body)["id"]
 
     def _sheet(self):
-        return sheet(self.text, "", owner_id=unique(), key="imported")
+        return sheet(self.text, "", owner_id=unique(), namespace=self.namespace, key="imported")

@@ -1,8 +1,6 @@
 """Random histories through the API. The model says beforehand what each step must come to."""
 
 from datetime import timedelta
-from functools import cache
-from types import SimpleNamespace
 
 from django.utils import timezone
 from hypothesis import HealthCheck, Phase, settings
@@ -20,7 +18,6 @@ from audit.actors import Actor
 from memories import models
 from memories.actions.retention import purge_removed
 from memories.actions.sweep import sweep
-from memories.providers import embeddings
 from tests.support.cast import Org
 from tests.support.model import Owner
 
@@ -187,11 +184,7 @@ class Histories(RuleBasedStateMachine):
         return self.org.compliance.call(method, path, body or None)
 
 
-def test_the_product_does_as_the_model_says(database, monkeypatch):
-    model = embeddings.embedder()
-    embed_one = cache(lambda text: model.embed([text])[0])
-    remembering = SimpleNamespace(embed=lambda texts: [embed_one(text) for text in texts])
-    monkeypatch.setattr(embeddings, "embedder", lambda: remembering)
+def test_the_product_does_as_the_model_says(database):
     run_state_machine_as_test(
         Histories,
         settings=settings(

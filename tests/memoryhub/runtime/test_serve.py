@@ -8,9 +8,12 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from django.conf import settings
 
-from tests.support.cast import OWNER, SESSION, as_admin_role, user
-from tests.support.processes import Installation, free_port, is_alive, wait_for
+from memoryhub.demo import ways_in
+from tests.support.cast import Api, as_admin_role
+from tests.support.installed import command, installed_in, refusal
+from tests.support.processes import Installation, Through, free_port, is_alive, wait_for
 
 
 @pytest.fixture
@@ -25,7 +28,7 @@ def one_sentence(done):
     return done.stderr.strip().splitlines()[-1]
 
 
-def test_a_first_start_leads_to_a_first_recall_and_stops_cleanly(here):
+def test_a_first_start_leads_to_a_first_recall_which_the_next_start_still_gives(here):
     served = here.serve()
     link = re.search(r"http\S+/setup/\w+", served.output)[0]
     served.http.get(link)
@@ -34,8 +37,8 @@ def test_a_first_start_leads_to_a_first_recall_and_stops_cleanly(here):
     welcome = served.http.post(link, data=form).text.replace("&#x27;", "'").replace("&quot;", '"')
 
     for line in re.findall(r"<pre>(curl .*?)</pre>", welcome):
-        command = [*shlex.split(line), "--silent", "--noproxy", "*"]
-        answer = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        curl = [*shlex.split(line), "--silent", "--noproxy", "*"]
+        answer = subprocess.run(curl, capture_output=True, text=True, check=True).stdout
     assert '"content":"Alice is allergic to peanuts."' in answer
     assert served.http.get(link).status_code == 404
     assert stat.S_IMODE(here.data.stat().st_mode) == 0o700
@@ -44,15 +47,23 @@ def test_a_first_start_leads_to_a_first_recall_and_stops_cleanly(here):
     assert here.ok("org", "list") == "Acme\n"
     assert served.is_healthy()
 
-    family = served.family()
-    assert served.stop(signal.SIGINT) == 0
+    # Killed alone, it takes its children with it, and the next start goes on.
+    postgres = here.postgres()
+    children = set(served.family()[1:]) - {postgres, *postgres.children()}
+    served.stop(signal.SIGKILL)
+    again = here.serve(port=served.port)
+    assert not any(is_alive(child) for child in children)
+    assert "/setup/" not in again.output
+    assert "peanuts" in subprocess.run(curl, capture_output=True, text=True).stdout
+
+    family = [*again.family(), postgres]
+    assert again.stop(signal.SIGINT) == 0
     assert not any(is_alive(process) for process in family)
-    assert "/setup/" not in here.serve().output
 
 
-def test_the_workers_extract_what_an_agent_posts_even_after_being_killed(here):
+def test_work_goes_on_after_the_workers_or_the_database_are_killed(here):
     here.ok("org", "create", "acme")
-    key = here.ok("key", "create", "--org", "acme", "--role", "agent").strip()
+    key = here.ok("key", "create", "--org", "acme", "--role", "admin").strip()
     served = here.serve()
     # Below the two in charge, one is waiting for a task and dies holding the queue's lock.
     wait_for(lambda: len(served.processes("workers")) == 6)
@@ -60,48 +71,20 @@ def test_the_workers_extract_what_an_agent_posts_even_after_being_killed(here):
         with suppress(psutil.NoSuchProcess):
             process.kill()
 
-    said = SESSION | {"messages": [user("记住，我平时喜欢简短回复")]}
-    assert served.post(key, "messages", said).status_code == 202
-    asked = {"owner_id": OWNER, "query": "我喜欢什么风格的回复"}
-    wait_for(lambda: "简短" in served.post(key, "recall", asked).json()["context"])
+    api = Through(served, key)
+    api.post("记住，我平时喜欢简短回复")
+    wait_for(lambda: "简短" in api.recall("我喜欢什么风格的回复")["context"])
     assert "failed" not in here.ok("doctor")
 
-
-def test_killing_serve_alone_takes_its_children_and_the_next_start_goes_on(here):
-    served = here.serve("--demo")
-    key = re.search(r"agent +(mh_\w+)", served.output)[1]
-    postgres = here.postgres()
-    children = set(served.family()[1:]) - {postgres, *postgres.children()}
-    served.stop(signal.SIGKILL)
-
-    again = here.serve("--demo", port=served.port)
-    assert not any(is_alive(child) for child in children)
-    answer = again.post(key, "recall", {"owner_id": "lin", "query": "发票怎么开"}).json()
-    assert "电子专票" in answer["results"][0]["content"]
-    assert here.ok("org", "list") == "memoryhub demo\n"
-    again.stop()
-    assert not is_alive(postgres)
-
-
-def test_the_workers_purge_and_a_dead_database_comes_back(here):
-    here.ok("org", "create", "acme")
-    key = here.ok("key", "create", "--org", "acme", "--role", "admin").strip()
-    here.ok("namespace", "change", "default", "--org", "acme", "--policy", '{"grace_days": 0}')
-    served = here.serve()
-    headers = {"Authorization": f"Bearer {key}"}
-    written = served.post(key, "memories", {"owner_id": "u1", "content": "Tea."}).json()
-    path = f"/api/v1/memories/{written['id']}"
-    served.http.delete(path, headers=headers)
-    assert served.http.get(path, headers=headers).status_code == 200
-
-    here.ok(
-        "shell", "-c", "from django_q.tasks import async_task; async_task('memories.tasks.sweep')"
-    )
-    wait_for(lambda: served.http.get(path, headers=headers).status_code == 404)
+    api.ok("PATCH", "namespaces/default", {"policy": {"grace_days": 0}})
+    api.delete(written := api.write("Tea."))
+    sweep = "from django_q.tasks import async_task; async_task('memories.tasks.sweep')"
+    here.ok("shell", "-c", sweep)
+    wait_for(lambda: api.status("GET", f"memories/{written['id']}") == 404)
 
     here.postgres().kill()
     wait_for(lambda: "PostgreSQL stopped" in served.output and served.is_healthy())
-    assert served.post(key, "memories", {"owner_id": "u1", "content": "Gin."}).status_code == 201
+    assert api.write("Gin.")["outcome"] == "created"
 
 
 def test_a_busy_port_is_named(here):
@@ -124,8 +107,6 @@ def test_a_malformed_setting_is_named(here):
 
 
 def test_a_configured_database_takes_two_roles(database, tmp_path):
-    from django.conf import settings
-
     as_admin_role("CREATE DATABASE external")
     urls = {
         alias: f"postgresql://{db['USER']}:{db['PASSWORD']}@/external?host={db['HOST']}"
@@ -141,6 +122,16 @@ def test_a_configured_database_takes_two_roles(database, tmp_path):
         key = here.ok("key", "create", "--org", "acme", "--role", "agent").strip()
         assert here.serve().post(key, "memories", {"owner_id": "u", "content": "Tea."}).is_success
         assert not (here.data / "postgres").exists()
-        for name in ("hash", "signing"):
-            other = {f"MEMORYHUB_{name.upper()}_KEY": "x"}
-            assert f"another {name} key" in one_sentence(here.run("org", "list", **other))
+
+
+@pytest.mark.parametrize("name", ["hash", "signing"])
+def test_another_key_than_the_database_was_written_with_is_refused(org, monkeypatch, name):
+    monkeypatch.setattr(settings, f"{name.upper()}_KEY", "another")
+    assert f"another {name} key" in refusal("org", "list")
+
+
+def test_the_demo_is_made_once_and_can_be_asked(migrated, tmp_path):
+    with installed_in(tmp_path, migrated):
+        [key] = {re.search(r"agent +(mh_\w+)", ways_in("http://here"))[1] for _ in range(2)}
+        assert "电子专票" in Api(key).recalled("发票怎么开", owner_id="lin")[0]
+        assert command("org", "list") == "memoryhub demo\n"

@@ -13,9 +13,9 @@ from django_q.models import Schedule
 from django_q.signing import SignedPackage
 
 from memories.actions.members import set_password
-from tests.support.cast import OWNER, Api, Org, as_admin_role, tables_holding, user
+from tests.support.cast import OWNER, Org, as_admin_role, tables_holding, user
 from tests.support.installed import command, installed_in, refusal
-from tests.support.processes import Installation, wait_for
+from tests.support.processes import Installation, Through, wait_for
 from tests.support.services import pgbouncer
 from tests.support.transfer import sheet
 
@@ -27,17 +27,6 @@ WATCH_THE_QUEUE = """
         AS 'BEGIN INSERT INTO queue_log VALUES (TG_OP, NEW.payload); RETURN NULL; END';
     CREATE TRIGGER note AFTER INSERT OR UPDATE ON django_q_ormq FOR EACH ROW EXECUTE FUNCTION note()
 """
-
-
-class Through(Api):
-    """The cast's helpers, over HTTP to one host."""
-
-    def __init__(self, host, key):
-        super().__init__(key.secret)
-        self.http = host.http
-
-    def call(self, method, path, body=None):
-        return self.http.request(method, f"/api/v1/{path}", json=body, headers=self.headers)
 
 
 def tasks(change):
@@ -68,7 +57,7 @@ def test_four_hosts_act_as_one(shared, s3, tmp_path):
             waiting = "SELECT pid FROM pg_locks WHERE NOT granted"
             wait_for(lambda: all(w.is_up() for w in workers) and len(as_admin_role(waiting)) == 2)
         wait_for(lambda: all(each.is_up() and "Ctrl-C" in each.output for each in webs + workers))
-        one, other = (Through(web, org.admin) for web in webs)
+        one, other = (Through(web, org.admin.secret) for web in webs)
 
         check_that_work_is_done_once(one, other)
         check_that_a_change_holds_at_once(one, other)
