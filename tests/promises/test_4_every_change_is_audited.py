@@ -80,8 +80,8 @@ def everything_but_the_log():
         "SELECT tablename FROM pg_tables WHERE tablename ~ '^(memories|review)_'"
     )
     # Any insert or update gives its row a new transaction id.
-    summary = "SELECT count(*), sum(xmin::text::bigint) FROM {}"
-    return {name: as_admin_role(summary.format(name)) for (name,) in tables}
+    summary = "SELECT '{0}', count(*), sum(xmin::text::bigint) FROM {0}"
+    return set(as_admin_role(" UNION ALL ".join(summary.format(name) for (name,) in tables)))
 
 
 @contextmanager

@@ -201,6 +201,13 @@ def as_admin_role(statement, params=()):
 
 
 def tables_holding(marker):
-    names = as_admin_role("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
-    search = "SELECT 1 FROM {} AS t WHERE strpos(lower(t::text), lower(%s)) > 0 LIMIT 1"
-    return {name for (name,) in names if as_admin_role(search.format(name), [marker])}
+    """Vectors are left out: they hold only numbers, and are slow to print."""
+    tables = as_admin_role(
+        """SELECT relname, string_agg(quote_ident(attname), ', ')
+        FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid
+        WHERE relnamespace = 'public'::regnamespace AND relkind = 'r'
+            AND attnum > 0 AND atttypid NOT IN (0, 'vector'::regtype) GROUP BY 1"""
+    )
+    search = "(SELECT '{}' FROM {} WHERE strpos(lower(ROW({})::text), %(marker)s) > 0 LIMIT 1)"
+    everywhere = " UNION ALL ".join(search.format(name, name, each) for name, each in tables)
+    return {name for (name,) in as_admin_role(everywhere, {"marker": marker.lower()})}

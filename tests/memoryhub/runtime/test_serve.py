@@ -12,7 +12,7 @@ from django.conf import settings
 
 from memoryhub.demo import ways_in
 from tests.support.cast import Api, as_admin_role
-from tests.support.installed import command, installed_in, refusal
+from tests.support.installed import command, installed_in
 from tests.support.processes import Installation, Through, free_port, is_alive, wait_for
 
 
@@ -125,9 +125,9 @@ def test_a_configured_database_takes_two_roles(database, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["hash", "signing"])
-def test_another_key_than_the_database_was_written_with_is_refused(org, monkeypatch, name):
-    monkeypatch.setattr(settings, f"{name.upper()}_KEY", "another")
-    assert f"another {name} key" in refusal("org", "list")
+def test_another_key_than_the_database_was_written_with_is_refused(org, tmp_path, name):
+    here = Installation(tmp_path, DATA_DIR=settings.DATA_DIR, **{f"{name.upper()}_KEY": "another"})
+    assert f"another {name} key" in one_sentence(here.run("org", "list"))
 
 
 def test_the_demo_is_made_once_and_can_be_asked(migrated, tmp_path):
