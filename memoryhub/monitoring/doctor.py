@@ -8,15 +8,17 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.core.files.base import ContentFile
-from django.core.files.storage import storages
+from django.core.files.storage import default_storage, storages
 from django.db import DatabaseError
 from django_q.models import Task
 from django_q.tasks import async_task
 
 from memories import sql
-from memories.errors import SetupError, Unavailable
+from memories.errors import SetupError, StorageDown, Unavailable
 from memories.providers import embeddings, language_model
 from memoryhub.runtime import database, privileges
+from memoryhub.storage import probe
+from memoryhub.storage.places import PLACES
 
 OLDEST_POSTGRES = 15
 WORKER_SECONDS = 8
@@ -104,9 +106,9 @@ def _server_log() -> str:
 
 
 def _workers() -> str:
-    probe = async_task("memoryhub.tasks.answer_doctor", save=True)
+    task_id = async_task("memoryhub.tasks.answer_doctor", save=True)
     deadline = monotonic() + WORKER_SECONDS
-    while not Task.objects.filter(id=probe).delete()[0]:
+    while not Task.objects.filter(id=task_id).delete()[0]:
         if monotonic() > deadline:
             raise SetupError(
                 f"None finished a task within {WORKER_SECONDS} s: start `memoryhub serve`, "
@@ -141,17 +143,14 @@ def _language_model() -> str:
 
 
 def _storage() -> str:
-    aliases = [alias for alias in settings.STORAGES if alias != "staticfiles"]
-    for alias in aliases:
-        try:
-            storage = storages[alias]
-            name = storage.save(f".doctor-{uuid4().hex}", ContentFile(b"memoryhub"))
-            with storage.open(name) as file:
-                file.read()
-            storage.delete(name)
-        except Exception as error:  # each back end has errors of its own
-            raise SetupError(
-                f"The {alias} storage cannot be used ({type(error).__name__}): "
-                "check its address, credentials and permissions."
-            ) from None
-    return "files can be written, read and deleted"
+    try:
+        probe.check_storage()
+        for alias in PLACES:
+            storages[alias].open(probe.NAME).close()
+        # Only uploads are deleted: the other places may be where nothing can be.
+        default_storage.delete(default_storage.save(f".doctor-{uuid4().hex}", ContentFile(b"")))
+    except StorageDown as error:
+        raise SetupError(f"{error} Check its address, credentials and permissions.") from None
+    except ValueError:  # boto3 refuses some host names, such as one with an underscore
+        raise SetupError("The S3 address cannot be used: check MEMORYHUB_S3_ENDPOINT.") from None
+    return "files can be written and read, and uploads deleted"

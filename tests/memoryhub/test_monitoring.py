@@ -11,8 +11,11 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from memories.actions import rates
+from memories.errors import StorageDown
 from memoryhub.monitoring import doctor
+from memoryhub.storage.folder import Folder
 from tests.support.cast import as_admin_role
+from tests.support.installed import storing
 from tests.support.parallel import at_once
 from tests.support.processes import web_process
 
@@ -108,3 +111,22 @@ def test_the_doctor_says_what_to_do(examined, chat):
         assert "run `memoryhub migrate`" in examined()["isolation"]
     finally:
         as_admin_role("ALTER TABLE memories_source ENABLE ROW LEVEL SECURITY")
+
+
+def test_the_doctor_asks_of_storage_what_the_server_does(examined, tmp_path, monkeypatch):
+    def delete_only_uploads(storage, name):
+        if not str(storage).endswith("files"):
+            raise StorageDown(storage, "AccessDenied")
+
+    monkeypatch.setattr(Folder, "delete", delete_only_uploads)
+    with storing(STORAGE=tmp_path):
+        assert examined()["storage"].startswith("ok")
+        monkeypatch.setattr(Folder, "_save", lambda storage, name, content: name)
+        assert "overwrote a file" in examined()["storage"]
+
+
+def test_the_doctor_names_a_storage_that_is_down(examined, tmp_path):
+    (tmp_path / "file").touch()
+    with storing(STORAGE=tmp_path, LEDGER_STORAGE=tmp_path / "file/ledger"):
+        found = examined()["storage"]
+    assert found.startswith("failed") and "file/ledger" in found and "permissions" in found
