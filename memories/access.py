@@ -155,6 +155,10 @@ def paused() -> Conflict:
     return Conflict("has asked that nothing new be remembered", field="owner_id", code="paused")
 
 
+def not_active() -> Conflict:
+    return Conflict(_("This memory is not in use, so it cannot be changed."), code="not_active")
+
+
 def no_such_memory() -> NotFound:
     return NotFound(_("There is no such memory."))
 
@@ -165,6 +169,10 @@ def no_such_review() -> NotFound:
 
 def no_such_owner() -> NotFound:
     return NotFound(_("Nothing is remembered about this owner."), field="owner_id")
+
+
+def no_such_session() -> NotFound:
+    return NotFound("names no session of this owner in this namespace", field="session_id")
 
 
 def no_such_namespace(field: str = "namespace") -> NotFound:

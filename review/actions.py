@@ -93,7 +93,7 @@ def undo(actor: Actor, review_id: UUID) -> Result:
             if decision.approved:
                 holds.take_back_approval(changes, hold, decision.at)
             elif hold.status != Status.REJECTED:
-                raise Conflict(_("This review cannot be reopened."), code="not_reopenable")
+                raise holds.not_reopenable()
             if decision.parting:
                 forget_kept_both(decided_in, decision.at)
                 keep_both.rejoin(changes, hold, decision.parting)

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from audit.actors import Actor
 from memories import access, sql
 from memories.access import Permission
+from memories.actions import holds
 from memories.errors import Conflict
 from memories.models import Version
 from memories.tenancy import tenant
@@ -35,7 +36,7 @@ def claim(actor: Actor, review_id: UUID) -> datetime:
     """Takes or renews a claim, and says when it lapses."""
     with tenant(actor.organization_id):
         if queue.find_review(actor, review_id).state != queue.State.PENDING:
-            raise Conflict(_("This has already been decided."), code="already_decided")
+            raise holds.already_decided()
         if (until := take(actor, review_id)) is None:
             raise claimed()
     return until
@@ -64,8 +65,8 @@ def clear_lapsed(actor: Actor) -> None:
         Claim.objects.filter(expires_at__lte=Now()).delete()
 
 
-def free_for(actor: Actor, holds: QuerySet[Version]) -> QuerySet[Version]:
-    return holds.exclude(Exists(_of_others(actor).filter(version=OuterRef("id"))))
+def free_for(actor: Actor, found: QuerySet[Version]) -> QuerySet[Version]:
+    return found.exclude(Exists(_of_others(actor).filter(version=OuterRef("id"))))
 
 
 def check_free(actor: Actor, review_id: UUID) -> None:

@@ -99,6 +99,6 @@ def _is_owners_to_settle(version: Version) -> bool:
 def _check_editable(actor: Actor, current: Version, seen: int) -> None:
     access.require_proposing(actor, current.shelf.namespace)
     if current.status != Status.ACTIVE:
-        raise Conflict(_("This memory is not in use, so it cannot be changed."), code="not_active")
+        raise access.not_active()
     if current.number != seen:
         raise Conflict(_("This memory has changed in the meantime."), field="version", code="stale")

@@ -20,7 +20,6 @@ from memories.actions.erasure.plan import Plan
 from memories.actions.erasure.remove import rehearse, remove
 from memories.actions.erasure.withhold import withhold
 from memories.actions.imports import uploads
-from memories.errors import NotFound
 from memories.models import Erasure, Owner, Shelf
 from memories.models.compliance import ErasureKind, RequestKind
 from memories.sessions.inputs import SessionName
@@ -68,7 +67,7 @@ def erase_session(actor: Actor, name: SessionName) -> Erasure:
         theirs = Shelf.objects.filter(owner__external_id=name.owner_id)
         shelf = theirs.filter(namespace__name=name.namespace).first()
         if shelf is None or (plan := plans.for_session(shelf, name.session_id)) == Plan():
-            raise NotFound("names no session of this owner in this namespace", field="session_id")
+            raise access.no_such_session()
         subject = next(iter(plan.sessions), None)
         asked = Erasure(kind=ErasureKind.SESSION, subject=subject, owner_ref=shelf.owner_id)
         return erase(

@@ -2,15 +2,12 @@
 
 from uuid import UUID
 
-from django.utils.translation import gettext as _
-
 from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.access import Permission
 from memories.actions.changes import Changes, changing
 from memories.actions.usage import weigh_feedback
-from memories.errors import Conflict
 from memories.models import Report, Version
 from memories.models.feedback import Remedy
 from memories.rules.vocabulary import Status
@@ -20,9 +17,7 @@ def flag_memory(actor: Actor, memory_id: UUID) -> None:
     access.require(actor, Permission.EDIT)
     with changing(actor, memory_id) as (changes, current):
         if current.status != Status.ACTIVE:
-            raise Conflict(
-                _("This memory is not in use, so it cannot be changed."), code="not_active"
-            )
+            raise access.not_active()
         flag(changes, current)
 
 

@@ -46,7 +46,7 @@ def release(changes: Changes, hold: Version, content: str | None = None) -> Resu
         and not own_business
         and Source.objects.filter(version=hold, actor_id=actor.id).exists()
     ):
-        raise Forbidden(_("Nobody approves their own proposal."), code="own_proposal")
+        raise own_proposal()
 
     amended = content is not None and content != hold.content
     if amended:
@@ -88,7 +88,7 @@ def reopen(changes: Changes, closed: Version) -> Result | Refusal:
         or closed.memory.removed_at
         or expired
     ):
-        raise Conflict(_("This review cannot be reopened."), code="not_reopenable")
+        raise not_reopenable()
     changes.log(Event.REVIEW_REOPENED, closed)
     if closed.status == Status.REJECTED and closed.shelf.namespace.policy.mode != "read_only":
         changes.set_status(closed, Status.OUTDATED)  # the rejection no longer stands
@@ -130,15 +130,31 @@ def take_back_approval(changes: Changes, hold: Version, approved_at: datetime) -
             accepted(admit(changes, [reinstatement(changes, past)])[0])
 
 
-def changed_since() -> Conflict:
-    return Conflict(_("The memory has changed since, so this cannot be undone."), code="outdated")
-
-
 def check_open(hold: Version) -> None:
     if hold.status == Status.HELD:
         return
     if hold.status == Status.LAPSED:
         raise Conflict(_("This review has lapsed. Reopen it first."), code="lapsed")
     if hold.status in (Status.OUTDATED, Status.WITHDRAWN, Status.EXPIRED, Status.DELETED):
-        raise Conflict(_("The memory changed while this was waiting."), code="outdated")
-    raise Conflict(_("This has already been decided."), code="already_decided")
+        raise changed_while_waiting()
+    raise already_decided()
+
+
+def changed_since() -> Conflict:
+    return Conflict(_("The memory has changed since, so this cannot be undone."), code="outdated")
+
+
+def already_decided() -> Conflict:
+    return Conflict(_("This has already been decided."), code="already_decided")
+
+
+def changed_while_waiting() -> Conflict:
+    return Conflict(_("The memory changed while this was waiting."), code="outdated")
+
+
+def own_proposal() -> Forbidden:
+    return Forbidden(_("Nobody approves their own proposal."), code="own_proposal")
+
+
+def not_reopenable() -> Conflict:
+    return Conflict(_("This review cannot be reopened."), code="not_reopenable")

@@ -64,7 +64,7 @@ def session(actor: Actor, name: SessionName | ContextRequest) -> Session | None:
 
 def find_session(actor: Actor, name: SessionName) -> Session:
     if (found := session(actor, name)) is None:
-        raise NotFound("names no session of this owner in this namespace", field="session_id")
+        raise access.no_such_session()
     return found
 
 

@@ -5,15 +5,13 @@ from uuid import UUID
 
 from django.db.models import Count, Max, Prefetch
 from django.http import HttpRequest, HttpResponse
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from audit import search, views
 from audit.actors import Actor
-from memories import browse
+from memories import access, browse
 from memories.access import Permission
 from memories.directory import Directory
-from memories.errors import NotFound
 from memories.models import Source
 from memories.pages import render_about, revealable, reveals, staff_page
 from memories.recall.log import deliveries
@@ -46,7 +44,7 @@ def timeline(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     directory = Directory(actor)
     steps = list(search.entries(actor, directory).filter(memory_id=id)[:MOST_STEPS])
     if not steps:
-        raise NotFound(_("There is no such memory."))
+        raise access.no_such_memory()
     memory = browse.memories(actor).filter(id=id).first()
     sources = Prefetch("sources", Source.objects.all()[:MOST_SOURCES], to_attr="shown_sources")
     every = memory.versions.select_related("decision").prefetch_related(sources) if memory else None

@@ -4,17 +4,17 @@ from typing import Self
 from uuid import UUID
 
 from django.db.models import Q
-from django.utils.translation import gettext as _
 from pydantic import model_validator
 
 from audit.actors import Actor
 from audit.events import Event
 from memories import access
+from memories.actions import holds
 from memories.actions.batches import change_versions
 from memories.actions.changes import Changes
 from memories.actions.delete import retire
 from memories.actions.edit import reword
-from memories.errors import Conflict, Invalid
+from memories.errors import Invalid
 from memories.inputs import Input
 from memories.models import Version
 from memories.rules.fields import Content, Text
@@ -74,9 +74,9 @@ def _apply(pair_id: UUID, ruling: PairRuling, changes: Changes, versions: list[V
     note = screens[1].text(screens[0].text(ruling.note, "note"), "note")
     undecided = Contradiction.objects.filter(id=pair_id, decision="")
     if not undecided.update(note=note, **_decided(changes, ruling.decision)):
-        raise Conflict(_("This has already been decided."), code="already_decided")
+        raise holds.already_decided()
     if any(version.status != Status.ACTIVE for version in versions):
-        raise Conflict(_("The memory changed while this was waiting."), code="outdated")
+        raise holds.changed_while_waiting()
 
     for version in versions:
         changes.log(Event.CONTRADICTION_SETTLED, version, pair=str(pair_id), how=ruling.decision)

@@ -6,11 +6,12 @@ from pydantic import model_validator
 
 from audit.actors import Actor
 from audit.events import Event
+from memories.actions import holds
 from memories.actions.changes import Changes, changing
 from memories.actions.delete import retire
 from memories.actions.edit import reword
 from memories.actions.flags import close_report
-from memories.errors import Conflict, Forbidden, Invalid
+from memories.errors import Conflict, Invalid
 from memories.inputs import Input
 from memories.models import Report, Version
 from memories.models.feedback import Remedy
@@ -41,9 +42,9 @@ def settle(actor: Actor, report_id: UUID, ruling: ReportRuling) -> Report:
         with changing(actor, memory_id) as (changes, current):
             report = find_report(actor, report_id)  # as it is now that the shelf is locked
             if report.decision:
-                raise Conflict(_("This has already been decided."), code="already_decided")
+                raise holds.already_decided()
             if current.id != report.version_id or current.status != Status.ACTIVE:
-                raise Conflict(_("The memory changed while this was waiting."), code="outdated")
+                raise holds.changed_while_waiting()
             screen = Screen(current.shelf.namespace.policy)
             content = ruling.content and screen.text(ruling.content, "content", current.key)
             if content == current.content:
@@ -62,4 +63,4 @@ def _correct(changes: Changes, current: Version, content: str, report: Report) -
     """Whoever is the only one to have reported a memory is merely editing it."""
     alone = {reporter["id"] for reporter in report.reporters} == {str(changes.actor.id)}
     if reword(changes, current, content, approved=not alone).outcome == Outcome.HELD:
-        raise Forbidden(_("Nobody approves their own proposal."), code="own_proposal")
+        raise holds.own_proposal()

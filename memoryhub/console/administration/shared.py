@@ -175,5 +175,5 @@ def _proposable(actor: Actor, namespace: Namespace) -> Namespace:
 def _memory(actor: Actor, memory_id: UUID) -> Memory:
     found = access.memories(actor).filter(id=memory_id, shelf__namespace__shared=True)
     if (memory := found.first()) is None:
-        raise NotFound(_("There is no such memory."))
+        raise access.no_such_memory()
     return memory
