@@ -114,6 +114,10 @@ def namespaces(actor: Actor) -> list[Namespace]:
     return [namespace for namespace in every if sees(actor, namespace.id, namespace.shared)]
 
 
+def namespaces_by_name(actor: Actor) -> dict[str, Namespace]:
+    return {namespace.name: namespace for namespace in namespaces(actor)}
+
+
 def within_reach(actor: Actor, shelf: str = "shelf") -> Q:
     """For rows that lie on a shelf, by way of the lookup given."""
     reach = Q(organization_id=actor.organization_id, **{f"{shelf}__withheld": False})

@@ -72,7 +72,7 @@ class Figures:
 def figures(actor: Actor, period: Period) -> Figures:
     """Recalls span namespaces, so their figures are always the whole organization's."""
     access.require(actor, Permission.SEE_FIGURES)
-    spaces = {namespace.name: namespace for namespace in access.namespaces(actor)}
+    spaces = access.namespaces_by_name(actor)
     if (namespace := spaces.get(period.namespace or DEFAULT_NAMESPACE)) is None:
         raise access.no_such_namespace()
     only = namespace.id if period.namespace else None

@@ -12,10 +12,10 @@ from memories.models import Namespace
 
 def namespaces_for(actor: Actor, named: Collection[str]) -> dict[str, Namespace]:
     """Those the actor sees. One with access to all of them makes another by writing to it."""
-    known = {namespace.name: namespace for namespace in access.namespaces(actor)}
+    known = access.namespaces_by_name(actor)
     if (unknown := set(named) - known.keys()) and actor.all_namespaces and actor.role != Role.OWNER:
         add_like_default(actor, unknown)
-        return {namespace.name: namespace for namespace in access.namespaces(actor)}
+        return access.namespaces_by_name(actor)
     return known
 
 

@@ -35,7 +35,7 @@ Placed = tuple[MemoryLine, Shelf]
 
 def add_namespaces(run: Import, items: list[Item], tally: Tally) -> None:
     """Only a copy brings its policies. A file must not choose how the gate treats it."""
-    known = {namespace.name: namespace for namespace in access.namespaces(run.actor)}
+    known = access.namespaces_by_name(run.actor)
     for item in items:
         line = NamespaceLine.parse(item.body)
         try:
@@ -65,7 +65,7 @@ def add_owners(run: Import, items: list[Item], tally: Tally) -> None:
 
 
 def copy_memories(run: Import, items: list[Item], tally: Tally) -> None:
-    namespaces = {namespace.name: namespace for namespace in access.namespaces(run.actor)}
+    namespaces = access.namespaces_by_name(run.actor)
     pending = []
     for item in items:
         line = _without_secrets(MemoryLine.parse(item.body))
