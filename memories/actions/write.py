@@ -21,6 +21,7 @@ from memories.errors import Invalid, Refusal
 from memories.inputs import BusinessEvent, Write
 from memories.models import Namespace, Owner, Shelf
 from memories.providers.embeddings import Vectors, embed
+from memories.rules import repeats
 from memories.rules.screen import Screen
 from memories.rules.screening import Kind, find
 from memories.rules.vocabulary import MemoryType, Origin
@@ -57,7 +58,7 @@ def report_event(actor: Actor, event: BusinessEvent) -> Result:
         memory_type=MemoryType.EVENT,
         source={"message_id": event.id, "speaker": event.system},
         origin=Origin.EVENT,
-        identity=event.id and repr((Origin.EVENT.value, event.system, event.id)),
+        identity=event.id and repeats.event_identity(event.system, event.id),
     )
     return write_memory(actor, write)
 

@@ -39,6 +39,11 @@ def identity(content: str, memory_type: str, occurred_at: datetime) -> str:
     return f"{memory_type}|{when}|{wording}"
 
 
+def event_identity(system: str, event_id: str) -> str:
+    """A business event with an id is the same event, whatever its words."""
+    return repr((Origin.EVENT.value, system, event_id))
+
+
 def details(attributes: Mapping[str, Any]) -> set[str]:
     return {orjson.dumps(item, option=orjson.OPT_SORT_KEYS).decode() for item in attributes.items()}
 

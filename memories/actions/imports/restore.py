@@ -21,6 +21,7 @@ from memories.models import Import, Memory, Owner, Report, Shelf, Source, Versio
 from memories.models.memory import QueueRank
 from memories.providers.embeddings import Vectors, embed
 from memories.recall.reach import note_written
+from memories.rules import repeats
 from memories.rules.policy import Policy
 from memories.rules.screen import Screen
 from memories.rules.vocabulary import MemoryType, Origin, Status
@@ -156,7 +157,7 @@ def _version(
     """Who wrote or approved it elsewhere is nobody here, so only their kind is kept."""
     first, identity = given.sources[0], ""
     if given.memory_type == MemoryType.EVENT and first.origin == Origin.EVENT and first.message_id:
-        identity = repr((Origin.EVENT.value, first.speaker, first.message_id))
+        identity = repeats.event_identity(first.speaker, first.message_id)
     columns = given.model_dump(exclude=_NOT_COLUMNS) | {
         "id": _new_id(run, given.id),
         "memory_id": memory.id,
