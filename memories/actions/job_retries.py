@@ -1,3 +1,7 @@
+"""Trying stalled extractions again, when somebody asks."""
+
+from uuid import UUID
+
 from django.utils import timezone
 
 from audit.actors import Actor
@@ -6,10 +10,23 @@ from audit.models import Entry
 from memories import access
 from memories.access import Permission
 from memories.actions import sessions
+from memories.actions.jobs import enqueue
+from memories.errors import Conflict
 from memories.models import Job
 from memories.models.job import JobStatus
 from memories.sessions import browse
 from memories.tenancy import tenant
+
+
+def retry(actor: Actor, job_id: UUID) -> Job:
+    with tenant(actor.organization_id):
+        job = browse.find_job(actor, job_id)
+        stalled = Job.objects.filter(id=job_id, status__in=[JobStatus.FAILED, JobStatus.DELAYED])
+        if not stalled.update(run_at=timezone.now(), failures=0):
+            raise Conflict("Only a failed or delayed job can be retried.", code="not_retriable")
+        sessions.entry(actor, Event.JOB_RETRIED, job.session, job=str(job.id)).save()
+        enqueue(job)
+        return browse.find_job(actor, job_id)
 
 
 def retry_failed(actor: Actor) -> int:

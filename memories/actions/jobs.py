@@ -21,12 +21,11 @@ from memories.actions import extract, sessions, shelves
 from memories.actions.extract import Extracted
 from memories.actions.metering import model_for, waiting_for_model
 from memories.actions.summarize import catch_up_summary
-from memories.errors import Busy, CapReached, Conflict, Forbidden, Unavailable
+from memories.errors import Busy, CapReached, Forbidden, Unavailable
 from memories.extraction import capture
 from memories.models import Job
 from memories.models.job import JobStatus
 from memories.providers.embeddings import embed
-from memories.sessions import browse
 from memories.sessions.inputs import SessionName
 from memories.tenancy import tenant
 
@@ -84,17 +83,6 @@ def finish(actor: Actor, job_id: UUID) -> list[Extracted]:
             if Job.objects.filter(free).update(run_at=timezone.now()):
                 enqueue(Job(organization_id=actor.organization_id, id=job_id))
     return []
-
-
-def retry(actor: Actor, job_id: UUID) -> Job:
-    with tenant(actor.organization_id):
-        job = browse.find_job(actor, job_id)
-        stalled = Job.objects.filter(id=job_id, status__in=[JobStatus.FAILED, JobStatus.DELAYED])
-        if not stalled.update(run_at=timezone.now(), failures=0):
-            raise Conflict("Only a failed or delayed job can be retried.", code="not_retriable")
-        sessions.entry(actor, Event.JOB_RETRIED, job.session, job=str(job.id)).save()
-        enqueue(job)
-        return browse.find_job(actor, job_id)
 
 
 def _await_worker(actor: Actor, job_id: UUID) -> None:

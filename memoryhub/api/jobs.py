@@ -12,9 +12,10 @@ from rest_framework.response import Response
 from audit.actors import PROGRAMS
 from memories import models
 from memories.access import Permission
-from memories.actions import jobs
+from memories.actions import job_retries
 from memories.actions.metering import daily_use
 from memories.errors import Invalid
+from memories.inputs import Input
 from memories.models.job import JobStatus, Trigger
 from memories.rules.vocabulary import Outcome
 from memories.sessions import browse
@@ -94,7 +95,24 @@ class JobRetry(Endpoint):
     @extend_schema(operation_id="retry_job", request=None, responses={202: Job}, tags=TAGS)
     def post(self, request: Request, id: UUID) -> Response:
         """Try a failed or delayed job again now."""
-        return Response(Job.of(jobs.retry(self.actor, id)), 202)
+        return Response(Job.of(job_retries.retry(self.actor, id)), 202)
+
+
+@dataclass
+class Retried:
+    retried: int
+
+
+class FailedJobsRetry(Endpoint):
+    needs = {"post": Permission.MANAGE}
+
+    @extend_schema(
+        operation_id="retry_failed_jobs", request=None, responses={202: Retried}, tags=TAGS
+    )
+    def post(self, request: Request) -> Response:
+        """Try every failed job again, within a minute. Delayed jobs go on waiting."""
+        self.body(Input)  # it takes no filter, and must not seem to
+        return Response(Retried(job_retries.retry_failed(self.actor)), 202)
 
 
 @dataclass

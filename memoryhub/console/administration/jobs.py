@@ -11,8 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.actions import jobs
-from memories.actions.job_retries import retry_failed
+from memories.actions import job_retries
 from memories.errors import Conflict
 from memories.models.job import JobStatus
 from memories.pages import staff_page
@@ -51,7 +50,7 @@ def listing(request: HttpRequest, actor: Actor) -> HttpResponse:
 @staff_page(Permission.MANAGE)
 def retry(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     try:
-        jobs.retry(actor, id)
+        job_retries.retry(actor, id)
         messages.success(request, _("Queued to run again."))
     except Conflict:
         messages.info(request, _("This job has run again in the meantime."))
@@ -61,7 +60,7 @@ def retry(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
 @require_POST
 @staff_page(Permission.MANAGE)
 def retry_all(request: HttpRequest, actor: Actor) -> HttpResponse:
-    queued = {"number": retry_failed(actor)}
+    queued = {"number": job_retries.retry_failed(actor)}
     messages.success(request, _("Jobs queued to run again: %(number)d.") % queued)
     return redirect("jobs")
 
