@@ -6,11 +6,13 @@ from functools import wraps
 from typing import Any, TypeVar
 from uuid import UUID
 
+import orjson
 from django.contrib.auth.views import redirect_to_login
 from django.core.paginator import Paginator
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRefresh
@@ -143,9 +145,14 @@ def posted_ids(request: HttpRequest) -> list[UUID]:
         raise Invalid(_("The request is malformed.")) from None
 
 
-def download(name: str, body: bytes) -> HttpResponse:
-    disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return HttpResponse(body, "application/json", headers=disposition)
+def attachment(name: str) -> dict[str, str | None]:
+    """The headers that have a browser save a response as a file."""
+    return {"Content-Disposition": content_disposition_header(True, name)}
+
+
+def json_download(name: str, document: Any) -> HttpResponse:
+    body = orjson.dumps(document, option=orjson.OPT_INDENT_2)
+    return HttpResponse(body, "application/json", headers=attachment(name))
 
 
 def content_error(refusal: Refusal) -> str:

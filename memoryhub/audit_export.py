@@ -19,6 +19,7 @@ from memories.access import Permission
 from memories.actions.seals import export_sealed
 from memories.directory import Directory
 from memories.errors import Invalid
+from memories.pages import attachment
 from memories.tenancy import tenant
 
 CHUNK = 5_000
@@ -53,8 +54,7 @@ def export_sealed_log(actor: Actor) -> StreamingHttpResponse:
 
 
 def _download(body: Iterator[bytes], name: str, kind: str) -> StreamingHttpResponse:
-    disposition = {"Content-Disposition": f'attachment; filename="{name}.{kind}"'}
-    return StreamingHttpResponse(body, TYPES[kind], headers=disposition)
+    return StreamingHttpResponse(body, TYPES[kind], headers=attachment(f"{name}.{kind}"))
 
 
 def _chunks(actor: Actor, entries: QuerySet[Entry]) -> Iterator[Rows]:

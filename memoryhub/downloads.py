@@ -6,14 +6,16 @@ from django.http import FileResponse, StreamingHttpResponse
 
 from audit.actors import Actor
 from memories.actions.imports.control import open_file
+from memories.pages import attachment
 from memories.transfer.export import ExportRequest, export
 
 JSON_LINES, BYTES = "application/jsonl", "application/octet-stream"
 
 
 def exported(actor: Actor, asked: ExportRequest) -> StreamingHttpResponse:
-    disposition = {"Content-Disposition": 'attachment; filename="memories.jsonl"'}
-    return StreamingHttpResponse(export(actor, asked), JSON_LINES, headers=disposition)
+    return StreamingHttpResponse(
+        export(actor, asked), JSON_LINES, headers=attachment("memories.jsonl")
+    )
 
 
 def original(actor: Actor, import_id: UUID) -> FileResponse:

@@ -1,6 +1,5 @@
 """What applies to all of an owner's memories at once: pause, download and erase."""
 
-import orjson
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -13,7 +12,7 @@ from memories.access import Permission
 from memories.actions.erase import erase_owner
 from memories.actions.export import export_own
 from memories.actions.owners import set_paused
-from memories.pages import download
+from memories.pages import json_download
 from memories.panel.layout import person, render_page
 from memories.panel.visits import VISIT, owner_page
 
@@ -34,7 +33,7 @@ def pause(request: HttpRequest, owner: Actor) -> HttpResponse:
 @require_POST
 @owner_page(Permission.READ)
 def save_a_copy(request: HttpRequest, owner: Actor) -> HttpResponse:
-    return download("my-memories.json", orjson.dumps(export_own(owner), option=orjson.OPT_INDENT_2))
+    return json_download("my-memories.json", export_own(owner))
 
 
 @require_POST

@@ -3,7 +3,6 @@
 from typing import Any
 from uuid import UUID
 
-import orjson
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
@@ -17,7 +16,14 @@ from memories.actions.export import export_owner
 from memories.actions.owners import set_paused
 from memories.models import SubjectRequest
 from memories.models.memory import has_status
-from memories.pages import download, page_of_rows, render_about, revealable, searched, staff_page
+from memories.pages import (
+    json_download,
+    page_of_rows,
+    render_about,
+    revealable,
+    searched,
+    staff_page,
+)
 from memories.rules.vocabulary import Status
 from memories.sessions import browse as sessions
 from memories.veil import known_values
@@ -80,7 +86,7 @@ def conversation(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
 @staff_page(Permission.ANSWER_OWNERS)
 def export(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     bundle = export_owner(actor, browse.owner(actor, id).external_id)
-    return download(f"owner-{id}.json", orjson.dumps(bundle, option=orjson.OPT_INDENT_2))
+    return json_download(f"owner-{id}.json", bundle)
 
 
 @require_POST

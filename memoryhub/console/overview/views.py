@@ -2,7 +2,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
@@ -10,7 +9,7 @@ from audit.actors import Actor
 from memories.access import Permission
 from memories.directory import Directory
 from memories.errors import Conflict, Invalid, NotFound
-from memories.pages import staff_page
+from memories.pages import attachment, staff_page
 from memoryhub.console.overview.charts import charts
 from review import cases
 from review.figures import PERIODS, Period, figures
@@ -46,5 +45,4 @@ def download_cases(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 def cases_file(actor: Actor) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, cases.ARCHIVE)}
-    return HttpResponse(cases.download(actor), content_type="application/zip", headers=headers)
+    return HttpResponse(cases.download(actor), "application/zip", headers=attachment(cases.ARCHIVE))
