@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.timezone import localtime
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from audit.actors import Actor
 from memories import labels
@@ -23,6 +23,7 @@ from memories.models import ApiKey, Operation
 from memories.models.operation import OperationKind
 from memories.pages import render_about, staff_page
 from memories.rules.fields import MAX_NAME
+from memoryhub.console.forms import takes_form
 
 PAGE_SIZE = 15
 ANY = [("", _("Any"))]
@@ -82,7 +83,7 @@ class SelectionForm(forms.Form):
             del self.fields[name]
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@takes_form
 @staff_page(Permission.CHANGE_IN_BULK)
 def choose(request: HttpRequest, actor: Actor) -> HttpResponse:
     rolling = request.GET.get("kind") == OperationKind.ROLL_BACK

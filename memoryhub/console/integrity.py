@@ -4,16 +4,17 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_safe
 
 from audit.actors import Actor
 from memories.access import Permission
 from memories.actions import seals
 from memories.pages import staff_page
 from memoryhub.audit_export import export_sealed_log
+from memoryhub.console.forms import takes_form
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@takes_form
 @staff_page(Permission.VERIFY)
 def show(request: HttpRequest, actor: Actor) -> HttpResponse:
     found = seals.verify_log(actor) if request.method == "POST" else None

@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from audit.actors import Actor
 from memories import access, browse, labels
@@ -27,13 +27,14 @@ from memories.pages import (
 from memories.rules.vocabulary import Status
 from memories.sessions import browse as sessions
 from memories.veil import known_values
+from memoryhub.console.forms import takes_form
 
 PAGE_SIZE = 30
 SESSIONS_SHOWN = 10
 
 
 # A search is a POST, which keeps names out of the address.
-@require_http_methods(["GET", "HEAD", "POST"])
+@takes_form
 @staff_page(Permission.AUDIT)
 def find(request: HttpRequest, actor: Actor) -> HttpResponse:
     search = searched(request)

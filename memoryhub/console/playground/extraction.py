@@ -5,7 +5,6 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_http_methods
 
 from audit.actors import Actor
 from memories.access import Permission
@@ -17,6 +16,7 @@ from memories.pages import render_about, staff_page
 from memories.playground.extraction import ExtractionTrial, ScreenedTurn, try_extraction
 from memories.rules.screening import Kind
 from memories.tenancy import tenant
+from memoryhub.console.forms import takes_form
 from memoryhub.console.playground.forms import ExtractionForm
 
 TEMPLATE = "insight/extraction.html"
@@ -33,7 +33,7 @@ KINDS = {
 }
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@takes_form
 def show(request: HttpRequest) -> HttpResponse:
     # The trial runs after the page's transaction. Within it, the namespace's count of model calls
     # would stay locked, and its workers stalled, for as long as the model takes.
