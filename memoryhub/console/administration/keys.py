@@ -12,20 +12,16 @@ from django.views.decorators.http import require_POST, require_safe
 from audit.actors import PROGRAMS, STAFF, Actor
 from memories.access import Permission
 from memories.actions import keys
-from memories.administration.inputs import DAY, KeyChange, Rotation
+from memories.administration.inputs import KeyChange, Rotation
 from memories.errors import Invalid
 from memories.inputs import NewKey
 from memories.models import ApiKey
 from memories.models.principals import key_works
 from memories.pages import staff_page
 from memories.rules.fields import MAX_NAME
-from memoryhub.console.administration.principals import (
-    GrantsForm,
-    list_page,
-    role_field,
-    shown_once,
-)
-from memoryhub.console.forms import ActionForm, form_page, posted, takes_form
+from memoryhub.console.administration.principals import GrantsForm, list_page, role_field
+from memoryhub.console.forms import form_page, posted, takes_form
+from memoryhub.console.secrets import RotationForm, shown_once
 
 
 class KeyForm(GrantsForm):
@@ -39,21 +35,6 @@ class KeyForm(GrantsForm):
 
 class NewKeyForm(KeyForm):
     role = role_field(PROGRAMS + STAFF)
-
-
-class RotationForm(ActionForm):
-    overlap = forms.TypedChoiceField(
-        label=_("The old key stops working"),
-        coerce=int,
-        initial=DAY,
-        choices=[
-            (0, _("At once")),
-            (3_600, _("In an hour")),
-            (DAY, _("In a day")),
-            (7 * DAY, _("In a week")),
-            (30 * DAY, _("In 30 days")),
-        ],
-    )
 
 
 @require_safe

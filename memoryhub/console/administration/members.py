@@ -17,13 +17,9 @@ from memories.administration.inputs import MemberChange
 from memories.inputs import NewMember
 from memories.models import Member
 from memories.pages import is_partial, staff_page
-from memoryhub.console.administration.principals import (
-    GrantsForm,
-    list_page,
-    role_field,
-    shown_once,
-)
+from memoryhub.console.administration.principals import GrantsForm, list_page, role_field
 from memoryhub.console.forms import form_page, posted, takes_form
+from memoryhub.console.secrets import shown_once
 from memoryhub.links import absolute
 
 

@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
-from django_htmx.http import replace_url
 
 from audit.actors import Actor, Role
 from memories import access
@@ -65,8 +64,3 @@ def list_page(
 ) -> HttpResponse:
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, template, {"page": page, "namespaces": Directory(actor).namespaces})
-
-
-def shown_once(request: HttpRequest, template: str, then: str, **context: Any) -> HttpResponse:
-    """Shows a secret, which is kept nowhere. A reload opens `then`, and does not make another."""
-    return replace_url(render(request, template, context | {"then": then}), then)

@@ -18,9 +18,8 @@ from memories.administration.inputs import Rotation
 from memories.errors import Invalid, Refusal
 from memories.pages import page_of_rows, staff_page
 from memories.rules.fields import MAX_NAME
-from memoryhub.console.administration.keys import RotationForm
-from memoryhub.console.administration.principals import shown_once
 from memoryhub.console.forms import ActionForm, form_page, posted, takes_form
+from memoryhub.console.secrets import RotationForm, shown_once
 from review.outbound.guard import Failure
 from review.webhooks import actions
 from review.webhooks.actions import DeliveryFilter, NewWebhook, WebhookChange
