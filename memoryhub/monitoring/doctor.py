@@ -151,6 +151,4 @@ def _storage() -> str:
         default_storage.delete(default_storage.save(f".doctor-{uuid4().hex}", ContentFile(b"")))
     except StorageDown as error:
         raise SetupError(f"{error} Check its address, credentials and permissions.") from None
-    except ValueError:  # boto3 refuses some host names, such as one with an underscore
-        raise SetupError("The S3 address cannot be used: check MEMORYHUB_S3_ENDPOINT.") from None
     return "files can be written and read, and uploads deleted"

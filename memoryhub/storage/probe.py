@@ -14,7 +14,12 @@ NAME = ".probe"
 
 def check_storage() -> None:
     for alias in PLACES:
-        _check(storages[alias])
+        try:
+            _check(storages[alias])
+        except ValueError:  # boto3 refuses some host names, such as one with an underscore
+            raise SetupError(
+                "The S3 address cannot be used: check MEMORYHUB_S3_ENDPOINT."
+            ) from None
 
 
 def _check(storage: Storage) -> None:

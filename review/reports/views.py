@@ -50,12 +50,13 @@ def _page(
     report = queue.find_report(actor, report_id) if report_id else next(iter(page), None)
     context = {"filters": found.form, "page": page, **extra}
     if report:
-        context |= _details(actor, report, revealed=reveals(request))
-    owners = [each.version.shelf.owner_id for each in (*page, report) if each]
+        context |= _details(actor, report)
+    about = [report] if reveals(request) else [*page, report]  # the list stays veiled
+    owners = [each.version.shelf.owner_id for each in about if each]
     return render_about(request, actor, owners, "reports/queue.html", context, status)
 
 
-def _details(actor: Actor, report: Report, *, revealed: bool) -> dict[str, Any]:
+def _details(actor: Actor, report: Report) -> dict[str, Any]:
     version = report.version
     sources = list(version.sources.all()[:MOST_SOURCES])
     reporters = [each | {"id": each["id"] and UUID(each["id"])} for each in report.reporters]

@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from audit import numbered_files
 from memories import ledger
-from memories.errors import StorageDown
+from memories.errors import SetupError, StorageDown
 from memoryhub.storage import bucket, places
 from memoryhub.storage.probe import check_storage
 from tests.support.cast import OWNER
@@ -113,6 +113,13 @@ def test_a_wrong_bucket_or_key_is_named_at_the_start(s3):
     ]:
         with storing(**s3.new_place() | wrong), pytest.raises(StorageDown, match=cause):
             check_storage()
+
+
+def test_a_host_name_that_s3_cannot_take_is_named(dead_s3):
+    endpoint = dead_s3["S3_ENDPOINT"].replace("127.0.0.1", "my_store.localhost")
+    wrong = dead_s3 | {"STORAGE": "s3://files", "S3_ENDPOINT": endpoint}
+    with storing(**wrong), pytest.raises(SetupError, match="check MEMORYHUB_S3_ENDPOINT"):
+        check_storage()
 
 
 @pytest.mark.parametrize(

@@ -88,11 +88,14 @@ def test_a_decision_on_a_memory_that_has_changed_is_explained_and_not_applied(or
 
 
 def test_the_screen_veils_personal_values_and_audits_the_reading(org):
-    org.agent.ok("POST", f"memories/{org.agent.write('Phone: 13912345678')['id']}/flag")
+    for owner_id, phone in [("first", "13912345678"), ("second", "13700001111")]:
+        written = org.agent.write(f"Phone: {phone}", owner_id=owner_id)
+        org.agent.ok("POST", f"memories/{written['id']}/flag")
     browser = org.signed_in("reviewer")
     assert "13912345678" not in browser.get("/reports").text
-    assert "13912345678" in browser.post("/reports", {"reveal": 1}).text
-    assert org.events()[-3:-1] == ["owner.read", "owner.revealed"]
+    revealed = browser.post("/reports", {"reveal": 1}).text
+    assert "13912345678" in revealed and "13700001111" not in revealed
+    assert org.events()[-4:-1] == ["owner.read", "owner.read", "owner.revealed"]
 
 
 @pytest.mark.parametrize(
