@@ -55,3 +55,12 @@ def test_a_hold_shows_what_waits_for_it_and_the_owner_is_told_the_truth(org):
 
     browser.post(re.search("/legal-holds/[^/]+/lift", listed)[0])
     assert org.compliance.listed("erasures")[0]["status"] == "erased"
+
+
+def test_the_command_beside_a_receipt_names_the_file_that_is_downloaded(org):
+    memory = org.agent.write("Likes tea.")
+    receipt = org.admin.call("POST", "erasures", {"memory_id": memory["id"]}).json()
+    page = org.signed_in("compliance").get(f"/receipts/{receipt['id']}").text
+    name = f"receipt-{receipt['id']}.json"
+    assert f'download="{name}"' in page
+    assert f"memoryhub receipt verify {name} --key {receipt['public_key']}" in page
