@@ -17,7 +17,10 @@ document.addEventListener("keydown", (event) => {
   if (!control?.checkVisibility() || document.querySelector("main .htmx-request")) return;
   event.preventDefault();
   control.matches("textarea") ? control.focus() : control.click();
-  if (control.matches("summary")) control.parentElement.querySelector("textarea").focus();
+  if (!control.matches("summary")) return;
+  const words = control.parentElement.querySelector("textarea");
+  words.focus();
+  words.setSelectionRange(words.value.length, words.value.length);
 });
 
 function whileTyping(event, field) {

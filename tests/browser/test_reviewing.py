@@ -37,11 +37,11 @@ def test_skipping_editing_giving_a_reason_undoing_and_a_stale_decision(visit, or
     page.keyboard.press("r")
     shows(page, "Has a fish.")
     page.keyboard.press("e")
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.type("Has a rare carp.")
+    page.keyboard.type(" It is a carp.")
     page.keyboard.press("Control+Enter")
     shows(page, "Has a bird.")
-    assert org.agent.contents() == ["Has a rare carp."]
+    expect(page.locator("form.last")).to_contain_text("Edited and approved")
+    assert org.agent.contents() == ["Has a fish. It is a carp."]
     assert org.reviewer.listed("reviews?status=rejected")[0]["decision"]["note"] == "Only a rumour"
 
     page.keyboard.press("u")
