@@ -65,7 +65,8 @@ class Command(DatabaseCommand):
         say(f"Found: {_listed(run.found)}")
         if control.restores(run):
             say("The organization was empty, so the export is copied as it is.")
-        say(f"Result: {_listed(run.outcomes | {'skipped': run.skipped})}")
+        if run.stage != ImportStage.PREVIEW:
+            say(f"Result: {_listed(run.outcomes | {'skipped': run.skipped})}")
         if waiting := control.extractions_waiting(run):
             say(f"{waiting} extractions wait for the language model. `memoryhub serve` retries.")
 
@@ -83,7 +84,7 @@ def _see_through(operator: Actor, run: Import) -> Import:
 
 @contextmanager
 def _progress(label: str) -> Iterator[Watcher]:
-    with tqdm(desc=label, total=1_000, bar_format=BAR, leave=False) as bar:
+    with tqdm(desc=label, total=1_000, bar_format=BAR, leave=False, disable=None) as bar:
         yield lambda share: bar.update(int(1_000 * share) - bar.n)
 
 

@@ -179,7 +179,7 @@ def test_a_refused_upload_names_its_field_and_leaves_nothing(org, monkeypatch, f
     assert (org.admin.listed("imports"), stored_files(org)) == ([], b"")
 
 
-def test_the_command_has_a_dry_run_and_needs_no_worker(org, monkeypatch, tmp_path):
+def test_the_command_has_a_dry_run_and_needs_no_worker(org, monkeypatch, tmp_path, capsys):
     monkeypatch.setattr(database, "ready", nullcontext)
     (file := tmp_path / "notes.csv").write_text("content,importance\nLikes tea.,\nBad.,700\n")
 
@@ -188,8 +188,10 @@ def test_the_command_has_a_dry_run_and_needs_no_worker(org, monkeypatch, tmp_pat
         call_command("import", str(file), *where, *options, stdout=output, stderr=io.StringIO())
         return output.getvalue()
 
-    assert "Skipped row 3: importance" in run("--dry-run")
+    preview = run("--dry-run")
+    assert ("Skipped row 3: importance" in preview, "Result" in preview) == (True, False)
     assert (org.admin.listed("imports"), stored_files(org)) == ([], b"")
     assert "Result: created 1, skipped 1" in run()
     assert "Result: known 1, skipped 1" in run()
+    assert "Reading" not in capsys.readouterr().err  # no progress bar without a terminal
     assert org.agent.contents() == ["Likes tea."]
