@@ -64,3 +64,11 @@ def test_the_command_beside_a_receipt_names_the_file_that_is_downloaded(org):
     name = f"receipt-{receipt['id']}.json"
     assert f'download="{name}"' in page
     assert f"memoryhub receipt verify {name} --key {receipt['public_key']}" in page
+
+
+def test_a_trace_says_why_the_gate_let_each_version_in(org):
+    org.agent.write("Likes tea.", key="drink")
+    memory = org.agent.write("Likes coffee.", key="drink")
+    page = org.signed_in("compliance").get(f"/memories/{memory['id']}").text
+    assert "Accepted it: enough confidence, and no conflict" in page
+    assert "Let it replace v1: a newer value for the same attribute, with enough confidence" in page
