@@ -34,11 +34,13 @@ def measure(agent: Actor, text: str) -> dict[str, dict[str, float]]:
     things = Things(Filled(agent), BIG, text)
     things.conversation(namespace="default", session_id="1")
     things.prepare_for("POST evaluation-cases")
-    figures = {call: _median(partial(_prepared, things, call)) for call in API}
+    figures, crowded = {}, [each["id"] for each in things.org.admin.listed("webhooks")]
+    for call in API:
+        figures[call] = _median(partial(_prepared, things, call))
+        things.disconnect(sparing=crowded)
     for path in UNFILTERED:
         send = partial(things.org.admin.call, "GET", path)
         figures[f"GET {path}, of everybody"] = _median(lambda send=send: send)
-    things.disconnect()
     return figures
 
 

@@ -165,11 +165,12 @@ class Things:
     def channel(self):
         return self._post("channels", CHANNEL)
 
-    def disconnect(self):
+    def disconnect(self, sparing=()):
         """Leaves nothing for a worker to send. An organization may have only a few of these."""
         for kind in ("webhooks", "channels"):
             for each in self.org.admin.listed(kind):
-                self.org.admin.ok("DELETE", f"{kind}/{each['id']}")
+                if each["id"] not in sparing:
+                    self.org.admin.ok("DELETE", f"{kind}/{each['id']}")
 
     def _write(self, **fields):
         place = {"owner_id": self.owner, "namespace": self.namespace, "key": unique()}
