@@ -19,6 +19,8 @@ from django.core.files.storage import Storage, storages
 from audit.numbered_files import NumberedFiles
 from memories.errors import SetupError
 
+#: The kind of a line that says that a legal hold was placed.
+HOLD = "hold"
 #: The kind of a line that says that the last hold on an owner was lifted.
 RELEASE = "release"
 #: The kind of a line that says that imported files were removed.

@@ -38,7 +38,9 @@ def place_hold(actor: Actor, external_id: str, matter: str) -> LegalHold:
     access.require(actor, Permission.ANSWER_OWNERS)
     with tenant(actor.organization_id):
         owner = shelves.find_owner_or_speaker(actor.organization_id, external_id)
-        return hold(actor, owner, Screen(Policy()).text(matter, "matter"))
+        placed = hold(actor, owner, Screen(Policy()).text(matter, "matter"))
+        ledger.note(actor.organization_id, placed.id, ledger.HOLD, {}, [owner.id])
+        return placed
 
 
 def hold(actor: Actor, owner: Owner, matter: str, hold_id: UUID | None = None) -> LegalHold:

@@ -1,4 +1,4 @@
-"""Erases again, after a restore, what the ledger says was erased."""
+"""Erases again, after a restore, what the ledger says was erased, and renews its legal holds."""
 
 from uuid import UUID
 
@@ -19,10 +19,20 @@ REPLAYED = "(from the erasure ledger)"
 def replay_ledger() -> int:
     """Says how many of its erasures had anything left to erase. No server may be running."""
     organizations, count = set(Organization.objects.values_list("id", flat=True)), 0
+    unlifted: dict[str, ledger.Line] = {}
     for _number, line in ledger.read(ledger.storage()):
-        if line.get("organization") in organizations and "plan" in line:
-            with tenant(line["organization"]):
-                count += _replay(Actor.operator(line["organization"]), line)
+        if line.get("organization") not in organizations or "plan" not in line:
+            continue
+        if line["kind"] == ledger.HOLD:
+            unlifted[line["holds"][0]] = line
+            continue
+        if line["kind"] == ledger.RELEASE:
+            unlifted.pop(line["plan"]["owners"][0], None)
+        with tenant(line["organization"]):
+            count += _replay(Actor.operator(line["organization"]), line)
+    for line in unlifted.values():
+        with tenant(line["organization"]):
+            _hold(Actor.operator(line["organization"]), line)
     return count
 
 
@@ -62,7 +72,7 @@ def _remove_uploads(actor: Actor, line: ledger.Line) -> None:
 
 def _hold(actor: Actor, line: ledger.Line) -> None:
     for n, owner in enumerate(Owner.objects.filter(id__in=line["holds"], on_hold=False)):
-        # Its id dates it to the erasure, so that only a later release ends it.
+        # Its id dates it to the line, so that only a later release ends it.
         legal_holds.hold(actor, owner, REPLAYED, UUID(int=UUID(line["id"]).int - n))
 
 

@@ -108,3 +108,13 @@ def test_a_hold_that_a_replay_brought_back_outlasts_the_next_restore(org, word):
     assert org.compliance.ok("GET", f"erasures/{receipt['id']}")["status"] == "deferred"
     assert "memories_version" in tables_holding(word)
     assert org.agent.contents() == ["Likes tea."]
+
+
+def test_a_hold_placed_since_the_backup_comes_back_unless_it_was_lifted(org, word):
+    converse(org, word)
+    with lost_in_a_restore():
+        lift(org, org.compliance.ok("POST", "legal-holds", {"owner_id": "lin"})["id"])
+        place(org)
+    replay_ledger()
+    assert [hold["owner_id"] for hold in org.compliance.listed("legal-holds")] == [OWNER]
+    assert erase(org, owner_id=OWNER)["status"] == "deferred"
