@@ -9,6 +9,7 @@ from django.test import override_settings
 from django.utils import timezone
 
 from audit.actors import Actor
+from memories.actions import seals
 from memories.models import (
     Erasure,
     Import,
@@ -71,6 +72,7 @@ def add(agent: Actor, text: str, memories: int) -> None:
             Contradiction(older=older, newer=newer, found_at=now, **ours)
             for older, newer in zip(active[::10], active[10::10], strict=False)
         )
+    seals.seal(org.operator)
 
 
 def _like(original: Model, **changed: Any) -> Model:

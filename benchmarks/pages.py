@@ -2,11 +2,10 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import chain, cycle, islice
+from itertools import chain, count, cycle, islice
 from statistics import median
 from typing import Any
 from unittest.mock import patch
@@ -145,18 +144,17 @@ def measure(visit: Callable[[], Any], times: int = 5) -> dict[str, float]:
 
 def timed(request: Callable[[], Any]) -> tuple[float, int]:
     """Its seconds up to the last byte, and its number of queries."""
-    with _counting() as queries:
+    execute, queries = psycopg.Cursor.execute, count()
+
+    def counted(*arguments: Any, **options: Any) -> Any:
+        next(queries)
+        return execute(*arguments, **options)
+
+    with patch.object(psycopg.Cursor, "execute", counted):
         started = time.perf_counter()
         response = request()
         for _chunk in response:
             pass
         seconds = time.perf_counter() - started
     assert response.status_code < 300, (response.request["PATH_INFO"], response.content[:500])
-    return seconds, queries.call_count
-
-
-@contextmanager
-def _counting() -> Iterator[Any]:
-    execute = psycopg.Cursor.execute
-    with patch.object(psycopg.Cursor, "execute", autospec=True, side_effect=execute) as counted:
-        yield counted
+    return seconds, next(queries)

@@ -28,7 +28,8 @@ UPSETTING = {
 UNFILTERED = ("memories", "jobs")
 
 
-@override_settings(ALLOWED_HOSTS=["testserver"])
+# Each request has a client of its own, which would otherwise first list every static file.
+@override_settings(ALLOWED_HOSTS=["testserver"], WHITENOISE_AUTOREFRESH=True)
 def measure(agent: Actor, text: str) -> dict[str, dict[str, float]]:
     """Fails unless every operation succeeds. It embeds new texts, so it needs the model itself."""
     things = Things(Filled(agent), BIG, text)

@@ -34,6 +34,7 @@ from memories import sql
 from memories.evaluation.scoring import evaluate
 from memories.evaluation.sets import read_sets
 from memories.providers import embeddings
+from memoryhub.runtime.startup import loading
 
 OURS, HTTP, LANGGRAPH, MEM0 = "memoryhub", "memoryhub over HTTP", "LangGraph", "mem0"
 PEERS = {LANGGRAPH: "langgraph", MEM0: "mem0"}
@@ -122,7 +123,8 @@ class Run:
             agent = self._filled(size)
             crowd.add(agent, query, size)
             speed.settle("memoryhub")
-            visits = pages.visits(agent, query)
+            with loading():  # as a web process does with what it starts with
+                visits = pages.visits(agent, query)
             self.results |= {
                 f"pages_{size}": {path: pages.measure(visit) for path, visit in visits.items()},
                 f"routes_{size}": routes.measure(agent, query),

@@ -10,6 +10,8 @@ from memories import sql
 SETTING = "memoryhub.organization"
 
 _ENTER = f"SELECT set_config('{SETTING}', %s, true)"
+# Ids follow time, so a merge join that expects to stop early walks a whole table for one new row.
+_ENTER_TO_BROWSE = f"{_ENTER}, set_config('enable_mergejoin', 'off', true)"
 _ENTER_BY_INDEX = f"""{_ENTER},
     set_config('plan_cache_mode', 'force_generic_plan', true),
     set_config('enable_seqscan', 'off', true)
@@ -29,5 +31,6 @@ def tenant(
     with transaction.atomic():
         if snapshot:
             sql.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        sql.run(_ENTER_BY_INDEX if by_index else _ENTER, [str(organization_id)])
+        enter = _ENTER_BY_INDEX if by_index else _ENTER_TO_BROWSE if snapshot else _ENTER
+        sql.run(enter, [str(organization_id)])
         yield

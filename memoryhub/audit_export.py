@@ -3,10 +3,13 @@
 import csv
 import io
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
+from uuid import UUID
 
 import orjson
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from django.http import StreamingHttpResponse
 
 from audit import log
@@ -29,11 +32,16 @@ COLUMNS = (
 )
 TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl"}
 
-_STORED = [f.attname for f in Entry._meta.concrete_fields if f.attname != "organization_id"]
+_text = partial(Cast, output_field=TextField())
+#: `COLUMNS` without the actor's name. Ids come as text, since parsing them took most of the time.
+_STORED = (
+    *("id", "at", "event", "actor_kind", _text("actor_id"), _text("owner_ref"), "namespace_id"),
+    *(_text("memory_id"), "version", _text("details")),
+)
 # A spreadsheet would run a cell that starts with one of these.
 _FORMULA = tuple("=+-@\t\r\n＝＋－＠")
 
-Rows = list[dict[str, Any]]
+Rows = list[tuple[Any, ...]]
 
 
 def export_log(actor: Actor, filters: Mapping[str, Any], kind: str) -> StreamingHttpResponse:
@@ -61,19 +69,19 @@ def _chunks(actor: Actor, entries: QuerySet[Entry]) -> Iterator[Rows]:
     last, directory = 0, Directory(actor)
     while True:
         with tenant(actor.organization_id):
-            if not (rows := list(entries.filter(id__gt=last).values(*_STORED)[:CHUNK])):
+            if not (rows := list(entries.filter(id__gt=last).values_list(*_STORED)[:CHUNK])):
                 return
-            names = directory.names(r["actor_id"] for r in rows if r["actor_kind"] != "owner")
-            for row in rows:
-                row["actor_name"] = names.get(row["actor_id"])
-                row["namespace"] = directory.namespaces.get(row["namespace_id"])
-        last = rows[-1]["id"]
-        yield [{column: row[column] for column in COLUMNS} for row in rows]
+            known = directory.names(map(UUID, {r[4] for r in rows if r[4] and r[3] != "owner"}))
+            names = {str(id): name for id, name in known.items()}
+            spaces = directory.namespaces
+        last = rows[-1][0]
+        yield [(*row[:5], names.get(row[4]), row[5], spaces.get(row[6]), *row[7:]) for row in rows]
 
 
 def _as_lines(chunks: Iterator[Rows]) -> Iterator[bytes]:
     for rows in chunks:
-        yield b"".join([orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows])
+        entries = (zip(COLUMNS, (*row[:-1], orjson.loads(row[-1])), strict=True) for row in rows)
+        yield b"".join([orjson.dumps(dict(e), option=orjson.OPT_APPEND_NEWLINE) for e in entries])
 
 
 def _as_csv(chunks: Iterator[Rows]) -> Iterator[bytes]:
@@ -81,15 +89,14 @@ def _as_csv(chunks: Iterator[Rows]) -> Iterator[bytes]:
     yield (",".join(COLUMNS) + "\r\n").encode("utf-8-sig")
     for rows in chunks:
         text = io.StringIO()
-        writer = csv.writer(text, quoting=csv.QUOTE_ALL)
-        for row in rows:
-            row |= {"at": row["at"].isoformat(), "details": orjson.dumps(row["details"]).decode()}
-            writer.writerow(map(_inert, row.values()))
+        # Only an actor's name is free text. All else is an id, a code, a slug or a JSON object.
+        csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
+            (id, at.isoformat(), event, kind, actor, _inert(name), *rest)
+            for id, at, event, kind, actor, name, *rest in rows
+        )
         yield text.getvalue().encode()
 
 
-def _inert(cell: Any) -> Any:
-    runs = isinstance(cell, str) and (
-        cell.startswith(_FORMULA) or cell.lstrip().startswith(_FORMULA)
-    )
+def _inert(cell: str | None) -> str | None:
+    runs = cell and (cell.startswith(_FORMULA) or cell.lstrip().startswith(_FORMULA))
     return f"'{cell}" if runs else cell

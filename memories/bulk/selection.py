@@ -3,6 +3,7 @@ from datetime import datetime
 from typing import Self
 from uuid import UUID
 
+from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from pydantic import model_validator
@@ -86,6 +87,12 @@ class Preview:
     sample: list[Version]
 
 
+class _Newest(ArrayAgg):
+    """The sample's ids, from the scan that counts."""
+
+    template = f"(array_agg(%(expressions)s ORDER BY %(expressions)s DESC))[:{SAMPLE}]"
+
+
 def preview(actor: Actor, selection: Selection) -> Preview:
     now = timezone.now()
     found = chosen(actor, selection, now)
@@ -95,8 +102,10 @@ def preview(actor: Actor, selection: Selection) -> Preview:
         active=Count("id", filter=Q(status=Status.ACTIVE)),
         held=Count("id", filter=Q(status__in=UNDECIDED)),
         history=Count("id", filter=Q(status__in=[Status.SUPERSEDED, Status.HISTORICAL])),
+        newest=_Newest("id"),
     )
-    return Preview(now, **counts, sample=list(found.order_by("-id")[:SAMPLE]))
+    sample = found.filter(id__in=counts.pop("newest") or []).order_by("-id")
+    return Preview(now, **counts, sample=list(sample))
 
 
 def chosen(actor: Actor, selection: Selection, written_by: datetime) -> QuerySet[Version]:

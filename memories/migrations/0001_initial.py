@@ -422,6 +422,14 @@ class Migration(migrations.Migration):
                         fields=["shelf"],
                         name="version_unconfirmed",
                     ),
+                    models.Index(
+                        condition=models.Q(
+                            models.Q(("sensitive", []), _negated=True),
+                            models.Q(("key", ""), _negated=True),
+                        ),
+                        fields=["shelf", "id"],
+                        name="version_sensitive",
+                    ),
                     models.Index(fields=["fingerprint"], name="version_repeats"),
                     models.Index(
                         condition=models.Q(("status", "held")),

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 from enum import IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -32,9 +32,17 @@ def has_status(status: str, prefix: str = "") -> Q:
     return marked & ~past if status in LIVE else marked
 
 
+class _Like(models.Lookup):
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, params = self.process_lhs(compiler, connection)
+        pattern, more = self.process_rhs(compiler, connection)
+        return f"{column} LIKE {pattern}", [*params, *more]
+
+
 def key_like(pattern: str) -> Q:
     """`*` matches anything."""
-    return Q(key__regex="^" + ".*".join(map(re.escape, pattern.split("*"))) + "$") & ~Q(key="")
+    literal = re.sub(r"[\\%_]", r"\\\g<0>", pattern)
+    return Q(_Like(models.F("key"), literal.replace("*", "%"))) & ~Q(key="")
 
 
 class QueueRank(IntEnum):
@@ -145,6 +153,11 @@ class Version(TenantModel):
             models.Index(fields=["shelf", "revision"], name="version_changes"),
             models.Index(
                 fields=["shelf"], name="version_unconfirmed", condition=Q(unconfirmed=True)
+            ),
+            models.Index(
+                fields=["shelf", "id"],
+                name="version_sensitive",
+                condition=~Q(sensitive=[]) & ~Q(key=""),
             ),
             models.Index(fields=["fingerprint"], name="version_repeats"),
             models.Index(

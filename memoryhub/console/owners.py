@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -14,7 +14,7 @@ from memories import access, browse, labels
 from memories.access import Permission
 from memories.actions.export import export_owner
 from memories.actions.owners import set_paused
-from memories.models import SubjectRequest
+from memories.models import Memory, SubjectRequest
 from memories.models.memory import has_status
 from memories.pages import (
     json_download,
@@ -48,13 +48,16 @@ def find(request: HttpRequest, actor: Actor) -> HttpResponse:
 def show(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     owner = browse.owner(actor, id)
     theirs = browse.memories(actor).filter(shelf__owner=owner)
-    by_status = access.memories(actor).filter(shelf__owner=owner).values_list("current__status")
-    counts = dict(by_status.annotate(Count("id")))
+    versions = access.versions(actor).filter(shelf__owner=owner)
+    # An active version is its memory's current one, which spares most of the lookups.
+    is_current = Exists(Memory.objects.filter(id=OuterRef("memory"), current=OuterRef("id")))
+    currents = versions.filter(Q(status=Status.ACTIVE) | is_current)
+    counts = dict(currents.values_list("status").annotate(Count("id")))
     status = request.GET.get("status", "")
     status = status if status in labels.STATUSES else Status.ACTIVE
     ids: Any
     if status == Status.ACTIVE:  # by far the longest list, and one that needs no join
-        active = access.versions(actor).filter(has_status(status), shelf__owner=owner)
+        active = versions.filter(has_status(status))
         ids = active.order_by("-memory_id").values_list("memory_id", flat=True)
     else:
         ids = browse.with_status(theirs, status).values_list("id", flat=True)

@@ -11,6 +11,7 @@ from memories.models.memory import has_status
 from memories.rules.vocabulary import Status
 from review.models import Contradiction
 
+_BESIDE = ("sources", "shelf__owner", "shelf__namespace")
 _STATES = {
     "pending": Q(decision="")
     & has_status(Status.ACTIVE, "older__")
@@ -37,8 +38,9 @@ def contradictions(actor: Actor) -> QuerySet[Contradiction]:
     for side in ("older", "newer"):
         found = (
             found.filter(access.within_reach(actor, f"{side}__shelf"))
-            .select_related(f"{side}__shelf__owner", f"{side}__shelf__namespace")
-            .prefetch_related(f"{side}__sources")
+            .select_related(f"{side}__shelf")
+            # Not joined: planning ten tables takes longer than these queries do.
+            .prefetch_related(*(f"{side}__{each}" for each in _BESIDE))
         )
     return found.order_by("id")
 

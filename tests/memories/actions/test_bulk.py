@@ -157,3 +157,10 @@ def test_the_screen_chooses_by_attributes_and_keeps_only_impersonal_filters(org)
     assert org.agent.contents() == ["Rows."]
     assert all(f"<strong>{value}</strong>" in page for value in ("default", "2020-01-02 03:04"))
     assert org.compliance.listed("bulk")[0]["criteria"]["attributes"] is None
+
+
+def test_only_a_star_is_special_in_a_key(org):
+    org.agent.write_all({"content": key, "key": key} for key in ("a_b.1", "axb.1", "a%b.1"))
+    org.in_bulk("retire", key="a_b.*")
+    org.in_bulk("retire", key="a%.1")
+    assert org.agent.contents() == ["a%b.1", "axb.1"]

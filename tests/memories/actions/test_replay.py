@@ -116,5 +116,5 @@ def test_a_hold_placed_since_the_backup_comes_back_unless_it_was_lifted(org, wor
         lift(org, org.compliance.ok("POST", "legal-holds", {"owner_id": "lin"})["id"])
         place(org)
     replay_ledger()
-    assert [hold["owner_id"] for hold in org.compliance.listed("legal-holds")] == [OWNER]
-    assert erase(org, owner_id=OWNER)["status"] == "deferred"
+    assert [hold["owner_id"] for hold in org.admin.listed("legal-holds")] == [OWNER]
+    assert org.admin.status("POST", "erasures", {"owner_id": OWNER}) == 202
