@@ -25,11 +25,11 @@ def milliseconds(seconds: Iterable[float]) -> Timings:
 
 
 def interleave(
-    systems: dict[str, System],
+    systems: dict[Any, System],
     turns: Sequence[Any],
-    operation: Callable[[str, Any], Any],
+    operation: Callable[[Any, Any], Any],
     each: int = ROUND,
-) -> dict[str, list[float]]:
+) -> dict[Any, list[float]]:
     """The systems take turns in rounds, so that a slow spell of the machine falls on them all."""
     rng, seconds = random.Random(0), {name: [] for name in systems}
     for start in tqdm(range(0, len(turns), each), leave=False):

@@ -30,15 +30,16 @@ _COPIED: dict[type[Model], dict[str, str]] = {
 
 class Population:
     def __init__(self, agent: Actor, rng: Random) -> None:
-        self.owners, self._rng = ORIGINALS, rng
+        self.owners = ORIGINALS
         writes = [
-            write(n, _name(n % ORIGINALS), texts.statement(rng)) | {"memory_type": "event"}
+            write(n, owner_name(n % ORIGINALS), texts.statement(rng)) | {"memory_type": "event"}
             for n in range(ORIGINALS * OWNER_SIZE)
         ]
         InProcess(agent).write(writes)
         with connections["admin"].cursor() as cursor:
+            cursor.execute("CREATE SCHEMA originals")
             for table in (model._meta.db_table for model in _COPIED):
-                cursor.execute(f"CREATE TEMPORARY TABLE original_{table} AS TABLE {table}")
+                cursor.execute(f"CREATE TABLE originals.{table} AS TABLE {table}")
 
     def grow(self, owners: int) -> None:
         copies = [self.owners // ORIGINALS, owners // ORIGINALS - 1]
@@ -50,16 +51,13 @@ class Population:
         settle("memoryhub")
 
     def anybody(self, rng: Random) -> str:
-        return _name(rng.randrange(self.owners))
-
-    def everybody(self) -> list[str]:
-        return [_name(n) for n in self._rng.sample(range(self.owners), self.owners)]
+        return owner_name(rng.randrange(self.owners))
 
     def memories(self) -> int:
         return Version.objects.using("admin").filter(status="active").count()
 
 
-def _name(number: int) -> str:
+def owner_name(number: int) -> str:
     return f"owner{number % ORIGINALS}-{number // ORIGINALS}"
 
 
@@ -73,5 +71,5 @@ def _copying(model: type[Model], changed: dict[str, str]) -> str:
     ]
     return f"""
         INSERT INTO {table} ({", ".join(columns)}) SELECT {", ".join(values)}
-        FROM (SELECT *, generate_series(%s, %s) AS copy FROM original_{table}) original
+        FROM (SELECT *, generate_series(%s, %s) AS copy FROM originals.{table}) original
     """
