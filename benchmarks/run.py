@@ -34,6 +34,7 @@ from memories import sql
 from memories.evaluation.scoring import evaluate
 from memories.evaluation.sets import read_sets
 from memories.providers import embeddings
+from memories.recall import cache
 from memoryhub.runtime.startup import loading
 
 OURS, HTTP, LANGGRAPH, MEM0 = "memoryhub", "memoryhub over HTTP", "LangGraph", "mem0"
@@ -99,6 +100,7 @@ class Run:
         exact = situations.true_nearest(new_tenant("exact")[0], corpus, self.vectors)
         reader, reader_secret = situations.share_a_library(self.agent, corpus, self.vectors)
         turns, shared = len(corpus.queries), "with a shared namespace of 100000"
+        cache.clear()  # writing the library has cached it
         times[f"{shared}, first recall"] = situations.repeated(InProcess(reader), corpus, "100", 1)
         times[shared] = situations.repeated(InProcess(reader), corpus, "100", turns)
 
