@@ -1,19 +1,16 @@
 """Erasing a large owner, and purging all of an organization's memories."""
 
 import time
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import ProcessPoolExecutor
 from datetime import timedelta
 from itertools import cycle, islice
 from multiprocessing import get_context
-from threading import Event
 
 import django
-import psutil
 from django.utils import timezone
 
 from audit.actors import Actor
+from benchmarks.growth import watched
 from memories.actions.erase import erase_owner
 from memories.actions.recall import recall
 from memories.actions.sweep import sweep
@@ -50,32 +47,10 @@ def _expire_and_sweep(organization_id: int) -> dict[str, float]:
         Version.objects.filter(status=Status.ACTIVE).update(expires_at=long_ago)
         before = Memory.objects.count()
 
-    started = time.perf_counter()
-    with _resident_megabytes() as samples:
+    with watched() as figures:
         sweep(Actor.system(organization_id))
         with tenant(organization_id):
             Memory.objects.exclude(removed_at=None).update(removed_at=long_ago)
         sweep(Actor.system(organization_id))
     with tenant(organization_id):
-        return {
-            "memories": before - Memory.objects.count(),
-            "seconds": round(time.perf_counter() - started, 1),
-            "extra_mb": round(max(samples) - samples[0]),
-        }
-
-
-@contextmanager
-def _resident_megabytes() -> Iterator[list[float]]:
-    process, over = psutil.Process(), Event()
-    samples = [process.memory_info().rss / 2**20]
-
-    def watch() -> None:
-        while not over.wait(0.05):
-            samples.append(process.memory_info().rss / 2**20)
-
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(watch)
-        try:
-            yield samples
-        finally:
-            over.set()
+        return {"memories": before - Memory.objects.count(), **figures}

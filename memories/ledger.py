@@ -1,4 +1,4 @@
-"""What has been erased, in opaque ids and outside the database, so that a restore can replay it.
+"""Erasures and legal holds, in opaque ids and outside the database, for a restore to replay.
 
 Each line is a file, numbered one past the last that its writer could see. So a line that was
 written after another sorts after it, whatever the hosts' clocks say, and a lost one leaves a gap.
