@@ -10,7 +10,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import QuerySet
 
-from audit import checkpoint_files, horizon, signing
+from audit import checkpoint_files, pending_entries, signing
 from audit.chain import Checkpoint, Item, Tip, normalized
 from audit.findings import Fault, Problem, Restore, Verification
 from audit.models import Entry, Seal
@@ -49,8 +49,8 @@ class SealedLog:
         with self.transaction():
             if not self._entries().filter(id__gt=self.tip().settled).exists():
                 return
-            drawn = horizon.last_drawn()
-        settled = horizon.settled()
+            drawn = pending_entries.last_drawn()
+        settled = pending_entries.settled()
         while self._seal_some(max(drawn, settled), settled):
             pass
 
@@ -66,7 +66,7 @@ class SealedLog:
             found.unsealed = newer.count()
             newest = newer.order_by("id").last()
             # Asked in this order, an honest entry's id is never beyond the last one drawn.
-            if newest and newest.id > (drawn := horizon.last_drawn()):
+            if newest and newest.id > (drawn := pending_entries.last_drawn()):
                 first = newer.filter(id__gt=drawn).earliest("id")
                 found.add(Problem(Fault.INSERTED, first.id, tip.number + 1))
         return found

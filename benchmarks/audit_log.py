@@ -5,7 +5,7 @@ from tempfile import TemporaryFile
 from audit import sealed_export, signing
 from audit.actors import Actor
 from benchmarks.growth import watched
-from memories.actions import seals
+from memories.actions.compliance import seals
 
 
 def measure(organization_id: int) -> dict[str, dict[str, float]]:

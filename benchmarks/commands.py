@@ -22,7 +22,7 @@ from benchmarks.systems import web_server
 from memories.models import Organization
 from memoryhub import cli
 from review.models import Channel, Webhook
-from review.webhooks.models import WebhookDelivery
+from review.outbound.webhooks.models import WebhookDelivery
 from tests.support.processes import COMMAND, free_port
 from tests.support.things import Things, unique
 from tests.support.transfer import sheet

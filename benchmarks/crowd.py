@@ -9,13 +9,13 @@ from django.test import override_settings
 from django.utils import timezone
 
 from audit.actors import Actor
-from memories.actions import seals
+from memories.actions.compliance import seals
 from memories.models import (
+    BulkChange,
     Erasure,
     Import,
     Job,
     LegalHold,
-    Operation,
     Report,
     Session,
     SubjectRequest,
@@ -23,7 +23,7 @@ from memories.models import (
 )
 from memories.models.base import new_id
 from review.models import Contradiction
-from review.webhooks.models import WebhookDelivery
+from review.outbound.webhooks.models import WebhookDelivery
 from tests.support.cast import Org
 from tests.support.things import Things
 
@@ -45,7 +45,7 @@ def add(agent: Actor, text: str, memories: int) -> None:
         (Erasure, things.erasure, memories // 10, {}),
         (SubjectRequest, things.subject_request, memories // 100, {}),
         (LegalHold, things.legal_hold, memories // 100, {}),
-        (Operation, things.operation, memories // 100, {}),
+        (BulkChange, things.operation, memories // 100, {}),
         (Import, things.imported, memories // 100, {}),
         (Job, things.job, memories // 2, {"status": "done", "run_at": None}),
         (WebhookDelivery, things.delivery, memories, delivered),

@@ -11,14 +11,14 @@ from django.utils import timezone
 
 from audit.actors import Actor
 from benchmarks.growth import watched
-from memories.actions.erase import erase_owner
+from memories.actions.compliance.erase import erase_owner
+from memories.actions.maintenance.sweep import sweep
 from memories.actions.recall import recall
-from memories.actions.sweep import sweep
 from memories.actions.write import write_memories
+from memories.db.tenancy import tenant
 from memories.inputs import MAX_BATCH, Question, Write
 from memories.models import Memory, Version
 from memories.rules.vocabulary import Status
-from memories.tenancy import tenant
 
 
 def erase(agent: Actor, texts: list[str], memories: int) -> dict[str, float]:

@@ -16,16 +16,16 @@ from django.test import Client, override_settings
 
 from audit.actors import Actor, Role
 from benchmarks.crowd import Filled
-from memories.actions.members import add_member
-from memories.actions.messages import add_messages
-from memories.actions.namespaces import create_namespace
-from memories.actions.panel_links import issue_panel_link
+from memories.actions.accounts.members import add_member
+from memories.actions.accounts.namespaces import create_namespace
+from memories.actions.accounts.panel_links import issue_panel_link
+from memories.actions.conversations.messages import add_messages
 from memories.actions.recall import recall
 from memories.actions.write import write_memories
 from memories.figures.tallies import bring_up_to_date
 from memories.inputs import MAX_BATCH, NewMember, NewNamespace, PanelRequest, Question, Write
+from memories.inputs.conversations import Messages
 from memories.models import Owner, Session, Version
-from memories.sessions.inputs import Messages
 from review.models import Webhook
 from tests.promises.routes import PAGES
 from tests.support.things import Things, unique

@@ -30,11 +30,11 @@ from benchmarks import (
 from benchmarks.corpus import Corpus, embed_ahead
 from benchmarks.systems import InProcess, OverHttp, new_tenant, peer, web_server
 from benchmarks.vectors import CachedVectors
-from memories import sql
+from memories.db import sql
 from memories.evaluation.scoring import evaluate
 from memories.evaluation.sets import read_sets
+from memories.index import cache
 from memories.providers import embeddings
-from memories.recall import cache
 from memoryhub.runtime.startup import loading
 
 OURS, HTTP, LANGGRAPH, MEM0 = "memoryhub", "memoryhub over HTTP", "LangGraph", "mem0"

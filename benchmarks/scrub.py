@@ -10,7 +10,7 @@ from django.db import connection
 
 from audit.actors import Actor
 from benchmarks.pages import BIG
-from memories.actions.erase import erase_owner
+from memories.actions.compliance.erase import erase_owner
 from memories.actions.recall import recall
 from memories.actions.write import write_memories
 from memories.inputs import Question, Write

@@ -12,16 +12,16 @@ from benchmarks.corpus import Corpus, write
 from benchmarks.speed import OWNERS, SINGLE_WRITES, WARM_UP, Timings, milliseconds, settle
 from benchmarks.systems import InProcess, System
 from benchmarks.vectors import CachedVectors
-from memories import sql
-from memories.actions.keys import create_key
+from memories.actions.accounts.keys import create_key
+from memories.db import sql
+from memories.db.tenancy import tenant
+from memories.index import cache
 from memories.inputs import NewKey, Question
 from memories.models import Namespace, Shelf
 from memories.providers import embeddings
-from memories.recall import cache
-from memories.recall.reach import read_reach
-from memories.recall.scope import Pool, Scope
+from memories.recall.candidate_rows import CandidateRows, FilteredIndex
+from memories.recall.scope import read_scope
 from memories.recall.similarity import Similarity
-from memories.tenancy import tenant
 
 SHARED, SHARED_SIZE = "library", 100_000
 _NEAREST = """
@@ -65,9 +65,9 @@ def true_nearest(actor: Actor, corpus: Corpus, vectors: CachedVectors) -> dict[s
             InProcess(actor).write([item | {"owner_id": owner} for item in batch])
         agreed = []
         with tenant(actor.organization_id):
-            [shelf] = read_reach(actor, Question(owner_id=owner)).shelves
+            [shelf] = read_scope(actor, Question(owner_id=owner)).shelves
             index = cache.current_index(shelf, embeddings.model_name())
-            scope = Scope.of([Pool(index, index.alive, shelf.policy.weights)])
+            scope = CandidateRows.of([FilteredIndex(index, index.alive, shelf.policy.weights)])
             for vector in vectors.embed(corpus.queries[:50]):
                 nearest = Similarity(vector, scope, spread=1, closely=False).nearest()
                 ours = scope.column("id").take(nearest).tolist()

@@ -19,8 +19,8 @@ from django.db import connections
 from psycopg.conninfo import make_conninfo
 
 from audit.actors import Actor
-from memories.actions.keys import create_key
-from memories.actions.organizations import create_organization
+from memories.actions.accounts.keys import create_key
+from memories.actions.accounts.organizations import create_organization
 from memories.evaluation.scratch import Actions
 from memories.inputs import NewKey, NewOrganization
 from memoryhub.runtime.server import Address

@@ -12,12 +12,12 @@ from time import perf_counter
 from typing import Any, BinaryIO
 
 from audit.actors import Actor
+from memories.actions.accounts.organizations import create_organization
+from memories.actions.export import ExportRequest, export
 from memories.actions.imports import control
 from memories.actions.imports.receive import receive
 from memories.actions.imports.work import work
-from memories.actions.organizations import create_organization
 from memories.inputs import NewOrganization
-from memories.transfer.export import ExportRequest, export
 from memories.transfer.items import Destination
 
 ROWS, CONVERSATIONS = (300, 3_000), (20, 200)

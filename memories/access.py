@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from audit.actors import PROGRAMS, Actor, Role
-from memories import sql
+from memories.db import sql
 from memories.errors import Conflict, Forbidden, NotFound
 from memories.models import Memory, Namespace, Version
 from memories.rules.vocabulary import Status

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.apps import AppConfig
 
-from memories.personal_data import Holding, declare_impersonal, register
+from memories.personal_data import PersonalTable, declare_impersonal, register
 
 
 class MemoriesConfig(AppConfig):
@@ -10,59 +10,59 @@ class MemoriesConfig(AppConfig):
 
     def ready(self) -> None:
         from memories import models
-        from memories.actions.imports.uploads import UploadHolding
+        from memories.actions.imports.uploads import UploadTable
 
         of_version: dict[str, Any] = {
             "owner": "version__shelf__owner_id",
             "memories": ("version__memory_id",),
         }
         register(
-            Holding("owners", models.Owner, owner="id"),
-            Holding("shelves", models.Shelf, owner="owner_id"),
-            Holding("memories", models.Memory, owner="shelf__owner_id", memories=("id",)),
-            Holding(
+            PersonalTable("owners", models.Owner, owner="id"),
+            PersonalTable("shelves", models.Shelf, owner="owner_id"),
+            PersonalTable("memories", models.Memory, owner="shelf__owner_id", memories=("id",)),
+            PersonalTable(
                 "versions",
                 models.Version,
                 owner="shelf__owner_id",
                 memories=("memory_id",),
                 internal=("fingerprint", "revision"),
             ),
-            Holding("sources", models.Source, **of_version),
-            Holding(
+            PersonalTable("sources", models.Source, **of_version),
+            PersonalTable(
                 "index_entries",
                 models.IndexEntry,
                 internal=("analysis", "vector", "session"),
                 **of_version,
             ),
-            Holding("topics", models.Topic, internal=("digest",), **of_version),
-            Holding(
+            PersonalTable("topics", models.Topic, internal=("digest",), **of_version),
+            PersonalTable(
                 "tombstones",
                 models.Tombstone,
                 owner="shelf__owner_id",
                 internal=("fingerprint", "key_digest", "attribute_digests"),
             ),
-            Holding("reports", models.Report, **of_version),
-            Holding(
+            PersonalTable("reports", models.Report, **of_version),
+            PersonalTable(
                 "feedback_queries", models.FeedbackQuery, owner="owner_ref", memories=("memory_id",)
             ),
-            Holding("sessions", models.Session, owner="shelf__owner_id"),
-            Holding(
+            PersonalTable("sessions", models.Session, owner="shelf__owner_id"),
+            PersonalTable(
                 "messages",
                 models.Message,
                 owner="session__shelf__owner_id",
                 internal=("digest", "tokens", "salience"),
             ),
-            Holding("extraction_jobs", models.Job, owner="session__shelf__owner_id"),
-            Holding(
+            PersonalTable("extraction_jobs", models.Job, owner="session__shelf__owner_id"),
+            PersonalTable(
                 "bulk_changes",
-                models.OperationItem,
+                models.BulkChangeItem,
                 owner="memory__shelf__owner_id",
                 memories=("memory_id",),
             ),
-            UploadHolding("uploads", models.Upload, owner="id", internal=("digest", "parts")),
-            UploadHolding("skipped_rows", models.SkippedRow, owner="id"),
-            Holding("legal_holds", models.LegalHold, owner="owner_id"),
-            Holding("panel_links", models.PanelLink, owner="owner_ref", internal=("digest",)),
+            UploadTable("uploads", models.Upload, owner="id", internal=("digest", "parts")),
+            UploadTable("skipped_rows", models.SkippedRow, owner="id"),
+            PersonalTable("legal_holds", models.LegalHold, owner="owner_id"),
+            PersonalTable("panel_links", models.PanelLink, owner="owner_ref", internal=("digest",)),
         )
         declare_impersonal(
             {
@@ -72,7 +72,7 @@ class MemoriesConfig(AppConfig):
                 "memories.Delivery": "ids and times",
                 "memories.IdempotentRequest": "ids, codes and keyed hashes, kept for a day",
                 "memories.ModelUse": "counts",
-                "memories.Operation": "counts and codes",
+                "memories.BulkChange": "counts and codes",
                 "memories.Import": "counts and codes",
                 "memories.Mention": "keyed hashes, which go with their upload",
                 "memories.ImportMark": "keyed hashes",

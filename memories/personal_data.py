@@ -13,7 +13,7 @@ from django.db.models import Model, QuerySet
 
 
 @dataclass(frozen=True)
-class Holding:
+class PersonalTable:
     kind: str
     model: type[Model]
     #: Lookups from a row to the id of its owner, and of each memory that it belongs to.
@@ -44,14 +44,14 @@ class Holding:
 
 
 #: Those furthest from the owner come first, since their lookups go through the others.
-HOLDINGS: list[Holding] = []
+PERSONAL_TABLES: list[PersonalTable] = []
 #: Model labels, each with the reason it holds nothing about an owner but opaque ids.
 IMPERSONAL: dict[str, str] = {}
 
 
-def register(*holdings: Holding) -> None:
-    HOLDINGS.extend(holdings)
-    HOLDINGS.sort(key=lambda holding: -holding.owner.count("__"))
+def register(*tables: PersonalTable) -> None:
+    PERSONAL_TABLES.extend(tables)
+    PERSONAL_TABLES.sort(key=lambda table: -table.owner.count("__"))
 
 
 def declare_impersonal(reasons: dict[str, str]) -> None:
@@ -59,24 +59,24 @@ def declare_impersonal(reasons: dict[str, str]) -> None:
 
 
 def export_owner(owner_ref: UUID) -> dict[str, list[dict[str, Any]]]:
-    return {holding.kind: holding.export(owner_ref) for holding in reversed(HOLDINGS)}
+    return {table.kind: table.export(owner_ref) for table in reversed(PERSONAL_TABLES)}
 
 
 def erase_owner(owner_ref: UUID) -> Counter[str]:
-    return _erase(lambda holding: [holding.owner], [owner_ref])
+    return _erase(lambda table: [table.owner], [owner_ref])
 
 
 def erase_memories(ids: Collection[UUID]) -> Counter[str]:
-    return _erase(lambda holding: holding.memories, ids)
+    return _erase(lambda table: table.memories, ids)
 
 
 def erase_versions(ids: Collection[UUID]) -> Counter[str]:
-    return _erase(lambda holding: holding.versions, ids)
+    return _erase(lambda table: table.versions, ids)
 
 
-def _erase(lookups: Callable[[Holding], Iterable[str]], ids: Collection[Any]) -> Counter[str]:
+def _erase(lookups: Callable[[PersonalTable], Iterable[str]], ids: Collection[Any]) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for holding in HOLDINGS if ids else ():
-        for lookup in lookups(holding):
-            counts[holding.kind] += holding.rows(**{f"{lookup}__in": ids}).delete()[0]
+    for table in PERSONAL_TABLES if ids else ():
+        for lookup in lookups(table):
+            counts[table.kind] += table.rows(**{f"{lookup}__in": ids}).delete()[0]
     return counts

@@ -8,20 +8,14 @@ from uuid import UUID
 from django.core.management import call_command
 
 from audit.actors import Actor
-from memories.actions import (
-    ageing,
-    attempts,
-    bulk,
-    jobs,
-    password_mail,
-    reembed,
-    retention,
-    seals,
-    usage,
-)
-from memories.actions import sweep as housekeeping
+from memories.actions.accounts import attempts, password_mail
+from memories.actions.bulk import bulk_changes
+from memories.actions.compliance import seals
+from memories.actions.conversations import jobs
+from memories.actions.conversations.summarize import catch_up_summary
 from memories.actions.imports import work as imports
-from memories.actions.summarize import catch_up_summary
+from memories.actions.maintenance import ageing, reembed, retention, usage
+from memories.actions.maintenance import sweep as housekeeping
 from memories.figures import tallies
 from memories.models import Organization
 
@@ -52,7 +46,7 @@ def run_due_jobs() -> None:
 
 
 def resume_bulk_changes() -> None:
-    for_each_organization(partial(bulk.resume, seconds=SECONDS))
+    for_each_organization(partial(bulk_changes.resume, seconds=SECONDS))
 
 
 def run_import(organization_id: int, import_id: UUID) -> None:

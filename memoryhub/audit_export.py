@@ -19,11 +19,11 @@ from audit.models import Entry
 from audit.search import EntryFilter
 from memories import access
 from memories.access import Permission
-from memories.actions.seals import export_sealed
-from memories.directory import Directory
+from memories.actions.compliance.seals import export_sealed
+from memories.actions.directory import Directory
+from memories.db.tenancy import tenant
 from memories.errors import Invalid
-from memories.pages import attachment
-from memories.tenancy import tenant
+from memories.ui.pages import attachment
 
 CHUNK = 5_000
 COLUMNS = (

@@ -5,9 +5,9 @@ from uuid import UUID
 from django.http import FileResponse, StreamingHttpResponse
 
 from audit.actors import Actor
+from memories.actions.export import ExportRequest, export
 from memories.actions.imports.control import open_file
-from memories.pages import attachment
-from memories.transfer.export import ExportRequest, export
+from memories.ui.pages import attachment
 
 JSON_LINES, BYTES = "application/jsonl", "application/octet-stream"
 

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from memories.errors import Forbidden, Invalid, NotFound, Refusal, TooLarge
-from memories.pages import refusal_page
+from memories.ui.pages import refusal_page
 from memoryhub.api.problems import problem_response
 
 

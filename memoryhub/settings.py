@@ -29,7 +29,7 @@ if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
-SESSION_ENGINE = "memoryhub.sessions"
+SESSION_ENGINE = "memoryhub.browser_sessions"
 SESSION_COOKIE_NAME = "memoryhub_session"
 SESSION_COOKIE_AGE = 12 * 3600
 CSRF_COOKIE_NAME = "memoryhub_csrf"
@@ -142,10 +142,10 @@ LOGIN_REDIRECT_URL = "home"
 
 OIDC: Any = None
 if env.any_of("OIDC_"):
-    from memoryhub.sign_on.configuration import read_sign_on
+    from memoryhub.sso.configuration import read_sign_on
 
     OIDC = read_sign_on(env)
-    INSTALLED_APPS += ["memoryhub.sign_on.apps.Account", "memoryhub.sign_on.apps.SocialAccount"]
+    INSTALLED_APPS += ["memoryhub.sso.apps.Account", "memoryhub.sso.apps.SocialAccount"]
     MIGRATION_MODULES = {"account": None, "socialaccount": None}
 
 # A wheel carries templates and static files inside the package; a checkout has them beside it.

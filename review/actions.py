@@ -11,15 +11,16 @@ from audit.actors import Actor
 from audit.events import Event
 from memories import access, personal_data
 from memories.access import Permission
-from memories.actions import holds, keep_both, shelves
-from memories.actions.admit import accepted
-from memories.actions.proposals import Result
+from memories.actions.decisions import holds, keep_both
+from memories.db.tenancy import tenant
 from memories.errors import Conflict, Refusal
 from memories.inputs import Input
 from memories.rules.fields import Content, Text
 from memories.rules.screen import Screen
 from memories.rules.vocabulary import Status
-from memories.tenancy import tenant
+from memories.writing import shelves
+from memories.writing.admit import accepted
+from memories.writing.proposals import Result
 from review import claims
 from review.contradictions.settle import forget_kept_both, note_kept_both
 from review.models import Decision

@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from memories.personal_data import Holding, declare_impersonal, register
+from memories.personal_data import PersonalTable, declare_impersonal, register
 
 
 class ReviewConfig(AppConfig):
@@ -10,13 +10,13 @@ class ReviewConfig(AppConfig):
         from review.models import Contradiction, Decision
 
         register(
-            Holding(
+            PersonalTable(
                 "review_decisions",
                 Decision,
                 owner="version__shelf__owner_id",
                 memories=("version__memory_id",),
             ),
-            Holding(
+            PersonalTable(
                 "contradictions",
                 Contradiction,
                 owner="older__shelf__owner_id",

@@ -16,14 +16,14 @@ from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.access import Permission
-from memories.actions.reading import note_reading
+from memories.actions.compliance.staff_reads import note_reading
+from memories.db.tenancy import tenant
 from memories.errors import Conflict
 from memories.evaluation import feedback
 from memories.evaluation.replay import Conversation, Script
 from memories.evaluation.sets import CONVERSATIONS, MEMORIES, QUESTIONS, EvaluationSet, Row
 from memories.models import Source
 from memories.rules.vocabulary import Origin, Reason, Status
-from memories.tenancy import tenant
 from review.models import Decision
 
 NAME = "reviews"
@@ -85,14 +85,14 @@ def _lines(rows: Sequence[Row]) -> str:
 def _decisions() -> list[Decision]:
     """Those that still stand, on memories that nobody has asked us to forget."""
     spoken = Source.objects.filter(origin__in=[Origin.STATED, Origin.INFERRED]).exclude(text="")
-    standing = Decision.objects.filter(
+    in_force = Decision.objects.filter(
         Q(approved=True) | Q(version__status=Status.REJECTED),
         undone_at=None,
         version__memory__removed_at=None,
         version__shelf__owner__isnull=False,
         version__shelf__withheld=False,
     )
-    with_words = standing.select_related("version__shelf").prefetch_related(
+    with_words = in_force.select_related("version__shelf").prefetch_related(
         Prefetch("version__sources", spoken)
     )
     return list(with_words.order_by("-id")[: feedback.MOST_CASES])

@@ -9,12 +9,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.actors import Actor
-from memories import access, sql
+from memories import access
 from memories.access import Permission
-from memories.actions import holds
+from memories.actions.decisions import holds
+from memories.db import sql
+from memories.db.tenancy import tenant
 from memories.errors import Conflict
 from memories.models import Version
-from memories.tenancy import tenant
 from review import queue
 from review.models import Claim
 

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from memories.models import Version
-from memories.veil import HIDDEN, as_text
+from memories.ui.redaction import HIDDEN, as_text
 
 _TOKEN = re.compile(rf"{HIDDEN}|[A-Za-zÀ-ɏ]+|\d+(?:[.,]\d+)*|\s+|.")
 

@@ -6,8 +6,8 @@ from audit.actors import ActorKind
 from memories.models import Version
 from memories.models.base import TenantModel, new_id
 from memories.rules.vocabulary import Status
-from review.notifications.models import Channel as Channel
-from review.webhooks.models import Webhook as Webhook
+from review.outbound.reminders.models import Channel as Channel
+from review.outbound.webhooks.models import Webhook as Webhook
 
 
 class Decision(TenantModel):

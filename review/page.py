@@ -12,14 +12,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.actors import Actor
-from memories import access, keyset
-from memories.actions import keep_both
-from memories.actions.reading import note_reading
-from memories.directory import Directory
+from memories import access
+from memories.actions.compliance.staff_reads import note_reading
+from memories.actions.decisions import keep_both
+from memories.actions.directory import Directory
+from memories.db import keyset
 from memories.models import Version
-from memories.pages import page_of_rows, render_about, reveals
-from memories.recall.log import days_used
-from memories.sessions.excerpt import excerpt
+from memories.ui.excerpt import excerpt
+from memories.ui.pages import page_of_rows, render_about, reveals
+from memories.writing.heavy_use import days_used
 from review import claims, queue
 from review.diff import compared
 from review.models import Decision

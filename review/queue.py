@@ -15,10 +15,10 @@ from django.utils.translation import gettext_lazy as _
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
-from memories.labels import REASONS
 from memories.models import Version
 from memories.models.memory import has_status
 from memories.rules.vocabulary import Status
+from memories.ui.labels import REASONS
 from review.models import Claim, Decision
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django_htmx.http import push_url
 
 from memories.errors import Conflict, Forbidden, Invalid
-from memories.pages import content_error, posted_text
+from memories.ui.pages import content_error, posted_text
 
 
 def settle_or_explain(

@@ -5,8 +5,8 @@ from audit.actors import Actor
 from memories.tasks import SECONDS, for_each_organization
 from review import claims
 from review.contradictions import find
-from review.notifications import sending as notifications
-from review.webhooks import events, sending
+from review.outbound.reminders import sending as notifications
+from review.outbound.webhooks import events, sending
 
 
 def find_contradictions() -> None:

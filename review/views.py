@@ -11,7 +11,7 @@ from django_htmx.http import push_url
 from audit.actors import Actor
 from memories.access import Permission
 from memories.errors import Conflict, Forbidden, Invalid, Refusal
-from memories.pages import content_error, posted_ids, posted_text, revealable, staff_page
+from memories.ui.pages import content_error, posted_ids, posted_text, revealable, staff_page
 from review import actions, queue
 from review.page import following, render_queue
 

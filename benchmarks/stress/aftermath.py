@@ -10,10 +10,10 @@ from django.db.models import JSONField, TextField, UUIDField
 
 from audit.models import Entry
 from benchmarks.stress.traffic import Account
-from memories import ledger
+from memories.actions.compliance import ledger
 from memories.models import Erasure, Job, Memory, Message, Source, Version
 from memories.models.job import JobStatus
-from memories.personal_data import HOLDINGS
+from memories.personal_data import PERSONAL_TABLES
 from review.models import Decision
 
 _NAME_OR_ID = re.compile(r"zq[a-z]+\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -102,7 +102,7 @@ class Aftermath:
             for mark in (owner.name, self.refs[owner.name], *owner.memory_ids, *owner.jobs)
         }
         # By reading every row, since a lookup by owner would miss one that has lost its parent.
-        for holding in HOLDINGS:
+        for holding in PERSONAL_TABLES:
             columns = [
                 column.attname
                 for column in holding.model._meta.concrete_fields

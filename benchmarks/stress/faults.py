@@ -21,11 +21,11 @@ from benchmarks.stress.aftermath import Aftermath, ledger_ids
 from benchmarks.stress.moody_model import MOODS, TIMEOUT_SECONDS, WELL, MoodyModel
 from benchmarks.stress.traffic import Client
 from benchmarks.systems import new_tenant
-from memories.actions.keys import create_key
+from memories.actions.accounts.keys import create_key
+from memories.db.tenancy import tenant
 from memories.inputs import NewKey
 from memories.models import Job
 from memories.models.job import JobStatus
-from memories.tenancy import tenant
 from tests.support.processes import Installation, Served, wait_for
 
 CLIENTS = "abcde"

@@ -12,7 +12,7 @@ from benchmarks.speed import Timings, interleave, milliseconds
 from benchmarks.stress import texts
 from benchmarks.stress.population import OWNER_SIZE, Population, owner_name
 from benchmarks.systems import OverHttp, new_tenant
-from memories import sql
+from memories.db import sql
 from memoryhub.runtime import database
 from tests.support.processes import Installation
 

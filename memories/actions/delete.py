@@ -9,15 +9,15 @@ from audit.actors import PROGRAMS, STAFF, Actor, Role
 from audit.events import Event
 from memories import access
 from memories.access import Permission
-from memories.actions import tombstones
-from memories.actions.admit import accepted, admit
-from memories.actions.batches import change_versions
-from memories.actions.changes import Changes, changing
-from memories.actions.proposals import Proposal, Result, carry_over
+from memories.db.tenancy import tenant
 from memories.errors import Conflict, Forbidden
 from memories.models import Version
 from memories.rules.vocabulary import LIVE, UNDECIDED, Status
-from memories.tenancy import tenant
+from memories.writing import tombstones
+from memories.writing.admit import accepted, admit
+from memories.writing.batches import change_versions
+from memories.writing.changes import Changes, changing
+from memories.writing.proposals import Proposal, Result, carry_over
 
 
 def delete_memory(actor: Actor, memory_id: UUID) -> None:

@@ -7,16 +7,16 @@ from django.utils.translation import gettext as _
 from audit.actors import Actor, Role
 from memories import access
 from memories.access import Permission
-from memories.actions import proposals
-from memories.actions.admit import accepted, admit
-from memories.actions.changes import Changes, changing
-from memories.actions.flags import unflag
-from memories.actions.proposals import Proposal, Result
+from memories.actions.report import dismiss_report
 from memories.errors import Conflict, Invalid
 from memories.inputs import Edit, Revert, SourceInput
 from memories.models import Version
 from memories.rules.screen import Screen
 from memories.rules.vocabulary import ACCEPTED, MemoryType, Origin, Status
+from memories.writing import proposals
+from memories.writing.admit import accepted, admit
+from memories.writing.changes import Changes, changing
+from memories.writing.proposals import Proposal, Result
 
 _CHANGEABLE = {"content", "memory_type", "attributes", "importance", "pinned"}
 
@@ -79,7 +79,7 @@ def confirm_memory(actor: Actor, memory_id: UUID) -> Result:
         [result] = admit(changes, [Proposal(draft, [source], dated=False, edits=current.memory)])
         settles = actor.role == Role.OWNER and _is_owners_to_settle(current)
         if current.flagged_at and settles and isinstance(result, Result):
-            unflag(changes, current)
+            dismiss_report(changes, current)
     return accepted(result)
 
 

@@ -1,107 +1,122 @@
-from collections import defaultdict
-from dataclasses import dataclass
+"""An organization's or an owner's memories as JSON Lines, from one snapshot, a few at a time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator
+from itertools import islice
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, F, Max, Min, Q, QuerySet
+import orjson
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
-from memories import access, personal_data
+from memories import access
 from memories.access import Permission
-from memories.actions import own_holds, requests
-from memories.actions.erasure.plan import words_elsewhere
-from memories.actions.shelves import find_owner_or_speaker
-from memories.directory import Directory
-from memories.models import Delivery, Erasure, Memory, Message, Owner, Source
-from memories.models.compliance import RequestKind
-from memories.models.session import DIALOGUE
-from memories.rules.vocabulary import Status
-from memories.sessions import browse
-from memories.tenancy import tenant
+from memories.db.tenancy import tenant
+from memories.inputs import Input
+from memories.models import Memory, Namespace, Owner, Shelf, Source, Version
+from memories.models.memory import local_time
+from memories.rules.fields import Flag, Name
+from memories.transfer.lines import FORMAT, RankingLine, SourceLine, VersionLine
+from memories.transfer.masking import masked
+from memories.writing.shelves import find_owner
 
-Rows = list[dict[str, Any]]
+CHUNK = 500
 
-_OF_VERSION = ("number", "content", "memory_type", "key", "attributes", "occurred_at", "expires_at")
-_OF_SOURCE = ("origin", "session_id", "speaker", "text", "occurred_at")
-_OF_MESSAGE = ("role", "speaker", "content", "at")
+_OF_VERSION = [name for name in VersionLine.model_fields if name not in ("ranking", "sources")]
+_OF_RANKING = {name: F(f"index_entry__{name}") for name in RankingLine.model_fields}
 
-
-@dataclass(frozen=True)
-class Bundle:
-    #: Every registered row about the owner.
-    tables: dict[str, Rows]
-    #: The same, of what was deleted under a legal hold and waits for it to be lifted.
-    withheld: list[dict[str, Rows]]
-    #: What they said as a speaker, filed under other owners.
-    said_elsewhere: dict[str, Rows]
-    #: Who was given which version of their memories, and how often.
-    recipients: Rows
+Row = dict[str, Any]
 
 
-def export_owner(actor: Actor, external_id: str) -> Bundle:
-    """Answers an access request."""
+class ExportRequest(Input):
+    owner_id: Name | None = None
+    """Left out, the whole organization is exported."""
+    masked: Flag = False
+    """Masks phone numbers, emails, bank accounts, and national and tax ids."""
+
+
+def export(actor: Actor, asked: ExportRequest) -> Generator[bytes, None, None]:
+    """Refuses, or audits, at once. Read the result outside any transaction."""
     access.require(actor, Permission.ANSWER_OWNERS)
     with tenant(actor.organization_id):
-        owner = find_owner_or_speaker(actor.organization_id, external_id)
-        log.record(actor, Event.OWNER_EXPORTED, owner_ref=owner.id)
-        requests.close(owner.id, RequestKind.ACCESS)
-        deferred = Erasure.objects.filter(erased_at=None, owner_ref=owner.id)
-        sources, messages = words_elsewhere(external_id)
-        return Bundle(
-            tables=personal_data.export_owner(owner.id),
-            withheld=[personal_data.export_owner(e.stand_in) for e in deferred if e.stand_in],
-            said_elsewhere={
-                "sources": list(sources.values(*_OF_SOURCE)),
-                "messages": list(messages.order_by("id").values(*_OF_MESSAGE)),
-            },
-            recipients=_recipients(actor, owner),
+        owner = find_owner(actor.organization_id, asked.owner_id) if asked.owner_id else None
+        if asked.owner_id and owner is None:
+            raise access.no_such_owner()
+        log.record(
+            actor, Event.MEMORIES_EXPORTED, owner_ref=owner and owner.id, masked=asked.masked
         )
+    return _stream(actor, owner, asked.masked)
 
 
-def export_own(owner: Actor) -> dict[str, Any]:
-    """An owner's own copy: what their panel link reaches, less what is for reviewers' eyes."""
-    access.require(owner, Permission.READ)
-    with tenant(owner.organization_id):
-        log.record(owner, Event.OWNER_EXPORTED, owner_ref=owner.id)
-        taken_back = Q(status=Status.WITHDRAWN) & ~Q(id=F("memory__current"))
-        unapproved = Q(activated_at=None) | taken_back
-        versions = access.versions(owner).exclude(own_holds.kept_from(owner) & unapproved)
-        sources = _grouped(Source.objects.filter(version__in=versions), "version_id", _OF_SOURCE)
-        turns = Message.objects.filter(DIALOGUE, session__in=browse.sessions(owner))
-        said = _grouped(turns.order_by("number"), "session_id", _OF_MESSAGE)
-        return {
-            "memories": [
-                {"id": version.memory_id, "namespace": version.shelf.namespace.name}
-                | {name: getattr(version, name) for name in _OF_VERSION}
-                | {"status": version.status_now, "sources": sources[version.id]}
-                for version in versions.order_by("memory_id", "number")
-            ],
-            "conversations": [
-                {"session_id": session.external_id, "namespace": session.shelf.namespace.name}
-                | {"summary": session.summary, "messages": said[session.id]}
-                for session in browse.sessions(owner)
-            ],
-        }
+def _stream(actor: Actor, owner: Owner | None, masking: bool) -> Generator[bytes, None, None]:
+    shelves = Shelf.objects.filter(Q(owner=owner) if owner else Q(), withheld=False)
+    namespaces = Namespace.objects.filter(shelf__in=shelves) if owner else Namespace.objects.all()
+    sections = {
+        "namespace": _namespaces(namespaces),
+        "owner": _owners(shelves),
+        "memory": _memories(shelves),
+    }
+    counts = Counter(dict.fromkeys(sections, 0))
+    with tenant(actor.organization_id, snapshot=True):
+        scope = "owner" if owner else "organization"
+        yield _line(format=FORMAT, exported_at=timezone.now(), scope=scope, masked=masking)
+        for kind, chunks in sections.items():
+            for rows in chunks:
+                counts[kind] += len(rows)
+                shown = (masked(kind, row) if masking else row for row in rows)
+                yield b"".join([_line(type=kind, **row) for row in shown])
+    yield _line(type="end", counts=counts)
 
 
-def _recipients(actor: Actor, owner: Owner) -> Rows:
-    theirs = Memory.objects.filter(shelf__owner=owner).values("id")
-    given = Delivery.objects.filter(memory_id__in=theirs).values(
-        "memory_id", "version", kind=F("recall__actor_kind"), id=F("recall__actor_id")
+def _line(**fields: Any) -> bytes:
+    return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _chunks(rows: QuerySet[Any, Any]) -> Iterator[list[Row]]:
+    cursor = rows.iterator(CHUNK)
+    while some := list(islice(cursor, CHUNK)):
+        yield some
+
+
+def _namespaces(namespaces: QuerySet[Namespace]) -> Iterator[list[Row]]:
+    return _chunks(namespaces.order_by("name").values("name", "shared", policy=F("settings")))
+
+
+def _owners(shelves: QuerySet[Shelf]) -> Iterator[list[Row]]:
+    owners = Owner.objects.filter(id__in=shelves.values("owner")).order_by("id")
+    return _chunks(owners.values("paused", owner_id=F("external_id"), name=F("display_name")))
+
+
+def _memories(shelves: QuerySet[Shelf]) -> Iterator[list[Row]]:
+    # Recall breaks ties by the order of change, which an import then repeats.
+    found = Memory.objects.filter(shelf__in=shelves).order_by("shelf", "current__revision", "id")
+    rows = found.values(
+        *("id", "last_number", "created_at", "removed_at", "current__number"),
+        namespace=F("shelf__namespace__name"),
+        owner_id=F("shelf__owner__external_id"),
     )
-    rows: list[Any] = list(
-        given.annotate(times=Count("at"), first=Min("at"), last=Max("at")).order_by("first")
-    )
-    names = Directory(actor).names(row["id"] for row in rows)
-    return [row | {"name": names.get(row["id"])} for row in rows]
+    for memories in _chunks(rows):
+        versions = _versions([memory["id"] for memory in memories])
+        for memory in memories:
+            memory["current"] = memory.pop("current__number")
+            memory["versions"] = versions[memory["id"]]
+        yield memories
 
 
-def _grouped(
-    rows: QuerySet[Any], parent: str, columns: tuple[str, ...]
-) -> dict[UUID, list[dict[str, Any]]]:
-    grouped = defaultdict(list)
-    for row in rows.values(parent, *columns):
-        grouped[row.pop(parent)].append(row)
-    return grouped
+def _versions(memory_ids: list[UUID]) -> dict[UUID, list[Row]]:
+    found = Version.objects.filter(memory__in=memory_ids).order_by("number")
+    by_memory, by_id = defaultdict(list), {}
+    row: Any
+    for row in found.values("memory_id", "utc_offset", *_OF_VERSION, **_OF_RANKING):
+        row["occurred_at"] = local_time(row["occurred_at"], row.pop("utc_offset"))
+        row["ranking"] = {name: row.pop(name) for name in _OF_RANKING}
+        row["sources"] = by_id[row["id"]] = list[Row]()
+        by_memory[row.pop("memory_id")].append(row)
+    sources = Source.objects.filter(version__in=by_id).order_by("version_id", "id")
+    for row in sources.values("version_id", *SourceLine.model_fields):
+        by_id[row.pop("version_id")].append(row)
+    return by_memory

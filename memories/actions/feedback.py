@@ -11,16 +11,16 @@ from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.access import Permission
-from memories.actions.changes import changing
-from memories.actions.flags import flag
-from memories.actions.usage import weigh_feedback
+from memories.actions.report import add_report
+from memories.db.tenancy import tenant
 from memories.errors import Invalid, NotFound
 from memories.inputs import Input
 from memories.models import Delivery, FeedbackQuery, Namespace, Owner, Recall, Version
 from memories.rules.fields import Content, Flag
 from memories.rules.screen import Screen
 from memories.rules.vocabulary import Status
-from memories.tenancy import tenant
+from memories.writing.changes import changing
+from memories.writing.feedback import weigh_feedback
 
 _OUTCOMES = {True: "succeeded", False: "failed", None: None}
 
@@ -71,7 +71,7 @@ def give_feedback(actor: Actor, recall_id: UUID, feedback: Feedback) -> None:
             changes.log(Event.MEMORY_RATED, version, None, **said)
             # A retry must not reopen what a reviewer has closed.
             if feedback.wrong and was != "wrong" and version.status == Status.ACTIVE:
-                flag(changes, version)
+                add_report(changes, version)
             else:
                 weigh_feedback(changes, version)
             _keep_query(feedback, delivery.recall, version, asker)

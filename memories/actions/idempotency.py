@@ -6,11 +6,11 @@ from typing import Any
 import orjson
 
 from audit.actors import Actor
-from memories import sql
+from memories.db import sql
+from memories.db.tenancy import tenant
 from memories.digests import digest
 from memories.errors import Conflict, Refusal
 from memories.models import IdempotentRequest
-from memories.tenancy import tenant
 
 # The Python client sends a key with every write, so this is two statements and no savepoint.
 # The update changes nothing: it makes a record that is there already come back.

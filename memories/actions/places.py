@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 from audit.actors import Actor, Role
 from memories import access
-from memories.actions.namespaces import add_like_default
-from memories.actions.shelves import Place
+from memories.actions.accounts.namespaces import add_like_default
 from memories.errors import Invalid
 from memories.models import Namespace
+from memories.writing.shelves import Place
 
 
 def namespaces_for(actor: Actor, named: Collection[str]) -> dict[str, Namespace]:

@@ -12,7 +12,8 @@ from django.db import transaction
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
-from memories.actions.reading import note_reading_by_name
+from memories.actions.compliance.staff_reads import note_reading_by_name
+from memories.db.tenancy import tenant
 from memories.inputs import Question
 from memories.models.base import new_id
 from memories.models.memory import local_time
@@ -22,9 +23,8 @@ from memories.recall.answer import Answer, Awaiting, FirstSource, Recalled
 from memories.recall.context import WINDOW_SHARE, build_context
 from memories.recall.explain import explain
 from memories.recall.ranking import Ranked
-from memories.recall.reach import Reach, Reached, guess_reach, read_reach
+from memories.recall.scope import RecallScope, ScopedShelf, guess_scope, read_scope
 from memories.recall.search import Search
-from memories.tenancy import tenant
 
 RETRIES = 2
 MAX_PINNED = 100
@@ -36,7 +36,7 @@ def recall(actor: Actor, question: Question) -> Answer:
     return answer
 
 
-def rehearse(actor: Actor, question: Question) -> tuple[Answer, Search]:
+def dry_run(actor: Actor, question: Question) -> tuple[Answer, Search]:
     """The very same recall and its search, but its place in the log is taken back."""
     with transaction.atomic():
         found = _recall(actor, question)
@@ -51,15 +51,15 @@ def _recall(actor: Actor, question: Question) -> tuple[Answer, Search]:
     # Most often nothing has changed since the last recall. Then one statement confirms that,
     # reads the results and logs them.
     needs_queries = question.as_of or question.attributes or isinstance(question.explain, UUID)
-    guess = None if needs_queries else guess_reach(actor, question)
+    guess = None if needs_queries else guess_scope(actor, question)
     if guess and (found := _attempt(actor, question, vector, guess, started, insist=True)):
         return found
 
     with tenant(actor.organization_id, by_index=True):
         # If a result is replaced between ranking and reading, rank again to find its successor.
         for insist in [True] * RETRIES + [False]:
-            reach = read_reach(actor, question)
-            if found := _attempt(actor, question, vector, reach, started, insist=insist):
+            scope = read_scope(actor, question)
+            if found := _attempt(actor, question, vector, scope, started, insist=insist):
                 break
     assert found
     return found
@@ -69,12 +69,12 @@ def _attempt(
     actor: Actor,
     question: Question,
     vector: np.ndarray | None,
-    reach: Reach,
+    scope: RecallScope,
     started: float,
     *,
     insist: bool,
 ) -> tuple[Answer, Search] | None:
-    now, shelves = datetime.now(UTC), reach.shelves
+    now, shelves = datetime.now(UTC), scope.shelves
     search = Search(question, vector, shelves, now)
     ranked = search.results()
     ranked_ids = {result.id for result in ranked}
@@ -83,7 +83,7 @@ def _attempt(
 
     recall_id = new_id()
     rows = log.deliver(
-        log.Request(recall_id, actor, question, reach, now, started),
+        log.Request(recall_id, actor, question, scope, now, started),
         [version.id for version in wanted],
         results=len(ranked),
         at_least=len(wanted) if insist else 0,
@@ -113,7 +113,7 @@ def _attempt(
     return answer, search
 
 
-def _recalled(row: list[Any], ranked: Ranked, shelf: Reached, question: Question) -> Recalled:
+def _recalled(row: list[Any], ranked: Ranked, shelf: ScopedShelf, question: Question) -> Recalled:
     memory_id, number, content, memory_type, key, attributes, occurred_at, utc_offset, *rest = row
     pinned, sensitive, contested, *source = rest
     owner_id = _owner_id(shelf, question)
@@ -141,7 +141,7 @@ def _recalled(row: list[Any], ranked: Ranked, shelf: Reached, question: Question
     )
 
 
-def _owner_id(shelf: Reached, question: Question) -> str | None:
+def _owner_id(shelf: ScopedShelf, question: Question) -> str | None:
     return None if shelf.owner is None else question.owners[shelf.owner]
 
 

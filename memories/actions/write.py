@@ -11,12 +11,8 @@ from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.access import Permission
-from memories.actions import proposals
-from memories.actions.admit import accepted, admit
-from memories.actions.changes import Changes
 from memories.actions.places import find_place, namespaces_for
-from memories.actions.proposals import Proposal, Result
-from memories.actions.shelves import Place, ensure_owners, open_shelves
+from memories.db.tenancy import tenant
 from memories.errors import Invalid, Refusal
 from memories.inputs import BusinessEvent, Write
 from memories.models import Namespace, Owner, Shelf
@@ -25,7 +21,11 @@ from memories.rules import repeats
 from memories.rules.screen import Screen
 from memories.rules.screening import Kind, find
 from memories.rules.vocabulary import MemoryType, Origin
-from memories.tenancy import tenant
+from memories.writing import proposals
+from memories.writing.admit import accepted, admit
+from memories.writing.changes import Changes
+from memories.writing.proposals import Proposal, Result
+from memories.writing.shelves import Place, ensure_owners, open_shelves
 
 
 class DerivedWrite(Write):

@@ -9,20 +9,20 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from audit.actors import Actor
 from memories import browse
-from memories.actions import jobs
-from memories.actions.extract import Extracted
-from memories.actions.messages import add_messages
+from memories.actions.conversations import jobs
+from memories.actions.conversations.browse import find_job
+from memories.actions.conversations.extract import Extracted
+from memories.actions.conversations.messages import add_messages
 from memories.actions.recall import recall
+from memories.db.tenancy import tenant
 from memories.errors import Invalid, SetupError
 from memories.evaluation.sets import CONVERSATIONS, Row, rows
 from memories.inputs import MAX_BATCH, Input, Question
+from memories.inputs.conversations import MessageInput, Messages
 from memories.language.spelling import fold
 from memories.models.job import JobStatus
 from memories.rules.fields import Content, Flag, Name, Zone
 from memories.rules.vocabulary import Outcome, Status
-from memories.sessions.browse import find_job
-from memories.sessions.inputs import MessageInput, Messages
-from memories.tenancy import tenant
 
 
 def _listed(value: Any) -> Any:

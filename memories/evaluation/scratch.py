@@ -9,14 +9,14 @@ from uuid import uuid4
 from django.db import transaction
 
 from audit.actors import Actor, Role
-from memories.actions.admit import accepted
-from memories.actions.namespaces import change_policy
-from memories.actions.organizations import create_organization
+from memories.actions.accounts.namespaces import change_policy
+from memories.actions.accounts.organizations import create_organization
 from memories.actions.recall import recall
 from memories.actions.write import write_memories
 from memories.errors import SetupError
 from memories.inputs import DEFAULT_NAMESPACE, NewOrganization, Question, Write
 from memories.rules.policy import Policy
+from memories.writing.admit import accepted
 
 
 class Actions:

@@ -12,10 +12,10 @@ from django.utils import timezone
 
 from audit.actors import Actor
 from audit.events import Event
-from memories import sql
+from memories.db import sql
+from memories.db.tenancy import tenant
 from memories.models import TallyMark
 from memories.rules.vocabulary import Outcome
-from memories.tenancy import tenant
 
 #: The measure of each of the gate's verdicts.
 WRITES: dict[str, Event] = {

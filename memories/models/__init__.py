@@ -1,4 +1,5 @@
 from memories.models.attempts import Attempts
+from memories.models.bulk_change import BulkChange, BulkChangeItem
 from memories.models.compliance import Erasure, LegalHold, SubjectRequest
 from memories.models.feedback import FeedbackQuery, Report
 from memories.models.idempotency import IdempotentRequest
@@ -9,7 +10,6 @@ from memories.models.links import PanelLink, SignInLink
 from memories.models.memory import Memory, Version
 from memories.models.model_use import ModelUse
 from memories.models.namespace import Namespace
-from memories.models.operation import Operation, OperationItem
 from memories.models.organization import Organization
 from memories.models.owner import Owner
 from memories.models.principals import ApiKey, Member
@@ -25,6 +25,8 @@ from memories.models.topic import Topic
 __all__ = [
     "ApiKey",
     "Attempts",
+    "BulkChange",
+    "BulkChangeItem",
     "Delivery",
     "Erasure",
     "FeedbackQuery",
@@ -40,8 +42,6 @@ __all__ = [
     "Message",
     "ModelUse",
     "Namespace",
-    "Operation",
-    "OperationItem",
     "Organization",
     "Owner",
     "PanelLink",

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from audit.actors import Actor, Role
 from memories import access, browse
-from memories.directory import Directory
+from memories.actions.directory import Directory
 from memories.errors import NotFound
 from memories.models import Memory, Version
 from memories.models.memory import has_status

@@ -10,15 +10,15 @@ from django.views.decorators.http import require_POST, require_safe
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.actions.sessions import delete_session
+from memories.actions.conversations import browse
+from memories.actions.conversations.sessions import delete_session
+from memories.inputs.conversations import SessionName
 from memories.models.memory import has_status
-from memories.pages import revealable
 from memories.panel.layout import render_page
 from memories.panel.visits import owner_page
 from memories.rules.vocabulary import Status
-from memories.sessions import browse
-from memories.sessions.inputs import SessionName
-from memories.veil import known_values
+from memories.ui.pages import revealable
+from memories.ui.redaction import known_values
 
 PAGE_SIZE = 30
 

@@ -7,14 +7,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from audit.actors import Actor
-from memories import receipts
 from memories.access import Permission
-from memories.actions.erase import erase_owner
-from memories.actions.export import export_own
-from memories.actions.owners import set_paused
-from memories.pages import json_download
+from memories.actions.compliance import receipts
+from memories.actions.compliance.access_download import export_own
+from memories.actions.compliance.erase import erase_owner
+from memories.actions.pause import set_paused
 from memories.panel.layout import person, render_page
 from memories.panel.visits import VISIT, owner_page
+from memories.ui.pages import json_download
 
 
 @require_safe

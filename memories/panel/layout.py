@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from audit.actors import Actor
-from memories.actions.own_holds import questions
+from memories.actions.decisions.owner_answers import questions
 from memories.models import Owner
-from memories.pages import reveals
 from memories.panel.cards import unconfirmed
+from memories.ui.pages import reveals
 
 
 def person(owner: Actor) -> Owner:

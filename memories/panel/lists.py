@@ -19,11 +19,11 @@ from memories.errors import Forbidden, Invalid
 from memories.inputs import DEFAULT_NAMESPACE, Write
 from memories.models import Version
 from memories.models.memory import has_status
-from memories.pages import content_error, page_of_rows, posted_ids, posted_text, searched
 from memories.panel import cards, wording
 from memories.panel.layout import person, render_page
 from memories.panel.visits import owner_page
 from memories.rules.vocabulary import Status
+from memories.ui.pages import content_error, page_of_rows, posted_ids, posted_text, searched
 
 PAGE_SIZE = 30
 

@@ -11,18 +11,18 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from audit.actors import Actor
 from memories.access import Permission
+from memories.actions.compliance.erase import erase_memory
 from memories.actions.delete import delete_memory, restore_memory
 from memories.actions.edit import confirm_memory, edit_memory
-from memories.actions.erase import erase_memory
-from memories.actions.flags import flag_memory
+from memories.actions.report import report_memory
 from memories.errors import Conflict, Invalid
 from memories.inputs import Edit
 from memories.models import Memory
-from memories.pages import content_error, is_partial, posted_text, revealable, reveals
 from memories.panel import cards, wording
 from memories.panel.layout import render_page
 from memories.panel.visits import owner_page
-from memories.veil import values_in
+from memories.ui.pages import content_error, is_partial, posted_text, revealable, reveals
+from memories.ui.redaction import values_in
 
 
 @revealable
@@ -63,7 +63,7 @@ def confirm(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
 @require_POST
 @owner_page(Permission.EDIT)
 def dispute(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
-    flag_memory(owner, cards.find(owner, id).id)
+    report_memory(owner, cards.find(owner, id).id)
     return _card(
         request, owner, id, _("Thank you. I will rely on it less, and someone will check.")
     )

@@ -12,15 +12,15 @@ from django.views.decorators.http import require_POST
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.actions import own_holds
+from memories.actions.decisions import owner_answers
 from memories.errors import Conflict, Invalid, NotFound
 from memories.models import Source, Version
 from memories.models.memory import has_status
-from memories.pages import revealable
 from memories.panel import cards, wording
 from memories.panel.layout import render_page
 from memories.panel.visits import owner_page
 from memories.rules.vocabulary import Status
+from memories.ui.pages import revealable
 
 AT_ONCE = 20
 
@@ -28,7 +28,7 @@ AT_ONCE = 20
 @revealable
 @owner_page(Permission.EDIT)
 def show(request: HttpRequest, owner: Actor) -> HttpResponse:
-    first = Version.objects.filter(id__in=own_holds.questions(owner)[:AT_ONCE])
+    first = Version.objects.filter(id__in=owner_answers.questions(owner)[:AT_ONCE])
     holds = list(first.order_by("queue_rank", "id"))
     prefetch_related_objects(holds, Prefetch("sources", Source.objects.all()[:1], "first"))
     in_use = Version.objects.filter(has_status(Status.ACTIVE))
@@ -51,10 +51,10 @@ def show(request: HttpRequest, owner: Actor) -> HttpResponse:
 @require_POST
 @owner_page(Permission.EDIT)
 def answer(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
-    if (choice := request.POST.get("answer")) not in get_args(own_holds.Answer):
+    if (choice := request.POST.get("answer")) not in get_args(owner_answers.Answer):
         raise Invalid(_("The request is malformed."))
     try:
-        own_holds.answer(owner, id, cast(own_holds.Answer, choice))
+        owner_answers.answer(owner, id, cast(owner_answers.Answer, choice))
     except (Conflict, Invalid):
         raise NotFound(_("This has been settled already.")) from None
     thanks = _("I will not remember that.") if choice == "no" else _("I will remember that.")

@@ -11,10 +11,10 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST
 
 from memories.access import Permission
-from memories.actions import links, panel_links
+from memories.actions.accounts import links, panel_links
 from memories.errors import Forbidden, Refusal
 from memories.models import Organization, PanelLink
-from memories.pages import View, refusal_page, serve
+from memories.ui.pages import View, refusal_page, serve
 
 VISIT = "panel_visit"
 #: For a page that shows nothing and offers nothing, such as the one for a dead link.

@@ -5,10 +5,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from audit.actors import ActorKind
-from memories.actions.proposals import Result
 from memories.models import Source
 from memories.rules.gate import REVIEWER_ONLY
 from memories.rules.vocabulary import MemoryType, Origin, Outcome
+from memories.writing.proposals import Result
 
 #: In the order they are shown.
 HEADINGS: dict[str, object] = {

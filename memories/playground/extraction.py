@@ -12,16 +12,16 @@ from pydantic import Field
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
-from memories.actions.extract import Extracted, dry_run
-from memories.actions.shelves import find_owner
+from memories.actions.conversations.capture import captured
+from memories.actions.conversations.extract import Extracted, dry_run
+from memories.db.tenancy import tenant
 from memories.errors import Invalid
-from memories.extraction.capture import captured
 from memories.inputs import DEFAULT_NAMESPACE, Input
+from memories.inputs.conversations import Messages
 from memories.rules.fields import Name, Quote, Slug, Zone
 from memories.rules.screen import Screen
 from memories.rules.screening import Kind
-from memories.sessions.inputs import Messages
-from memories.tenancy import tenant
+from memories.writing.shelves import find_owner
 
 _ROLES = {"用户": "user", "助手": "assistant", "系统": "system"}
 _TURN = re.compile(

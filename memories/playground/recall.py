@@ -12,8 +12,9 @@ from pydantic import AfterValidator
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
-from memories.actions.keys import list_keys
-from memories.actions.recall import rehearse
+from memories.actions.accounts.keys import list_keys
+from memories.actions.recall import dry_run
+from memories.db.tenancy import tenant
 from memories.errors import Invalid
 from memories.inputs import Question
 from memories.models import ApiKey, Shelf, Version
@@ -21,7 +22,6 @@ from memories.recall.explain import explain
 from memories.recall.ranking import Ranked
 from memories.recall.search import Search
 from memories.rules.fields import Label
-from memories.tenancy import tenant
 
 MOST_CANDIDATES = 8
 MOST_SOUGHT = 5
@@ -80,9 +80,9 @@ def try_recall(actor: Actor, trial: RecallTrial) -> tuple[Stages, set[UUID | Non
     access.require(actor, Permission.MANAGE)
     with tenant(actor.organization_id):
         caller = _caller(actor, trial.key_id)
-        answer, search = rehearse(caller, trial)
+        answer, search = dry_run(caller, trial)
         ranked, rules = search.results(), search.pinned()
-        scored = search.standings()
+        scored = search.rank_explanations()
         reasons = {each.id: str(each.reason) for each in scored}
         reasons |= {each.id: "pinned" for each in rules} | {each.id: "returned" for each in ranked}
         left_out = [each for each in scored if reasons[each.id] not in ("returned", "pinned")]

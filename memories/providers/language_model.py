@@ -1,12 +1,16 @@
 """The configured language model, if there is one."""
 
+from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
 if TYPE_CHECKING:
     from memories.providers.openai_compatible import RemoteChat
+
+#: Takes instructions, material and a JSON schema, and gives the model's reply.
+Ask = Callable[[str, str, dict[str, Any]], str]
 
 
 def is_configured() -> bool:

@@ -8,9 +8,9 @@ from enum import Enum, auto
 
 import numpy as np
 
-from memories.recall.index import TYPE_NUMBERS
+from memories.index.shelf_index import TYPE_NUMBERS
+from memories.language.terms import CONTENT, FUNCTION, KIND_BITS
 from memories.recall.scoring import Scores
-from memories.recall.terms import CONTENT, FUNCTION, KIND_BITS
 from memories.rules.vocabulary import MemoryType
 
 PARAPHRASE = 2.0  # within this many spreads of similarity from identical

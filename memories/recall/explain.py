@@ -31,7 +31,7 @@ def explain(actor: Actor, search: Search, results: list[Ranked], named: UUID) ->
         if ranked := returned.get(candidate.id.bytes):
             return Explanation(named, "returned", ranked.score, ranked.parts, statuses)
         if search.admits(candidate.id.bytes):
-            if (found := search.standing(candidate.id.bytes)) is None:
+            if (found := search.rank_explanation(candidate.id.bytes)) is None:
                 return Explanation(named, "outranked", versions=statuses)
             return Explanation(named, found.reason, found.score, found.parts, statuses)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from psycopg.types.json import Jsonb
 
-from memories import sql
+from memories.db import sql
 
 _MATCHING = """
     SELECT uuid_send(version.id) FROM memories_version version

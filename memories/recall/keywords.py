@@ -4,16 +4,16 @@ import math
 
 import numpy as np
 
+from memories.language.terms import KIND_BITS, LITERAL
+from memories.recall.candidate_rows import CandidateRows, Occurrences
 from memories.recall.query import Query
-from memories.recall.scope import Occurrences, Scope
-from memories.recall.terms import KIND_BITS, LITERAL
 
 # Which terms a row has is summed as bits of a float, and a float holds this many exactly.
 _TRACKED = 52
 
 
 class Keywords:
-    def __init__(self, query: Query, scope: Scope) -> None:
+    def __init__(self, query: Query, scope: CandidateRows) -> None:
         found = Occurrences(scope, query.codes)
         # Near 1 for a term that one row has and near 0 for a universal one, at any size.
         rarity = np.log((scope.size + 1) / (found.counts + 0.5)) / math.log(scope.size + 1)

@@ -9,22 +9,14 @@ import orjson
 from django.db.models import QuerySet
 
 from audit.actors import Actor
-from memories import sql
+from memories.db import sql
 from memories.inputs import Question
-from memories.models import Delivery, Version
-from memories.recall.reach import Reach
+from memories.models import Delivery
+from memories.recall.scope import RecallScope
 
 # In functions.sql.
 _DELIVER = """
     SELECT memories_deliver(%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)::text
-"""
-_DAYS_USED = """
-    SELECT count(*) FROM generate_series(0, %(window)s::int - 1) AS days(ago),
-        LATERAL (SELECT date_trunc('day', now(), 'UTC') - ago * interval '24 hours') AS day(start)
-    WHERE EXISTS (
-        SELECT FROM memories_delivery
-        WHERE memory_id = %(memory)s AND version = %(number)s AND answered
-            AND at >= day.start AND at < day.start + interval '24 hours')
 """
 
 
@@ -32,7 +24,7 @@ class Request(NamedTuple):
     id: UUID
     actor: Actor
     question: Question
-    reach: Reach
+    scope: RecallScope
     at: datetime
     #: By `perf_counter`.
     started: float
@@ -42,24 +34,18 @@ def deliver(
     request: Request, versions: list[bytes], *, results: int, at_least: int
 ) -> list[Any] | None:
     """Reads and logs the versions that may still be recalled. None if the ranking is stale."""
-    recall_id, actor, question, reach, at, started = request
+    recall_id, actor, question, scope, at, started = request
     [(found,)] = sql.run(
         _DELIVER,
         (
-            *(actor.organization_id, question.owners, reach.stamps),
+            *(actor.organization_id, question.owners, scope.stamps),
             *("{" + ",".join([version.hex() for version in versions]) + "}", results, at_least),
-            *(recall_id, at, actor.kind, actor.id, reach.owner_ref),
+            *(recall_id, at, actor.kind, actor.id, scope.owner_ref),
             *(question.as_of is not None, bool(question.query)),
             int(1e6 * (perf_counter() - started)),
         ),
     )
     return found and sorted(orjson.loads(found))
-
-
-def days_used(version: Version, window: int) -> int:
-    """On how many of the last days, today included, the version answered a query."""
-    params = {"memory": version.memory_id, "number": version.number, "window": window}
-    return sql.run(_DAYS_USED, params)[0][0]
 
 
 def deliveries(memory_id: UUID) -> QuerySet[Delivery]:

@@ -5,9 +5,9 @@ from itertools import dropwhile
 
 import numpy as np
 
-from memories.recall.scope import Occurrences
+from memories.language.terms import CONTENT, KIND_BITS, PAIR
+from memories.recall.candidate_rows import Occurrences
 from memories.recall.scoring import Scores
-from memories.recall.terms import CONTENT, KIND_BITS, PAIR
 
 ALIKE = 3.0  # two memories are alike within this many spreads of similarity from identical
 # With this many nearly that alike, the memories are records of one kind, however each is worded.

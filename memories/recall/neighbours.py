@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from memories.language.terms import ASKS, FIRST_PERSON, SPOKEN
+from memories.recall.candidate_rows import CandidateRows
 from memories.recall.keywords import Keywords
-from memories.recall.scope import Scope
-from memories.recall.terms import ASKS, FIRST_PERSON, SPOKEN
 
 REACH = 2  # rows on either side
 NEIGHBOUR_SHARE = 0.1
@@ -27,7 +27,7 @@ def with_neighbours(positions: np.ndarray, size: int) -> np.ndarray:
 
 
 def context(
-    scope: Scope, positions: np.ndarray, relevance: np.ndarray, keywords: Keywords
+    scope: CandidateRows, positions: np.ndarray, relevance: np.ndarray, keywords: Keywords
 ) -> np.ndarray:
     """Each shortlisted row's share in the relevance of its session and its neighbours."""
     turns = scope.derived(_Turns.of)
@@ -67,7 +67,7 @@ class _Turns(NamedTuple):
     asking: np.ndarray
 
     @staticmethod
-    def of(scope: Scope) -> "_Turns":
+    def of(scope: CandidateRows) -> "_Turns":
         sessions, traits = scope.column("session"), scope.column("traits")
         follows = (sessions[1:] == sessions[:-1]) & (sessions[1:] != 0)
         starts = np.concatenate(([True], ~follows))

@@ -4,24 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from memories.recall.index import MEMORY_TYPES
-from memories.recall.ranking import Pool, Ranked
+from memories.index.shelf_index import MEMORY_TYPES
+from memories.recall.ranking import FilteredIndex, Ranked
 from memories.rules.vocabulary import MemoryType
 
-STANDING_TYPES = (MemoryType.CONSTRAINT, MemoryType.PREFERENCE, MemoryType.FACT)
+PROFILE_TYPES = (MemoryType.CONSTRAINT, MemoryType.PREFERENCE, MemoryType.FACT)
 _TIERS = np.array(
-    [STANDING_TYPES[::-1].index(kind) + 1 if kind in STANDING_TYPES else 0 for kind in MEMORY_TYPES]
+    [PROFILE_TYPES[::-1].index(kind) + 1 if kind in PROFILE_TYPES else 0 for kind in MEMORY_TYPES]
 )
 
 
-def profile(pools: Sequence[Pool], *, limit: int) -> list[Ranked]:
+def profile(pools: Sequence[FilteredIndex], *, limit: int) -> list[Ranked]:
     """Constraints, then preferences, then facts; within each, the important and then the new."""
     found = []
     for number, (index, mask, *_) in enumerate(pools):
         columns, rows = index.columns, np.flatnonzero(mask)
         importance = columns.importance[rows] * ~columns.unconfirmed[rows]
         dates = columns.occurred_at[rows]
-        scores = (_TIERS[columns.memory_type[rows]] + importance / 2) / (len(STANDING_TYPES) + 0.5)
+        scores = (_TIERS[columns.memory_type[rows]] + importance / 2) / (len(PROFILE_TYPES) + 0.5)
         for at in np.lexsort((-dates, -scores))[:limit]:
             parts = {"importance": float(importance[at])}
             ranked = Ranked(columns.id[rows[at]].tobytes(), number, float(scores[at]), parts)

@@ -8,7 +8,7 @@ import numpy as np
 
 from memories.language.periods import Period, named_periods
 from memories.language.spelling import fold, is_chinese
-from memories.recall.terms import FUNCTION_UNITS, code, split
+from memories.language.terms import FUNCTION_UNITS, code, split
 from memories.rules.vocabulary import MemoryType
 
 _KIND_WORDS = {

@@ -8,14 +8,22 @@ from typing import Literal
 
 import numpy as np
 
+from memories.recall.candidate_rows import CandidateRows, FilteredIndex
 from memories.recall.duplicates import Novelty, Sieve
 from memories.recall.lookalikes import exact_match
 from memories.recall.query import Query
-from memories.recall.scope import Pool, Scope
 from memories.recall.scoring import Scores
 from memories.rules.vocabulary import Weights
 
-__all__ = ["Pool", "Ranked", "Standing", "Weights", "rank", "standing", "standings"]
+__all__ = [
+    "FilteredIndex",
+    "RankExplanation",
+    "Ranked",
+    "Weights",
+    "rank",
+    "rank_explanation",
+    "rank_explanations",
+]
 
 SHORTLIST = 40
 # The shortlist is widened this many times when near-duplicates have filled it.
@@ -33,15 +41,20 @@ class Ranked:
 
 
 @dataclass(slots=True)
-class Standing(Ranked):
+class RankExplanation(Ranked):
     reason: Literal["outranked", "irrelevant", "near_duplicate"]
 
 
 def rank(
-    query: Query, pools: Sequence[Pool], *, limit: int, now: float, similarity_floor: float | None
+    query: Query,
+    pools: Sequence[FilteredIndex],
+    *,
+    limit: int,
+    now: float,
+    similarity_floor: float | None,
 ) -> list[Ranked]:
     """The memories in scope that are relevant to the query, best first."""
-    scope = Scope.of(pools)
+    scope = CandidateRows.of(pools)
     if not scope.size:
         return []
     size = max(SHORTLIST, 2 * limit)
@@ -53,27 +66,34 @@ def rank(
     return [ranking.describe(position) for position in (ranking.new + ranking.echoes)[:limit]]
 
 
-def standing(
-    query: Query, pools: Sequence[Pool], id: bytes, *, now: float, similarity_floor: float | None
-) -> Standing | None:
+def rank_explanation(
+    query: Query,
+    pools: Sequence[FilteredIndex],
+    id: bytes,
+    *,
+    now: float,
+    similarity_floor: float | None,
+) -> RankExplanation | None:
     """Why a memory that `rank` did not return was left out. None if it is not in scope."""
-    scope = Scope.of(pools)
+    scope = CandidateRows.of(pools)
     if not scope.size or not (named := _positions(scope, id)):
         return None
     scores = Scores(query, scope, size=SHORTLIST, now=now, floor=similarity_floor, including=named)
-    return _Ranking(scores, scores.shortlist.size).standing(_positions(scores.shortlist, id)[0])
+    return _Ranking(scores, scores.shortlist.size).rank_explanation(
+        _positions(scores.shortlist, id)[0]
+    )
 
 
-def standings(
-    query: Query, pools: Sequence[Pool], *, now: float, similarity_floor: float | None
-) -> list[Standing]:
-    """The `standing` of each memory on the shortlist."""
-    scope = Scope.of(pools)
+def rank_explanations(
+    query: Query, pools: Sequence[FilteredIndex], *, now: float, similarity_floor: float | None
+) -> list[RankExplanation]:
+    """Why each memory on the shortlist was returned or left out."""
+    scope = CandidateRows.of(pools)
     if not scope.size:
         return []
     scores = Scores(query, scope, size=SHORTLIST, now=now, floor=similarity_floor)
     ranking = _Ranking(scores, scores.shortlist.size)
-    return [ranking.standing(position) for position in range(scores.shortlist.size)]
+    return [ranking.rank_explanation(position) for position in range(scores.shortlist.size)]
 
 
 class _Ranking:
@@ -108,9 +128,9 @@ class _Ranking:
         id = scores.shortlist.pools[pool].index.columns.id[row].tobytes()
         return Ranked(id, pool, (1 + math.tanh(total / SCORE_SCALE)) / 2, parts)
 
-    def standing(self, position: int) -> Standing:
+    def rank_explanation(self, position: int) -> RankExplanation:
         ranked = self.describe(position)
-        found = Standing(ranked.id, ranked.pool, ranked.score, ranked.parts, "outranked")
+        found = RankExplanation(ranked.id, ranked.pool, ranked.score, ranked.parts, "outranked")
         if position in self.repeats + self.echoes:
             found.reason = "near_duplicate"
         elif not self.scores.relevant[position]:
@@ -128,5 +148,5 @@ class _Ranking:
         return order
 
 
-def _positions(scope: Scope, id: bytes) -> list[int]:
+def _positions(scope: CandidateRows, id: bytes) -> list[int]:
     return (scope.column("id") == np.void(id)).nonzero()[0].tolist()

@@ -1,114 +1,127 @@
-"""The rows that one recall may see, from all its pools, laid end to end."""
+"""Which shelves one recall may search. Nothing outside them is ever read."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from threading import Lock
+from typing import NamedTuple
+from uuid import UUID
 
-import numpy as np
+from cachetools import LRUCache
 
-from memories.recall.index import Index, join
-from memories.recall.vectors import Probe
+from audit.actors import Actor
+from memories import access
+from memories.db import sql
+from memories.digests import digest
+from memories.errors import Invalid
+from memories.index import recent_writes
+from memories.inputs import Question
+from memories.models.namespace import parse_policy
 from memories.rules.policy import Policy
-from memories.rules.vocabulary import Weights
 
-T = TypeVar("T")
+MAX_AWAITING = 20
+REMEMBERED = 10_000
 
-
-class Pool(NamedTuple):
-    index: Index  # type: ignore[assignment]  # hides tuple.index, which nobody needs here
-    mask: np.ndarray  # from index.select()
-    weights: Weights
-    half_lives: tuple[float, ...] = Policy().half_lives
-
-
-class Scope:
-    """Some rows of each pool, numbered by position. The rows of a session are adjacent.
-
-    Ranking reads the indexes only through a scope, so other rows cannot affect it.
-    """
-
-    def __init__(self, pools: Sequence[Pool], rows: Sequence[np.ndarray]) -> None:
-        self.pools = pools
-        self.rows = rows  # by pool
-        self.sizes = [len(in_pool) for in_pool in rows]
-        self.size = sum(self.sizes)
-        whole = len(pools) == 1 and rows[0] is pools[0].index.order
-        self._memo: dict[Any, Any] = pools[0].index.memo if whole else {}
-
-    @classmethod
-    def of(cls, pools: Sequence[Pool]) -> "Scope":
-        rows = [
-            i.order if mask is i.alive else i.order[mask.take(i.order)] for i, mask, *_ in pools
-        ]
-        return cls(pools, rows)
-
-    def derived(self, work: Callable[["Scope"], T]) -> T:
-        """What `work` makes of the rows alone. It may be kept for later, so do not alter it."""
-        if work not in self._memo:
-            self._memo[work] = work(self)
-        return self._memo[work]
-
-    def narrowed(self, positions: np.ndarray) -> "Scope":
-        """The scope of some positions, which must ascend."""
-        rows, start = [], 0
-        for in_pool in self.rows:
-            first, last = positions.searchsorted((start, start + len(in_pool)))
-            rows.append(in_pool.take(positions[first:last] - start))
-            start += len(in_pool)
-        return Scope(self.pools, rows)
-
-    def locate(self, position: int) -> tuple[int, int]:
-        """The number of a position's pool, and its row there."""
-        pool = 0
-        while position >= self.sizes[pool]:
-            position -= self.sizes[pool]
-            pool += 1
-        return pool, int(self.rows[pool][position])
-
-    def gather(self, by_pool: Sequence[np.ndarray]) -> np.ndarray:
-        """Values by position, from an array for each pool with a value for each of its rows."""
-        return join([values.take(rows) for values, rows in zip(by_pool, self.rows, strict=True)])
-
-    def column(self, name: str) -> np.ndarray:
-        """One of the indexes' `Columns`."""
-        if name not in self._memo:
-            self._memo[name] = self.gather([getattr(p.index.columns, name) for p in self.pools])
-        return self._memo[name]
-
-    def scan(self, vector: np.ndarray) -> np.ndarray:
-        probe = Probe.of(vector)
-        return self.gather([pool.index.scan(probe) for pool in self.pools])
-
-    def vectors(self, width: int) -> np.ndarray:
-        pairs = zip(self.pools, self.rows, strict=True)
-        return join([pool.index.vectors(rows, width) for pool, rows in pairs])
-
-    def codes(self, position: int) -> np.ndarray:
-        pool, row = self.locate(position)
-        return self.pools[pool].index.codes(row)
+# A key that a takeover attempt chose must not reach the agent either.
+_SHELVES = f"""
+    SELECT reach.shelf_id, reach.revision, erased_at_revision, namespace_id, namespace,
+        settings::text, owner_ref, array_position(%(owners)s::text[], owner_id) - 1, stamp,
+        ARRAY(
+            SELECT DISTINCT key FROM memories_version hold
+            WHERE hold.shelf_id = reach.shelf_id AND owner_ref IS NOT NULL AND status = 'held'
+                AND key <> '' AND reason <> 'takeover' AND coalesce(expires_at > now(), true)
+            ORDER BY key LIMIT {MAX_AWAITING})
+    FROM memories_reach(%(organization)s, %(owners)s::text[]) reach
+    ORDER BY reach.shelf_id
+"""
 
 
-class Occurrences:
-    """Where some terms occur within a scope made by `Scope.of`."""
+class ScopedShelf(NamedTuple):
+    organization_id: int
+    shelf_id: int
+    revision: int
+    erased_at_revision: int
+    namespace_id: int
+    namespace: str
+    settings: str
+    owner_ref: UUID | None
+    #: Which of the question's owners it belongs to; None if it is shared.
+    owner: int | None
+    #: Changes with the shelf and with its namespace's policy.
+    stamp: str
+    #: Keys that have a value waiting for review.
+    awaiting: list[str]
 
-    def __init__(self, scope: Scope, codes: np.ndarray) -> None:
-        self._scope = scope
-        self._by_pool = []
-        self.counts = np.zeros(len(codes), np.intp)  # of the rows that have each term
-        for (index, mask, *_), in_scope in zip(scope.pools, scope.sizes, strict=True):
-            found = []
-            for segment, offset in zip(index.segments, index.offsets, strict=True):
-                rows, sizes = segment.rows_with(codes)
-                found.append((rows, sizes, len(segment)))
-                self.counts += sizes
-                if in_scope < len(mask):
-                    hidden = (~mask[offset:].take(rows)).nonzero()[0]
-                    self.counts -= np.diff(hidden.searchsorted(sizes.cumsum()), prepend=0)
-            self._by_pool.append(found)
+    @property
+    def policy(self) -> Policy:
+        return parse_policy(self.settings)
 
-    def total(self, weights: np.ndarray) -> np.ndarray:
-        """By position, the sum of the weights of the terms that the row has."""
-        totals = [
-            join([np.bincount(rows, weights.repeat(sizes), size) for rows, sizes, size in found])
-            for found in self._by_pool
-        ]
-        return self._scope.gather(totals).astype(np.float64, copy=False)
+
+class RecallScope(NamedTuple):
+    shelves: list[ScopedShelf]
+    #: For a guess, what the database must confirm before anything is delivered.
+    stamps: str | None
+    #: Whom it is asked for, even if none of their own shelves is searched.
+    owner_ref: UUID | None
+
+
+_last_seen: LRUCache[str, list[ScopedShelf]] = LRUCache(REMEMBERED)
+_guard = Lock()
+
+
+def read_scope(actor: Actor, question: Question) -> RecallScope:
+    rows = sql.run(_SHELVES, {"organization": actor.organization_id, "owners": question.owners})
+    found = [ScopedShelf(actor.organization_id, *row) for row in rows]
+    with _guard:
+        _last_seen.pop(key := _key(actor, question), None)
+        recent_writes.forget(shelf.shelf_id for shelf in found)
+        if not any(shelf.awaiting for shelf in found):  # keys are text, which is never cached
+            _last_seen[key] = found
+    shelves = _permitted(actor, question, found)
+    if not _covers(shelves, question):
+        _check_names(actor, question)
+    return RecallScope(shelves, None, _asked_for(found))
+
+
+def guess_scope(actor: Actor, question: Question) -> RecallScope | None:
+    """The shelves as this process last saw them."""
+    key = _key(actor, question)
+    with _guard:
+        found = _last_seen.get(key)
+        if found is None or recent_writes.include(shelf.shelf_id for shelf in found):
+            return None
+    if not _covers(shelves := _permitted(actor, question, found), question):
+        return None
+    return RecallScope(shelves, " ".join([shelf.stamp for shelf in found]), _asked_for(found))
+
+
+def _key(actor: Actor, question: Question) -> str:
+    return digest("reach", actor.organization_id, question.owners)
+
+
+def _asked_for(found: list[ScopedShelf]) -> UUID | None:
+    return next((shelf.owner_ref for shelf in found if shelf.owner == 0), None)
+
+
+def _permitted(actor: Actor, question: Question, found: list[ScopedShelf]) -> list[ScopedShelf]:
+    named = question.namespaces
+    return [
+        shelf
+        for shelf in found
+        if access.sees(actor, shelf.namespace_id, shared=shelf.owner is None)
+        and (named is None or shelf.namespace in named)
+    ]
+
+
+def _covers(shelves: list[ScopedShelf], question: Question) -> bool:
+    """Whether the shelves themselves show that the question names nothing wrongly."""
+    if question.namespaces is None:
+        return bool(question.owners)
+    return {shelf.namespace for shelf in shelves}.issuperset(question.namespaces)
+
+
+def _check_names(actor: Actor, question: Question) -> None:
+    """A namespace in which nothing is stored yet is fine; a misspelt one is not."""
+    names = question.namespaces or []
+    shared = {namespace.name: namespace.shared for namespace in access.namespaces(actor)}
+    if not shared.keys() >= set(names):
+        raise access.no_such_namespace("namespaces")
+    if not question.owners and not (names and all(shared[name] for name in names)):
+        raise Invalid("is required, unless `namespaces` names shared ones alone", field="owner_id")

@@ -8,14 +8,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from memories.index.vectors import best
+from memories.language.terms import CHINESE
 from memories.recall import relevance
+from memories.recall.boosts import named_boosts, policy_boosts
+from memories.recall.candidate_rows import CandidateRows
 from memories.recall.keywords import Keywords
-from memories.recall.lifts import named_lifts, policy_lifts
 from memories.recall.neighbours import REACH, context, with_neighbours
 from memories.recall.query import Query
-from memories.recall.scope import Scope
-from memories.recall.similarity import Similarity, best
-from memories.recall.terms import CHINESE
+from memories.recall.similarity import Similarity
 
 # The spread to expect, as a share of the range above the similarity floor. It steadies the
 # measured one, which says nothing when memories are few or all alike.
@@ -42,7 +43,7 @@ class Scores:
     def __init__(
         self,
         query: Query,
-        scope: Scope,
+        scope: CandidateRows,
         *,
         size: int,
         now: float,
@@ -56,7 +57,7 @@ class Scores:
         similarity = Similarity(query.vector, scope, self.spread, closely=is_small)
         brevity, detail = scope.derived(_by_length)
         matched = keywords.matched * brevity
-        named = named_lifts(query, scope)
+        named = named_boosts(query, scope)
 
         if is_small:
             positions, shortlist = np.arange(scope.size), scope
@@ -84,7 +85,7 @@ class Scores:
             "subject": SUBJECT * (keywords.codes[:, None] == shortlist.column("subject")).any(0),
             "detail": detail.take(positions),
             **named,
-            **policy_lifts(shortlist, now),
+            **policy_boosts(shortlist, now),
         }
         self.table = np.array(list(self.parts.values()))
         self.total = self.table.sum(0)
@@ -144,7 +145,7 @@ class Scores:
         return np.where(self.embedded, evident, relevant)
 
 
-def _by_length(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
+def _by_length(scope: CandidateRows) -> tuple[np.ndarray, np.ndarray]:
     """BM25's discount on the keywords of long texts, and the prior that favours them."""
     length = scope.column("length") + 1
     length /= length.sum() / scope.size

@@ -5,19 +5,30 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from memories.index import cache
 from memories.inputs import Question
 from memories.providers.embeddings import model_name, similarity_floor
-from memories.recall import cache
 from memories.recall.filters import with_attributes
-from memories.recall.profile import STANDING_TYPES, profile
+from memories.recall.profile import PROFILE_TYPES, profile
 from memories.recall.query import parse_query
-from memories.recall.ranking import Pool, Ranked, Standing, rank, standing, standings
-from memories.recall.reach import Reached
+from memories.recall.ranking import (
+    FilteredIndex,
+    Ranked,
+    RankExplanation,
+    rank,
+    rank_explanation,
+    rank_explanations,
+)
+from memories.recall.scope import ScopedShelf
 
 
 class Search:
     def __init__(
-        self, question: Question, vector: np.ndarray | None, shelves: list[Reached], now: datetime
+        self,
+        question: Question,
+        vector: np.ndarray | None,
+        shelves: list[ScopedShelf],
+        now: datetime,
     ) -> None:
         self.question, self.shelves = question, shelves
         self._now = now.timestamp()
@@ -55,18 +66,20 @@ class Search:
             for index, mask, *_ in self.pools
         )
 
-    def standing(self, version_id: bytes) -> Standing | None:
+    def rank_explanation(self, version_id: bytes) -> RankExplanation | None:
         if self._query is None:
             return None
-        return standing(
+        return rank_explanation(
             self._query, self.pools, version_id, now=self._now, similarity_floor=self._floor
         )
 
-    def standings(self) -> list[Standing]:
+    def rank_explanations(self) -> list[RankExplanation]:
         """Of every version that was scored, as if none had been returned."""
         if self._query is None:
             return []
-        return standings(self._query, self.pools, now=self._now, similarity_floor=self._floor)
+        return rank_explanations(
+            self._query, self.pools, now=self._now, similarity_floor=self._floor
+        )
 
     def sizes(self) -> list[tuple[int, int]]:
         """For each shelf, how many memories are in use, and how many of them the filters left."""
@@ -75,7 +88,7 @@ class Search:
             for index, mask, *_ in self.pools
         ]
 
-    def _pool(self, shelf: Reached) -> Pool:
+    def _pool(self, shelf: ScopedShelf) -> FilteredIndex:
         question = self.question
         if question.as_of:
             index = cache.past_index(shelf, self._model, question.as_of)
@@ -84,7 +97,7 @@ class Search:
         memory_types = question.memory_types
         if self._query is None and memory_types is None:
             # A profile is about people: shared memories enter it only when pinned.
-            memory_types = list(STANDING_TYPES) if shelf.owner_ref or not question.owners else []
+            memory_types = list(PROFILE_TYPES) if shelf.owner_ref or not question.owners else []
         mask = index.select(
             now=self._now,
             memory_types=memory_types,
@@ -93,4 +106,4 @@ class Search:
             ids=self._ids,
         )
         policy = shelf.policy
-        return Pool(index, mask, policy.weights, policy.half_lives)
+        return FilteredIndex(index, mask, policy.weights, policy.half_lives)

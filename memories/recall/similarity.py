@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from memories.recall.scope import Scope
-from memories.recall.vectors import ROUGHNESS
+from memories.index.vectors import ROUGHNESS, best
+from memories.recall.candidate_rows import CandidateRows
 
 NEAREST = 5  # always shortlisted, whatever else they lack
 
@@ -13,7 +13,9 @@ NEAREST = 5  # always shortlisted, whatever else they lack
 class Similarity:
     """A small scope is compared `closely` at once. A large one is scanned first."""
 
-    def __init__(self, vector: np.ndarray | None, scope: Scope, spread: float, *, closely: bool):
+    def __init__(
+        self, vector: np.ndarray | None, scope: CandidateRows, spread: float, *, closely: bool
+    ):
         self._vector, self._scope = vector, scope
         self._whole: tuple[np.ndarray | None, np.ndarray] | None = None
         self.embedded = scope.column("embedded") & (vector is not None)
@@ -31,7 +33,7 @@ class Similarity:
     def standardised(self, cosine: np.ndarray, embedded: np.ndarray) -> np.ndarray:
         return (cosine - self._mean) * (1 / self._unit) * embedded
 
-    def closer(self, rows: Scope) -> tuple[np.ndarray | None, np.ndarray]:
+    def closer(self, rows: CandidateRows) -> tuple[np.ndarray | None, np.ndarray]:
         """The vectors of some rows, and their true cosines."""
         if self._whole and rows is self._scope:
             return self._whole
@@ -47,10 +49,3 @@ class Similarity:
         least = self.cosine.take(best(self.cosine, NEAREST)).min() - 2 * ROUGHNESS
         contenders = ((self.cosine >= least) & self.embedded).nonzero()[0]
         return contenders.take(best(self.closer(self._scope.narrowed(contenders))[1], NEAREST))
-
-
-def best(values: np.ndarray, count: int) -> np.ndarray:
-    """The positions of the highest values, in no order."""
-    if count >= len(values):
-        return np.arange(len(values))
-    return values.argpartition(-count)[-count:]

@@ -11,6 +11,8 @@ from zoneinfo import available_timezones
 import orjson
 from pydantic import AfterValidator, BeforeValidator, Field
 
+#: A caller's clock may run this far ahead of ours.
+CLOCK_SKEW = timedelta(minutes=5)
 MAX_CONTENT = 8_000
 MAX_QUOTE = 16_000
 MAX_NAME = 255

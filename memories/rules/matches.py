@@ -7,7 +7,7 @@ from memories.rules.claims import Reading, Relation
 from memories.rules.vocabulary import MemoryType
 
 #: What one calls a fact, another calls a preference. Events never conflict.
-STANDING = {MemoryType.FACT, MemoryType.PREFERENCE, MemoryType.CONSTRAINT}
+DURABLE_TYPES = {MemoryType.FACT, MemoryType.PREFERENCE, MemoryType.CONSTRAINT}
 OPPOSED = (Relation.CONFLICT, Relation.CHANGE)
 
 
@@ -23,7 +23,7 @@ class Said(Protocol):
 def match(new: Said, old: Said, *, guessed: bool = False) -> Relation:
     """With `guessed`, the new one's type, key and attributes are an extractor's, and say little."""
     same_type = new.memory_type == old.memory_type
-    if not same_type and not {new.memory_type, old.memory_type} <= STANDING:
+    if not same_type and not {new.memory_type, old.memory_type} <= DURABLE_TYPES:
         return Relation.UNRELATED
     if guessed:
         return claims.relate(new.reading, old.reading)

@@ -10,8 +10,8 @@ from django.utils.translation import gettext_lazy
 
 from memories.errors import Invalid, Refusal
 from memories.inputs import DEFAULT_NAMESPACE, Input, Write
+from memories.inputs.conversations import MessageInput, Messages
 from memories.rules.fields import Name, Slug, Zone
-from memories.sessions.inputs import MessageInput, Messages
 from memories.transfer.records import SKIP_REASONS, Conversation, Reading, Skipped, Statement
 from memories.transfer.traces import Traces
 

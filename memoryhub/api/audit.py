@@ -14,8 +14,8 @@ from audit.events import Event
 from audit.findings import Verification
 from audit.search import EntryFilter
 from memories.access import Permission
-from memories.actions import seals
-from memories.directory import Directory
+from memories.actions.compliance import seals
+from memories.actions.directory import Directory
 from memories.inputs import Input
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint

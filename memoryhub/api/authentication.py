@@ -4,8 +4,8 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
 from audit.actors import Actor
-from memories.actions import rates
-from memories.actions.keys import authenticate
+from memories.actions.accounts import rates
+from memories.actions.accounts.keys import authenticate
 
 
 class BearerKey(BaseAuthentication):

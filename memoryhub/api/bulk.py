@@ -10,9 +10,9 @@ from rest_framework.response import Response
 
 from memories import models
 from memories.access import Permission
-from memories.actions import bulk
-from memories.bulk.selection import Confirmed, Selection, preview
-from memories.models.operation import OperationKind, Stage
+from memories.actions.bulk import bulk_changes
+from memories.actions.bulk.selection import Confirmed, Selection, preview
+from memories.models.bulk_change import BulkChangeKind, Stage
 from memories.rules.vocabulary import Status
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
@@ -40,9 +40,9 @@ class Preview:
 
 
 @dataclass
-class Operation:
+class BulkChange:
     id: UUID
-    kind: OperationKind
+    kind: BulkChangeKind
     stage: Stage
     #: The filters given. A value that could be about an owner is not kept, and is null.
     criteria: dict[str, str | None]
@@ -53,7 +53,7 @@ class Operation:
     created_at: datetime
 
     @classmethod
-    def of(cls, row: models.Operation) -> "Operation":
+    def of(cls, row: models.BulkChange) -> "BulkChange":
         return shapes.filled(cls, row)
 
 
@@ -74,37 +74,37 @@ class Previews(Endpoint):
         return Response(shapes.filled(Preview, found, sample=sample))
 
 
-class Operations(Endpoint):
+class BulkChanges(Endpoint):
     needs = {"get": Permission.CHANGE_IN_BULK, "post": Permission.CHANGE_IN_BULK}
 
     @extend_schema(
-        operation_id="list_bulk_changes", parameters=PAGING, responses=page_of(Operation)
+        operation_id="list_bulk_changes", parameters=PAGING, responses=page_of(BulkChange)
     )
     def get(self, request: Request) -> Response:
         with self.reading():
             return self.page(
-                bulk.operations(self.actor), lambda rows: list(map(Operation.of, rows))
+                bulk_changes.operations(self.actor), lambda rows: list(map(BulkChange.of, rows))
             )
 
-    @extend_schema(operation_id="start_bulk_change", request=Confirmed, responses={202: Operation})
+    @extend_schema(operation_id="start_bulk_change", request=Confirmed, responses={202: BulkChange})
     def post(self, request: Request) -> Response:
         """Carry out a previewed change. The first 100 memories are done at once."""
-        return Response(Operation.of(bulk.start(self.actor, self.body(Confirmed))), 202)
+        return Response(BulkChange.of(bulk_changes.start(self.actor, self.body(Confirmed))), 202)
 
 
 class OneOperation(Endpoint):
     needs = {"get": Permission.CHANGE_IN_BULK}
 
-    @extend_schema(operation_id="get_bulk_change", responses=Operation)
+    @extend_schema(operation_id="get_bulk_change", responses=BulkChange)
     def get(self, request: Request, id: UUID) -> Response:
         with self.reading():
-            return Response(Operation.of(bulk.find_operation(self.actor, id)))
+            return Response(BulkChange.of(bulk_changes.find_bulk_change(self.actor, id)))
 
 
-class OperationUndo(Endpoint):
+class BulkChangeUndo(Endpoint):
     needs = {"post": Permission.CHANGE_IN_BULK}
 
-    @extend_schema(operation_id="undo_bulk_change", request=None, responses={202: Operation})
+    @extend_schema(operation_id="undo_bulk_change", request=None, responses={202: BulkChange})
     def post(self, request: Request, id: UUID) -> Response:
         """Stop it, and change back each memory that has not changed since."""
-        return Response(Operation.of(bulk.undo(self.actor, id)), 202)
+        return Response(BulkChange.of(bulk_changes.undo(self.actor, id)), 202)

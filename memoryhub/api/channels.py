@@ -9,13 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories.access import Permission
-from memories.directory import Directory
+from memories.actions.directory import Directory
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import PAGING, page_of
 from memoryhub.api.shapes import filled
-from review.notifications import actions, models
-from review.notifications.actions import ChannelChange, Language, NewChannel
 from review.outbound.guard import Failure
+from review.outbound.reminders import actions, models
+from review.outbound.reminders.actions import ChannelChange, Language, NewChannel
 
 
 @dataclass

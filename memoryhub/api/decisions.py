@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories.access import Permission
-from memories.actions.proposals import Result
+from memories.writing.proposals import Result
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.reviews import Claim

@@ -16,14 +16,15 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from audit.actors import Actor
-from memories import access, keyset
+from memories import access
 from memories.access import Permission
+from memories.actions.compliance.staff_reads import note_reading
 from memories.actions.idempotency import once
-from memories.actions.reading import note_reading
+from memories.db import keyset
+from memories.db.tenancy import tenant
 from memories.errors import Invalid
 from memories.inputs import Input
 from memories.rules.fields import MAX_NAME
-from memories.tenancy import tenant
 from memoryhub.links import absolute
 
 Body = TypeVar("Body", bound=Input)

@@ -11,15 +11,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from audit.signing import public_key
-from memories import receipts
 from memories.access import Permission
-from memories.actions.erase import erase_memory, erase_owner, erase_session
+from memories.actions.compliance import receipts
+from memories.actions.compliance.erase import erase_memory, erase_owner, erase_session
 from memories.errors import Invalid
 from memories.inputs import DEFAULT_NAMESPACE, Input
+from memories.inputs.conversations import SessionName
 from memories.models import Erasure
 from memories.models.compliance import ErasureKind
 from memories.rules.fields import Name, Slug
-from memories.sessions.inputs import SessionName
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import PAGING, page_of

@@ -12,13 +12,12 @@ from rest_framework.response import Response
 from audit.actors import PROGRAMS
 from memories import models
 from memories.access import Permission
-from memories.actions import job_retries
-from memories.actions.metering import daily_use
+from memories.actions.conversations import browse, job_retries
+from memories.actions.conversations.metering import daily_use
 from memories.errors import Invalid
 from memories.inputs import Input
 from memories.models.job import JobStatus, Trigger
 from memories.rules.vocabulary import Outcome
-from memories.sessions import browse
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import PAGING, filtered_by, page_of
 from memoryhub.api.shapes import filled

@@ -9,14 +9,14 @@ from rest_framework.response import Response
 
 from audit.actors import Role
 from memories.access import Permission
-from memories.actions import grants
-from memories.actions.keys import change_key, create_key, list_keys, revoke_key, rotate_key
-from memories.administration.inputs import KeyChange, Rotation
-from memories.directory import Directory
+from memories.actions.accounts import grants
+from memories.actions.accounts.keys import change_key, create_key, list_keys, revoke_key, rotate_key
+from memories.actions.directory import Directory
+from memories.db.tenancy import tenant
 from memories.inputs import NewKey
+from memories.inputs.accounts import KeyChange, Rotation
 from memories.models import ApiKey
 from memories.models.principals import KeyStatus
-from memories.tenancy import tenant
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import PAGING, page_of
 from memoryhub.api.shapes import filled

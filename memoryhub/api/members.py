@@ -11,12 +11,12 @@ from rest_framework.response import Response
 from audit.actors import Role
 from memories import models
 from memories.access import Permission
-from memories.actions import grants, members
-from memories.administration.inputs import MemberChange
-from memories.directory import Directory
+from memories.actions.accounts import grants, members
+from memories.actions.directory import Directory
+from memories.db.tenancy import tenant
 from memories.inputs import NewMember
+from memories.inputs.accounts import MemberChange
 from memories.models.principals import MemberStatus
-from memories.tenancy import tenant
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import PAGING, page_of
 from memoryhub.api.shapes import filled

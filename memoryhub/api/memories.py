@@ -9,9 +9,9 @@ from rest_framework.response import Response
 from audit.actors import PROGRAMS
 from memories import access, browse, models
 from memories.access import Permission
+from memories.actions.compliance.erase import erase_memory
 from memories.actions.delete import delete_memory
 from memories.actions.edit import edit_memory
-from memories.actions.erase import erase_memory
 from memories.actions.write import write_memory
 from memories.errors import Invalid
 from memories.inputs import Edit, Input, Write

@@ -8,8 +8,8 @@ from rest_framework.response import Response
 from audit.actors import ActorKind, Role
 from memories import access, models
 from memories.access import Permission
-from memories.actions.namespaces import change_policy, create_namespace
-from memories.administration import browse
+from memories.actions.accounts import browse
+from memories.actions.accounts.namespaces import change_policy, create_namespace
 from memories.inputs import NamespaceChange, NewNamespace
 from memories.rules.policy import Policy
 from memoryhub.api.endpoint import Endpoint

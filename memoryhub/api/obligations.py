@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from memories import models
 from memories.access import Permission
-from memories.actions import legal_holds, requests
+from memories.actions.compliance import legal_holds, requests
 from memories.inputs import NewHold
 from memories.models.compliance import RequestKind
 from memoryhub.api.endpoint import Endpoint

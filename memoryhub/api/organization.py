@@ -5,8 +5,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories.access import Permission
-from memories.actions.organizations import change_organization, find_organization
-from memories.administration.inputs import OrganizationChange
+from memories.actions.accounts.organizations import change_organization, find_organization
+from memories.inputs.accounts import OrganizationChange
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.shapes import filled
 

@@ -11,9 +11,9 @@ from rest_framework.response import Response
 
 from memories import browse
 from memories.access import Permission
-from memories.actions.export import Bundle, export_owner
-from memories.actions.owners import set_paused
-from memories.actions.panel_links import issue_panel_link
+from memories.actions.accounts.panel_links import issue_panel_link
+from memories.actions.compliance.access_download import Bundle, export_owner
+from memories.actions.pause import set_paused
 from memories.inputs import OwnerRequest, OwnerSearch, PanelRequest, Pause
 from memoryhub.api.endpoint import DEFAULT_PAGE, Endpoint
 from memoryhub.api.schema import page_of

@@ -11,7 +11,7 @@ from django.http import HttpResponse
 from rest_framework.exceptions import APIException, UnsupportedMediaType
 
 from memories.errors import Refusal, StorageDown, Unavailable
-from memories.pages import storage_refusal
+from memories.ui.pages import storage_refusal
 
 logger = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from rest_framework.response import Response
 
 from memories.access import Permission
 from memories.actions.feedback import Feedback, TaskOutcome, give_feedback, report_outcome
+from memories.actions.maintenance.reembed import Progress, progress
 from memories.actions.recall import recall
-from memories.actions.reembed import Progress, progress
 from memories.inputs import Question
 from memories.recall.answer import Answer
 from memoryhub.api.endpoint import Endpoint

@@ -12,9 +12,9 @@ from rest_framework.response import Response
 from audit.actors import ActorKind
 from memories import models
 from memories.access import Permission
-from memories.actions.flags import flag_memory
+from memories.actions.report import report_memory
+from memories.db.tenancy import tenant
 from memories.models.feedback import Remedy
-from memories.tenancy import tenant
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import filtered_by, page_of
@@ -68,7 +68,7 @@ class MemoryFlag(Endpoint):
     def post(self, request: Request, id: UUID) -> Response:
         """Report a memory as wrong. It ranks lower at once, and goes to a reviewer."""
         self.allow_parameters(())
-        flag_memory(self.actor, id)
+        report_memory(self.actor, id)
         return Response(status=204)
 
 

@@ -10,16 +10,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories.access import Permission
-from memories.actions import jobs
-from memories.actions.extract import Extracted, dry_run
-from memories.actions.messages import add_messages
-from memories.actions.sessions import WorkingState, delete_session, set_state
+from memories.actions.conversations import browse, jobs
+from memories.actions.conversations.context import Said, SessionContext, session_context
+from memories.actions.conversations.extract import Extracted, dry_run
+from memories.actions.conversations.messages import add_messages
+from memories.actions.conversations.sessions import WorkingState, delete_session, set_state
 from memories.inputs import Input
+from memories.inputs.conversations import ContextRequest, Messages, NewState, SessionName
 from memories.models.job import JobStatus
 from memories.rules.screening import Kind
-from memories.sessions import browse
-from memories.sessions.context import Said, SessionContext, session_context
-from memories.sessions.inputs import ContextRequest, Messages, NewState, SessionName
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.jobs import Job
 from memoryhub.api.schema import PAGING, RETRY_KEY, filtered_by, page_of

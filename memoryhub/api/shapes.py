@@ -7,10 +7,10 @@ from uuid import UUID
 
 from audit.actors import ActorKind
 from memories import models
-from memories.actions.proposals import Result
 from memories.recall.answer import FirstSource
 from memories.rules.screening import Kind
 from memories.rules.vocabulary import MemoryType, Origin, Reason, Status
+from memories.writing.proposals import Result
 
 
 def filled(shape: Any, row: Any, **given: Any) -> Any:

@@ -16,12 +16,12 @@ from rest_framework.response import Response
 
 from memories import models
 from memories.access import Permission
+from memories.actions.export import ExportRequest
 from memories.actions.imports import control
 from memories.actions.imports.control import Glimpse
 from memories.actions.imports.receive import receive, too_large
 from memories.errors import Invalid, Refusal
 from memories.models.imports import ImportStage
-from memories.transfer.export import ExportRequest
 from memories.transfer.items import REASONS, Destination
 from memoryhub import downloads
 from memoryhub.api import shapes

@@ -8,14 +8,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories.access import Permission
-from memories.administration.inputs import Rotation
+from memories.inputs.accounts import Rotation
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import PAGING, filtered_by, page_of
 from memoryhub.api.shapes import filled
-from review.webhooks import actions
-from review.webhooks.actions import DeliveryFilter, NewWebhook, WebhookChange
-from review.webhooks.models import DeliveryStatus, EventType
-from review.webhooks.sending import Attempt
+from review.outbound.webhooks import actions
+from review.outbound.webhooks.actions import DeliveryFilter, NewWebhook, WebhookChange
+from review.outbound.webhooks.models import DeliveryStatus, EventType
+from review.outbound.webhooks.sending import Attempt
 
 
 @dataclass

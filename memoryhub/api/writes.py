@@ -13,11 +13,11 @@ from rest_framework.response import Response
 from memories.access import Permission
 from memories.actions.delete import restore_memory
 from memories.actions.edit import confirm_memory, revert_memory
-from memories.actions.proposals import Result
 from memories.actions.write import report_event, write_memories
 from memories.errors import Refusal
 from memories.inputs import MAX_BATCH, Batch, BusinessEvent, Revert, Write
 from memories.rules.vocabulary import Outcome
+from memories.writing.proposals import Result
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.problems import Problem
 from memoryhub.api.schema import RETRY_KEY

@@ -10,7 +10,7 @@ from django.utils import timezone
 from audit import checkpoint_files
 from audit.chain import Checkpoint
 from audit.findings import Restore
-from memories.actions.seals import log_of
+from memories.actions.compliance.seals import log_of
 from memories.models import Organization
 from memoryhub.backup import tables, unfinished
 from memoryhub.backup.archive import Backup, Writer

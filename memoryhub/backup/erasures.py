@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import orjson
 from django.core.files.storage import Storage
 
-from memories import ledger
+from memories.actions.compliance import ledger
 from memories.errors import SetupError
 from memoryhub.backup.archive import Backup, Writer
 

@@ -11,11 +11,11 @@ from django.db import connections, transaction
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
-from memories.actions.replay import replay_ledger
-from memories.actions.seals import log_of
+from memories.actions.compliance.reapply_ledger import reapply_ledger
+from memories.actions.compliance.seals import log_of
+from memories.db.tenancy import tenant
 from memories.errors import SetupError
 from memories.models import Organization
-from memories.tenancy import tenant
 from memoryhub.backup import archive, checkpoints, erasures, tables, unfinished, uploads
 from memoryhub.runtime import database, pooling
 from memoryhub.runtime.server import sole_server
@@ -60,7 +60,7 @@ def restore(
 
             checkpoints.replace(backup)
             erasures.adopt(lines)
-            erased_again = replay_ledger()
+            erased_again = reapply_ledger()
             uploads.replace(backup)
             _tell_the_audit_logs(notes, backup=backup.manifest["id"], ledger=not without_ledger)
             unfinished.clear()

@@ -9,9 +9,9 @@ from django.utils import timezone
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
-from memories.actions.seals import seal
+from memories.actions.compliance.seals import seal
+from memories.db.tenancy import tenant
 from memories.models import Organization
-from memories.tenancy import tenant
 from memoryhub.backup import archive, checkpoints, erasures, tables, uploads
 
 

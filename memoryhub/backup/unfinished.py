@@ -7,7 +7,7 @@ import orjson
 from django.db import connections
 
 from audit.findings import Restore
-from memories import sql
+from memories.db import sql
 from memories.errors import SetupError
 
 TABLE = "memoryhub_unfinished_restore"

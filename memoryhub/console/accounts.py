@@ -11,12 +11,12 @@ from django.views.decorators.http import require_http_methods, require_safe
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
-from memories.actions import links, members
-from memories.actions.sign_in import change_password
+from memories.actions.accounts import links, members
+from memories.actions.accounts.password_login import change_password
 from memories.errors import Conflict, Refusal
 from memories.models import Member, SignInLink
-from memories.pages import refusal_page, staff_page
 from memories.rules.fields import MAX_NAME
+from memories.ui.pages import refusal_page, staff_page
 from memoryhub.console.forms import (
     ActionForm,
     existing_password,
@@ -26,7 +26,7 @@ from memoryhub.console.forms import (
     posted,
     takes_form,
 )
-from memoryhub.console.sign_in import let_in
+from memoryhub.console.password_login import let_in
 from memoryhub.links import absolute
 from memoryhub.quickstart import first_calls
 

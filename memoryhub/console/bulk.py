@@ -13,16 +13,16 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from audit.actors import Actor
-from memories import labels
 from memories.access import Permission
-from memories.actions import bulk
-from memories.bulk.selection import Confirmed, Selection, preview
-from memories.directory import Directory
+from memories.actions.bulk import bulk_changes
+from memories.actions.bulk.selection import Confirmed, Selection, preview
+from memories.actions.directory import Directory
 from memories.errors import Invalid
-from memories.models import ApiKey, Operation
-from memories.models.operation import OperationKind
-from memories.pages import render_about, staff_page
+from memories.models import ApiKey, BulkChange
+from memories.models.bulk_change import BulkChangeKind
 from memories.rules.fields import MAX_NAME
+from memories.ui import labels
+from memories.ui.pages import render_about, staff_page
 from memoryhub.console.forms import takes_form
 
 PAGE_SIZE = 15
@@ -62,7 +62,7 @@ class SelectionForm(forms.Form):
     since = _time(_("Written from"))
     until = _time(_("Written until"))
 
-    def __init__(self, request: HttpRequest, actor: Actor, kind: OperationKind) -> None:
+    def __init__(self, request: HttpRequest, actor: Actor, kind: BulkChangeKind) -> None:
         super().__init__(request.POST or None)
         fields: dict[str, Any] = self.fields
         keys = ApiKey.objects.filter(organization=actor.organization_id).order_by("-id")
@@ -74,7 +74,7 @@ class SelectionForm(forms.Form):
             *ANY,
             *((n, n) for n in Directory(actor).namespaces.values()),
         ]
-        retiring = kind == OperationKind.RETIRE
+        retiring = kind == BulkChangeKind.RETIRE
         for name in (
             ("api_key_id", "session_id", "import_id")
             if retiring
@@ -86,14 +86,14 @@ class SelectionForm(forms.Form):
 @takes_form
 @staff_page(Permission.CHANGE_IN_BULK)
 def choose(request: HttpRequest, actor: Actor) -> HttpResponse:
-    rolling = request.GET.get("kind") == OperationKind.ROLL_BACK
-    kind = OperationKind.ROLL_BACK if rolling else OperationKind.RETIRE
+    rolling = request.GET.get("kind") == BulkChangeKind.ROLL_BACK
+    kind = BulkChangeKind.ROLL_BACK if rolling else BulkChangeKind.RETIRE
     form, found = SelectionForm(request, actor, kind), None
     if form.is_valid():
         given = {"kind": kind} | {name: value for name, value in form.cleaned_data.items() if value}
         try:
             if previewed_at := request.POST.get("previewed_at"):
-                bulk.start(actor, Confirmed.parse(given | {"previewed_at": previewed_at}))
+                bulk_changes.start(actor, Confirmed.parse(given | {"previewed_at": previewed_at}))
                 return redirect(request.get_full_path())
             found = preview(actor, Selection.parse(given))
         except Invalid as refusal:
@@ -108,7 +108,7 @@ def choose(request: HttpRequest, actor: Actor) -> HttpResponse:
             else:
                 form.add_error(None, needed)
 
-    page = Paginator(bulk.operations(actor), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = Paginator(bulk_changes.operations(actor), PAGE_SIZE).get_page(request.GET.get("page"))
     blamed = [UUID(key) for each in page if (key := each.criteria.get("api_key_id"))]
     names = Directory(actor).names([*blamed, *(operation.actor_id for operation in page)])
     context = {
@@ -127,11 +127,11 @@ def choose(request: HttpRequest, actor: Actor) -> HttpResponse:
 @require_POST
 @staff_page(Permission.CHANGE_IN_BULK)
 def undo(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    bulk.undo(actor, id)
+    bulk_changes.undo(actor, id)
     return redirect("bulk")
 
 
-def _criteria(operation: Operation, names: dict[Any, str]) -> list[tuple[Any, Any]]:
+def _criteria(operation: BulkChange, names: dict[Any, str]) -> list[tuple[Any, Any]]:
     """Each filter's label, and its value if that was kept."""
 
     def shown(name: str, value: Any) -> Any:

@@ -11,11 +11,11 @@ from audit import search, views
 from audit.actors import Actor
 from memories import access, browse
 from memories.access import Permission
-from memories.directory import Directory
+from memories.actions.directory import Directory
 from memories.models import Source
-from memories.pages import render_about, revealable, reveals, staff_page
 from memories.recall.log import deliveries
-from memories.sessions.excerpt import excerpt
+from memories.ui.excerpt import excerpt
+from memories.ui.pages import render_about, revealable, reveals, staff_page
 from memoryhub.audit_export import export_log
 
 #: The page shows the latest of each; the API pages through all.

@@ -11,14 +11,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from audit.actors import Actor
-from memories import browse, receipts
+from memories import browse
 from memories.access import Permission
-from memories.actions import erase
-from memories.directory import Directory
+from memories.actions.compliance import erase, receipts
+from memories.actions.conversations import browse as sessions
+from memories.actions.directory import Directory
+from memories.inputs.conversations import SessionName
 from memories.models import Erasure
-from memories.pages import staff_page
-from memories.sessions import browse as sessions
-from memories.sessions.inputs import SessionName
+from memories.ui.pages import staff_page
 from memoryhub.scrub import schedule
 
 PAGE_SIZE = 30

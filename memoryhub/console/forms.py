@@ -11,7 +11,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods
 
-from memories.actions.attempts import TooManyAttempts
+from memories.actions.accounts.attempts import TooManyAttempts
 from memories.errors import Conflict, Invalid, Refusal
 
 MAX_PASSWORD = 1_000

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_safe
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.actions import seals
-from memories.pages import staff_page
+from memories.actions.compliance import seals
+from memories.ui.pages import staff_page
 from memoryhub.audit_export import export_sealed_log
 from memoryhub.console.forms import takes_form
 

@@ -15,13 +15,13 @@ from django.views.decorators.http import require_POST
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.actions import legal_holds, requests
-from memories.directory import Directory
+from memories.actions.compliance import legal_holds, requests
+from memories.actions.directory import Directory
 from memories.errors import NotFound
 from memories.inputs import NewHold
 from memories.models.compliance import RequestKind
-from memories.pages import staff_page
 from memories.rules.fields import MAX_NAME
+from memories.ui.pages import staff_page
 from memoryhub.console.forms import ActionForm, form_page, posted, takes_form
 
 PAGE_SIZE = 30

@@ -10,13 +10,16 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from audit.actors import Actor
-from memories import access, browse, labels
+from memories import access, browse
 from memories.access import Permission
-from memories.actions.export import export_owner
-from memories.actions.owners import set_paused
+from memories.actions.compliance.access_download import export_owner
+from memories.actions.conversations import browse as sessions
+from memories.actions.pause import set_paused
 from memories.models import Memory, SubjectRequest
 from memories.models.memory import has_status
-from memories.pages import (
+from memories.rules.vocabulary import Status
+from memories.ui import labels
+from memories.ui.pages import (
     json_download,
     page_of_rows,
     render_about,
@@ -24,9 +27,7 @@ from memories.pages import (
     searched,
     staff_page,
 )
-from memories.rules.vocabulary import Status
-from memories.sessions import browse as sessions
-from memories.veil import known_values
+from memories.ui.redaction import known_values
 from memoryhub.console.forms import takes_form
 
 PAGE_SIZE = 30

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django_htmx.http import replace_url
 
-from memories.administration.inputs import DAY
+from memories.inputs.accounts import DAY
 from memoryhub.console.forms import ActionForm
 
 

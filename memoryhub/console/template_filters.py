@@ -14,10 +14,11 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
 
 from audit.actors import ActorKind
-from memories import access, labels, veil
+from memories import access
 from memories.access import Permission
 from memories.models import Member, Version
 from memories.models.compliance import ErasureKind
+from memories.ui import labels, redaction
 from memoryhub.console.navigation import Group, menu
 
 register = template.Library()
@@ -80,7 +81,7 @@ def may(user: object, permission: str) -> bool:
 
 @register.filter
 def has_hidden(version: Version) -> bool:
-    return veil.veiled(version.content, version.key) != version.content
+    return redaction.redacted(version.content, version.key) != version.content
 
 
 @register.simple_tag(takes_context=True)
@@ -88,9 +89,11 @@ def said(context: template.Context, value: Any, key: str = "", chars: int = 0) -
     """Users' text or attributes, without their personal values unless the page is `revealed`."""
     value = str(value) if isinstance(value, Promise) else value
     known = context.get("known_values") or ()
-    text = veil.as_text(value, key, revealed=bool(context.get("revealed")), known=known)
+    text = redaction.as_text(value, key, revealed=bool(context.get("revealed")), known=known)
     shown = escape(Truncator(text).chars(chars) if chars and len(text) > chars else text)
-    return mark_safe(shown.replace(veil.HIDDEN, f'<span class="veil">{veil.HIDDEN}</span>'))
+    return mark_safe(
+        shown.replace(redaction.HIDDEN, f'<span class="redacted">{redaction.HIDDEN}</span>')
+    )
 
 
 @register.simple_tag(takes_context=True)

@@ -10,18 +10,18 @@ from memoryhub.console import (
     integrity,
     obligations,
     owners,
-    sign_in,
+    password_login,
 )
 from memoryhub.console.overview import views as overview
 from memoryhub.console.playground import extraction, recall
-from memoryhub.sign_on import views as sign_on
+from memoryhub.sso import views as sign_on
 
 urlpatterns = [
     path("", accounts.home, name="home"),
-    path("login", sign_in.sign_in, name="login"),
+    path("login", password_login.sign_in, name="login"),
     path("sign-on", sign_on.start, name="sign-on"),
     path("sign-on/callback", sign_on.callback, name="sign-on-callback"),
-    path("forgotten-password", sign_in.forgotten, name="forgotten-password"),
+    path("forgotten-password", password_login.forgotten, name="forgotten-password"),
     path("account", accounts.account, name="account"),
     path("", include("memoryhub.console.administration.urls")),
     path("logout", LogoutView.as_view(), name="logout"),

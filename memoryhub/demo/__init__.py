@@ -9,10 +9,11 @@ from django.db import transaction
 from django.urls import reverse
 
 from audit.actors import Actor
-from memories.actions import keys, members, requests
-from memories.actions.namespaces import create_namespace
-from memories.actions.organizations import create_organization
-from memories.actions.panel_links import issue_panel_link
+from memories.actions.accounts import keys, members
+from memories.actions.accounts.namespaces import create_namespace
+from memories.actions.accounts.organizations import create_organization
+from memories.actions.accounts.panel_links import issue_panel_link
+from memories.actions.compliance import requests
 from memories.errors import Conflict, SetupError
 from memories.inputs import NewKey, NewMember, NewNamespace, NewOrganization, PanelRequest
 from memories.models import Organization

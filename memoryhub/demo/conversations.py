@@ -1,9 +1,9 @@
 """The demo's conversations. They go through the rules, so that starting costs no model calls."""
 
 from audit.actors import Actor
-from memories.actions import jobs
-from memories.actions.messages import add_messages
-from memories.sessions.inputs import Messages
+from memories.actions.conversations import jobs
+from memories.actions.conversations.messages import add_messages
+from memories.inputs.conversations import Messages
 from review.contradictions.find import find_contradictions
 
 #: An owner, a namespace, and turns that alternate between the user and the assistant.

@@ -6,13 +6,13 @@ from typing import Any
 from django.utils import timezone
 
 from audit.actors import Actor
+from memories.actions.accounts.panel_links import issue_panel_link, open_panel, visitor
 from memories.actions.delete import delete_memory
 from memories.actions.edit import edit_memory
-from memories.actions.panel_links import issue_panel_link, open_panel, visitor
-from memories.actions.proposals import Result
 from memories.actions.recall import recall
 from memories.actions.write import write_memory
 from memories.inputs import Edit, PanelRequest, Question, Write
+from memories.writing.proposals import Result
 from memoryhub.demo import conversations
 from review.actions import Ruling, decide
 

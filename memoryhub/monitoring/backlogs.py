@@ -7,11 +7,11 @@ from django.db.models import Count, Min
 from django.utils import timezone
 from django_q.models import OrmQ, Schedule
 
+from memories.db.tenancy import tenant
 from memories.models import Job, Organization, Version
 from memories.models.job import JobStatus
 from memories.models.memory import has_status
 from memories.rules.vocabulary import Status
-from memories.tenancy import tenant
 
 
 def worker_delay() -> float:

@@ -13,7 +13,7 @@ from django.db import DatabaseError
 from django_q.models import Task
 from django_q.tasks import async_task
 
-from memories import sql
+from memories.db import sql
 from memories.errors import SetupError, StorageDown, Unavailable
 from memories.providers import embeddings, language_model
 from memoryhub.runtime import database, privileges

@@ -2,7 +2,7 @@ from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_safe
 
-from memories import sql
+from memories.db import sql
 
 
 @require_safe

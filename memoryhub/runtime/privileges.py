@@ -4,9 +4,9 @@ from django.apps import apps
 from django.db import connections
 from django.db.models import Model
 
-from memories import sql
+from memories.db import sql
+from memories.db.tenancy import SETTING
 from memories.errors import SetupError
-from memories.tenancy import SETTING
 
 POLICY = "one_organization"
 

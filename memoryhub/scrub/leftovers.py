@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memoryhub.runtime.cluster import Cluster
-from memoryhub.scrub import admin, horizon
+from memoryhub.scrub import admin, open_transactions
 
 _RELATION_FILE = re.compile(r"(\d+)(_fsm|_vm|_init)?(\.\d+)?")
 #: Lower numbers are the catalog's, as initdb made it.
@@ -19,7 +19,7 @@ def remove() -> None:
     database = admin.value("SELECT oid FROM pg_database WHERE datname = current_database()")
     files = list((Cluster().folder / "base" / str(database)).iterdir())
     # A file whose transaction is still open is not yet in the catalog.
-    horizon.outwait_deleted_rows()
+    open_transactions.outwait_deleted_rows()
     in_use = {number for (number,) in admin.run("SELECT pg_relation_filenode(oid) FROM pg_class")}
     for file in files:
         if (number := _number(file)) >= _FIRST_OWN_FILE and number not in in_use:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from memories.models.scrub import ScrubError
-from memoryhub.scrub import admin, horizon, locking
+from memoryhub.scrub import admin, locking, open_transactions
 
 #: Holds the copy and the trigger's function, so that dropping it undoes an unfinished rewrite.
 SCHEMA = "memoryhub_scrub"
@@ -89,7 +89,7 @@ def rewrite(table: str) -> None:
             locking.politely(table, partial(_copy_pages, table, shape, page))
         _compare(table)
         # A snapshot from before the last batch would find rows missing from the copy.
-        horizon.outwait_transactions()
+        open_transactions.outwait_transactions()
         locking.in_transaction(table, partial(_exchange, table, shape))
     finally:
         locking.politely(table, discard)

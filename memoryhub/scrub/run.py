@@ -14,10 +14,10 @@ from memories.models.scrub import ScrubError, Unreached
 from memoryhub.runtime.cluster import Cluster
 from memoryhub.scrub import (
     admin,
-    horizon,
     leftovers,
     locking,
     online,
+    open_transactions,
     schedule,
     statistics,
     tables,
@@ -83,7 +83,7 @@ def _clean() -> Iterator[Unreached]:
         # Within the lock timeout, so that autovacuum yields, and no request is a deadlock's victim.
         admin.run("SET deadlock_timeout = '50ms'")
     locking.politely(online.COPY, online.discard)
-    mark = horizon.outwait_deleted_rows()
+    mark = open_transactions.outwait_deleted_rows()
     own = list(filter(tables.may_rewrite, tables.personal()))
     for table in own:
         tables.rewrite(table, mark)

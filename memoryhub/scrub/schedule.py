@@ -13,8 +13,8 @@ from audit.events import Event
 from audit.models import Entry
 from memories import access
 from memories.access import Permission
+from memories.db.tenancy import tenant
 from memories.models import Organization, Scrub
-from memories.tenancy import tenant
 
 #: The events after which the database's files hold text that its tables no longer do.
 ERASING_EVENTS = (

@@ -6,8 +6,8 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import connections, models, transaction
 from pgvector.django import VectorField
 
-from memories.personal_data import HOLDINGS, Holding
-from memoryhub.scrub import admin, horizon, tables
+from memories.personal_data import PERSONAL_TABLES, PersonalTable
+from memoryhub.scrub import admin, open_transactions, tables
 
 _TEXT = (models.TextField, models.CharField)
 _DOCUMENTS = (models.JSONField, models.BinaryField, ArrayField, VectorField)
@@ -29,7 +29,7 @@ _STALE = """
 
 def keep_none_on_text() -> None:
     """So that `pg_stats` cannot show erased text even before the scrub."""
-    private = [(h.model._meta.db_table, column) for h in HOLDINGS for column in _private(h)]
+    private = [(h.model._meta.db_table, column) for h in PERSONAL_TABLES for column in _private(h)]
     quote = connections["admin"].ops.quote_name
     for table, column in admin.run(_SAMPLED, [list(names) for names in zip(*private, strict=True)]):
         admin.run(f"ALTER TABLE {quote(table)} ALTER {quote(column)} SET STATISTICS 0")
@@ -46,13 +46,13 @@ def renew(names: list[str]) -> bool:
             admin.run(f"ANALYZE {table}")
     if not tables.may_rewrite("pg_statistic"):
         return False
-    tables.rewrite_locked("pg_statistic", horizon.outwait_deleted_rows())
+    tables.rewrite_locked("pg_statistic", open_transactions.outwait_deleted_rows())
     return may_delete or not any(admin.run(_STALE, [table]) for table in names)
 
 
-def _private(holding: Holding) -> Iterator[str]:
-    for field in holding.model._meta.concrete_fields:
+def _private(table: PersonalTable) -> Iterator[str]:
+    for field in table.model._meta.concrete_fields:
         # Plans depend on codes, on keyed hashes and on the name of a vector's model.
-        harmless = field.choices or field.name in (*holding.internal, "model")
+        harmless = field.choices or field.name in (*table.internal, "model")
         if isinstance(field, _DOCUMENTS) or (isinstance(field, _TEXT) and not harmless):
             yield str(field.column)

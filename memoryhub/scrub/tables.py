@@ -9,7 +9,7 @@ from django.conf import settings
 from django_q.models import Task
 
 from memories.models.scrub import ScrubError
-from memories.personal_data import HOLDINGS
+from memories.personal_data import PERSONAL_TABLES
 from memoryhub.scrub import admin, locking, online
 
 #: A table of up to this size, indexes included, is locked for its rewrite: that is over at once.
@@ -29,7 +29,7 @@ _KEPT_NONE_BEFORE = """
 
 def personal() -> list[str]:
     """A failed task's record is among them, since its exception might quote a row."""
-    models = [*(holding.model for holding in HOLDINGS), Task]
+    models = [*(holding.model for holding in PERSONAL_TABLES), Task]
     return sorted({model._meta.db_table for model in models})
 
 

@@ -10,16 +10,16 @@ from django.db.models import F, QuerySet
 
 from audit.actors import Actor
 from audit.events import Event
-from memories.actions.batches import change_versions
-from memories.actions.changes import Changes
+from memories.db.tenancy import tenant
+from memories.index.conflict_candidates import ConflictCandidate, Wanted, conflict_candidates
 from memories.models import IndexEntry, Shelf, Version
 from memories.models.memory import has_status
 from memories.providers.embeddings import model_name
-from memories.recall.nominees import Nominee, Wanted, nominate
 from memories.rules import claims
 from memories.rules.matches import OPPOSED, match
 from memories.rules.vocabulary import MemoryType, Status
-from memories.tenancy import tenant
+from memories.writing.batches import change_versions
+from memories.writing.changes import Changes
 from review.models import Contradiction
 
 BATCH = 200
@@ -43,7 +43,7 @@ def find_contradictions(actor: Actor, seconds: float) -> None:
 
 def _check(actor: Actor, shelf: Shelf) -> None:
     with tenant(actor.organization_id):
-        changed = _standing().filter(shelf=shelf, revision__gt=shelf.checked_revision)
+        changed = _in_use().filter(shelf=shelf, revision__gt=shelf.checked_revision)
         waiting = iter(list(changed.values_list("id", flat=True)))
     while ids := list(islice(waiting, BATCH)):
         with tenant(actor.organization_id, by_index=True):
@@ -54,16 +54,16 @@ def _check(actor: Actor, shelf: Shelf) -> None:
         Shelf.objects.filter(id=shelf.id).update(checked_revision=shelf.revision)
 
 
-def _standing() -> QuerySet[Version]:
+def _in_use() -> QuerySet[Version]:
     return Version.objects.filter(has_status(Status.ACTIVE)).exclude(memory_type=MemoryType.EVENT)
 
 
 def _pairs(shelf: Shelf, ids: list[UUID]) -> Iterator[Pair]:
-    versions = list(_standing().filter(id__in=ids).select_related("shelf"))
+    versions = list(_in_use().filter(id__in=ids).select_related("shelf"))
     shelves = list(Shelf.objects.filter(owner__shelf=shelf))
     asked = list(product(versions, shelves))
     wanted = [Wanted(where, version.topics, _vector(version)) for version, where in asked]
-    for (version, _where), nominees in zip(asked, nominate(wanted), strict=True):
+    for (version, _where), nominees in zip(asked, conflict_candidates(wanted), strict=True):
         for other in nominees:
             if (
                 other.status == Status.ACTIVE
@@ -73,7 +73,7 @@ def _pairs(shelf: Shelf, ids: list[UUID]) -> Iterator[Pair]:
                 yield _in_order(version.id, other.id)
 
     by_key = {version.key: version for version in versions if version.key}
-    elsewhere = _standing().filter(shelf__in=shelves, key__in=by_key).exclude(shelf=shelf)
+    elsewhere = _in_use().filter(shelf__in=shelves, key__in=by_key).exclude(shelf=shelf)
     for rival in elsewhere.exclude(key=""):
         if _differ(version := by_key[rival.key], rival):
             yield _in_order(version.id, rival.id)
@@ -86,7 +86,7 @@ def _vector(version: Version) -> np.ndarray | None:
     return np.array(entry.vector, np.float32) if entry.model == model_name() else None
 
 
-def _opposed(one: Version, other: Nominee) -> bool:
+def _opposed(one: Version, other: ConflictCandidate) -> bool:
     return (match(one, other) if one.id > other.id else match(other, one)) in OPPOSED
 
 
@@ -117,4 +117,4 @@ def _queue(actor: Actor, pairs: set[Pair]) -> None:
                 changes.log(Event.CONTRADICTION_FOUND, present[newer], pair=str(found.id))
 
     with tenant(actor.organization_id):
-        change_versions(actor, {id for pair in pairs for id in pair}, record, among=_standing())
+        change_versions(actor, {id for pair in pairs for id in pair}, record, among=_in_use())

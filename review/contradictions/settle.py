@@ -9,18 +9,18 @@ from pydantic import model_validator
 from audit.actors import Actor
 from audit.events import Event
 from memories import access
-from memories.actions import holds
-from memories.actions.batches import change_versions
-from memories.actions.changes import Changes
+from memories.actions.decisions import holds
 from memories.actions.delete import retire
 from memories.actions.edit import reword
+from memories.db.tenancy import tenant
 from memories.errors import Invalid
 from memories.inputs import Input
 from memories.models import Version
 from memories.rules.fields import Content, Text
 from memories.rules.screen import Screen
 from memories.rules.vocabulary import Status
-from memories.tenancy import tenant
+from memories.writing.batches import change_versions
+from memories.writing.changes import Changes
 from review.contradictions.queue import find_contradiction
 from review.models import Contradiction, Settlement
 

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_POST
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.directory import Directory
-from memories.pages import render_about, revealable, reveals, staff_page
+from memories.actions.directory import Directory
+from memories.ui.pages import render_about, revealable, reveals, staff_page
 from review.contradictions import queue
 from review.contradictions.settle import PairRuling, settle
 from review.diff import compared

@@ -6,11 +6,11 @@ from pydantic import model_validator
 
 from audit.actors import Actor
 from audit.events import Event
-from memories.actions import holds
-from memories.actions.changes import Changes, changing
+from memories.actions.decisions import holds
 from memories.actions.delete import retire
 from memories.actions.edit import reword
-from memories.actions.flags import close_report
+from memories.actions.report import close_report
+from memories.db.tenancy import tenant
 from memories.errors import Conflict, Invalid
 from memories.inputs import Input
 from memories.models import Report, Version
@@ -18,7 +18,7 @@ from memories.models.feedback import Remedy
 from memories.rules.fields import Content, Text
 from memories.rules.screen import Screen
 from memories.rules.vocabulary import Outcome, Status
-from memories.tenancy import tenant
+from memories.writing.changes import Changes, changing
 from review.reports.queue import find_report
 
 

@@ -8,10 +8,10 @@ from django.views.decorators.http import require_POST
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.directory import Directory
+from memories.actions.directory import Directory
 from memories.models import Report
 from memories.models.feedback import Remedy
-from memories.pages import render_about, revealable, reveals, staff_page
+from memories.ui.pages import render_about, revealable, reveals, staff_page
 from review.reports import queue
 from review.reports.settle import ReportRuling, settle
 from review.settling import settle_or_explain
@@ -51,7 +51,7 @@ def _page(
     context = {"filters": found.form, "page": page, **extra}
     if report:
         context |= _details(actor, report)
-    about = [report] if reveals(request) else [*page, report]  # the list stays veiled
+    about = [report] if reveals(request) else [*page, report]  # the list stays redacted
     owners = [each.version.shelf.owner_id for each in about if each]
     return render_about(request, actor, owners, "reports/queue.html", context, status)
 

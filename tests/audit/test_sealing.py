@@ -10,10 +10,10 @@ import pytest
 from django.conf import settings
 from django.db import DatabaseError, connection, connections
 
-from audit import checkpoint_files, horizon, sealed_log
+from audit import checkpoint_files, pending_entries, sealed_log
 from audit.chain import Checkpoint
 from memories import tasks
-from memories.actions.seals import log_of
+from memories.actions.compliance.seals import log_of
 from tests.support.cast import OWNER, as_admin_role
 from tests.support.installed import storing
 from tests.support.parallel import at_once
@@ -27,7 +27,7 @@ COPY = (
 @pytest.fixture(autouse=True)
 def small_and_impatient(monkeypatch):
     monkeypatch.setattr(sealed_log, "BATCH", 4)
-    monkeypatch.setattr(horizon, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(pending_entries, "PATIENCE_SECONDS", 0.05)
 
 
 def verify(org):

@@ -10,7 +10,7 @@ from django.test import Client
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from memories.actions import rates
+from memories.actions.accounts import rates
 from memories.errors import StorageDown
 from memoryhub.monitoring import doctor
 from memoryhub.storage.folder import Folder

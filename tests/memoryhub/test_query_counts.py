@@ -1,5 +1,5 @@
 from benchmarks import pages
-from memories.actions.keys import authenticate
+from memories.actions.accounts.keys import authenticate
 
 TEXTS = [f"Note {n} is about the weather." for n in range(400)]
 

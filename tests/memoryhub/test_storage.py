@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from audit import numbered_files
-from memories import ledger
+from memories.actions.compliance import ledger
 from memories.errors import SetupError, StorageDown
 from memoryhub.storage import bucket, places
 from memoryhub.storage.probe import check_storage

@@ -6,8 +6,8 @@ from django.db import DatabaseError, connection
 
 from audit.actors import Actor
 from audit.models import Entry
-from memories.actions.members import issue_password_link, remove_member, set_password
-from memories.actions.sweep import sweep
+from memories.actions.accounts.members import issue_password_link, remove_member, set_password
+from memories.actions.maintenance.sweep import sweep
 from memories.models import Memory, Version
 from review.contradictions.find import find_contradictions
 from tests.promises.routes import CHANNEL, HOOK

@@ -12,7 +12,7 @@ from django.db import DatabaseError
 from django.test import Client
 
 from memories import personal_data, tasks
-from memories.actions import sweep
+from memories.actions.maintenance import sweep
 from memoryhub.monitoring.logs import DiscreetFormatter
 from review.contradictions.find import find_contradictions
 from tests.support.cast import as_admin_role, tables_holding, user
@@ -80,14 +80,14 @@ def plant_by_import(org, marker):
 
 
 def test_every_model_is_registered_or_declared_impersonal():
-    registered = {holding.model._meta.label for holding in personal_data.HOLDINGS}
+    registered = {table.model._meta.label for table in personal_data.PERSONAL_TABLES}
     concrete = {model._meta.label for model in apps.get_models() if not model._meta.proxy}
     assert concrete - registered == set(personal_data.IMPERSONAL)
 
 
 def test_text_is_in_registered_tables_alone_and_erasure_reaches_them_all(org, marker):
     plant(org, marker)
-    registered = {holding.model._meta.db_table for holding in personal_data.HOLDINGS}
+    registered = {table.model._meta.db_table for table in personal_data.PERSONAL_TABLES}
     assert {"memories_version", "review_decision"} <= tables_holding(marker) <= registered
     for algorithm in ("md5", "sha1", "sha256", "blake2b"):
         assert not tables_holding(hashlib.new(algorithm, marker.encode()).hexdigest()[:24])

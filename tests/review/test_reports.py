@@ -87,7 +87,7 @@ def test_a_decision_on_a_memory_that_has_changed_is_explained_and_not_applied(or
     assert org.agent.contents() == ["Drinks mint tea."]
 
 
-def test_the_screen_veils_personal_values_and_audits_the_reading(org):
+def test_the_screen_redacts_personal_values_and_audits_the_reading(org):
     for owner_id, phone in [("first", "13912345678"), ("second", "13700001111")]:
         written = org.agent.write(f"Phone: {phone}", owner_id=owner_id)
         org.agent.ok("POST", f"memories/{written['id']}/flag")

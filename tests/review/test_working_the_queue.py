@@ -172,7 +172,7 @@ def test_an_approval_is_not_undone_once_the_owner_has_confirmed_it(org):
     assert org.agent.contents() == ["Doubt 0."]
 
 
-def test_a_reveal_leaves_the_last_decision_veiled_and_its_reading_is_audited(org):
+def test_a_reveal_leaves_the_last_decision_redacted_and_its_reading_is_audited(org):
     hers = org.agent.write("Call 13812345678.", confidence=0.5, owner_id="alice")
     [his], browser = doubts(org, 1), org.signed_in("reviewer")
     browser.post(f"/reviews/{hers['review_id']}/decision", {"decision": "approve"})
@@ -196,7 +196,7 @@ def test_a_filter_by_owner_is_shown_and_kept(org):
         assert shown in page
 
 
-def test_a_value_known_only_by_its_key_is_veiled_in_its_conversation(org):
+def test_a_value_known_only_by_its_key_is_redacted_in_its_conversation(org):
     number = "4155550134"
     org.agent.post(user(f"It is {number} thanks", id="m1"))
     source = {"session_id": "chat-1", "message_id": "m1", "text": number}

@@ -3,7 +3,7 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from memories.actions.members import set_password
+from memories.actions.accounts.members import set_password
 from tests.support.cast import OWNER
 
 PASSWORD = "correct horse battery"

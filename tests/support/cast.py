@@ -13,13 +13,13 @@ from django.test import Client
 from django.utils import timezone
 
 from audit.actors import Actor
-from memories.actions.jobs import run_due
-from memories.actions.keys import create_key
-from memories.actions.members import add_member
-from memories.actions.organizations import create_organization
+from memories.actions.accounts.keys import create_key
+from memories.actions.accounts.members import add_member
+from memories.actions.accounts.organizations import create_organization
+from memories.actions.conversations.jobs import run_due
+from memories.db.tenancy import tenant
 from memories.inputs import NewKey, NewMember, NewOrganization
 from memories.models import Delivery, Job
-from memories.tenancy import tenant
 
 OWNER = "u1"
 SESSION = {"owner_id": OWNER, "session_id": "chat-1"}

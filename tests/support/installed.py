@@ -13,7 +13,8 @@ from django.db import connections
 from django.test import override_settings
 
 from memories.errors import SetupError
-from memories.recall import cache, reach
+from memories.index import cache
+from memories.recall import scope
 from memoryhub.runtime.configuration import Environment
 from memoryhub.storage.places import storage_settings
 from tests.support.cast import as_admin_role
@@ -63,4 +64,4 @@ def _forget_the_database():
     """Another one has other shelves under the same ids."""
     connections.close_all()
     cache.clear()
-    reach._last_seen.clear()
+    scope._last_seen.clear()

@@ -11,7 +11,7 @@ from threading import Thread
 from django.test import override_settings
 
 from audit.actors import Actor
-from review.webhooks import events, sending
+from review.outbound.webhooks import events, sending
 
 
 def loopback_allowed():

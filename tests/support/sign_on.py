@@ -14,7 +14,7 @@ from django.apps import AppConfig, apps
 from django.test import Client, override_settings
 
 from memoryhub.runtime.configuration import Environment
-from memoryhub.sign_on.configuration import read_sign_on
+from memoryhub.sso.configuration import read_sign_on
 
 
 class Person:
@@ -57,9 +57,9 @@ def configured(environment):
 def _import_allauth():
     """Overriding INSTALLED_APPS would have every app register its personal data again."""
     names = ("Account", "SocialAccount")
-    configs = [AppConfig.create(f"memoryhub.sign_on.apps.{name}") for name in names]
+    configs = [AppConfig.create(f"memoryhub.sso.apps.{name}") for name in names]
     for config in configs:
         config.apps = apps
         config.import_models()
     with mock.patch.dict(apps.app_configs, {config.label: config for config in configs}):
-        import_module("memoryhub.sign_on.protocol")
+        import_module("memoryhub.sso.protocol")

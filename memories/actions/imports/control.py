@@ -17,15 +17,15 @@ from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.access import Permission
+from memories.actions.accounts.organizations import lock_organization
 from memories.actions.imports import files, uploads
-from memories.actions.organizations import lock_organization
+from memories.db.tenancy import tenant
 from memories.errors import Conflict, NotFound
 from memories.models import Import, Job, Memory, Owner, SkippedRow, Tombstone, Upload
 from memories.models.imports import ImportStage
 from memories.models.job import JobStatus
 from memories.rules.policy import Policy
 from memories.rules.screen import Screen
-from memories.tenancy import tenant
 from memories.transfer.items import Item
 from memories.transfer.lines import MemoryLine
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from memories import sql
+from memories.db import sql
 from memories.models import Import, ImportMark
 
 _FIND = "SELECT digest, erased_at FROM memories_importmark WHERE digest = ANY(%s::bigint[])"

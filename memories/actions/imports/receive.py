@@ -16,15 +16,16 @@ from django.utils.translation import gettext as _
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
-from memories import access, sql
+from memories import access
 from memories.access import Permission
 from memories.actions.imports import files, marks, uploads
+from memories.db import sql
+from memories.db.tenancy import tenant
 from memories.digests import digest
 from memories.errors import Conflict, Invalid, Refusal, TooLarge
 from memories.models import Import, SkippedRow, Upload
 from memories.models.imports import ImportStage
 from memories.rules.fields import MAX_NAME
-from memories.tenancy import tenant
 from memories.transfer import own_format, readers
 from memories.transfer.items import Destination, Found, Itemizer, Skip, needs_owner
 from memories.transfer.records import Options

@@ -8,25 +8,26 @@ from django.db import IntegrityError, transaction
 from audit import log
 from audit.actors import ActorKind
 from audit.events import Event
-from memories import access, sql
-from memories.actions import proposals, shelves, tombstones
+from memories import access
+from memories.actions.accounts.namespaces import change_policy, create_namespace
 from memories.actions.imports.steps import Tally
-from memories.actions.indexing import new_entries, new_topics
-from memories.actions.namespaces import change_policy, create_namespace
 from memories.actions.places import find_place
+from memories.db import sql
 from memories.digests import digest_number
 from memories.errors import Refusal
+from memories.index import recent_writes
 from memories.inputs import DEFAULT_NAMESPACE, NewNamespace
 from memories.models import Import, Memory, Owner, Report, Shelf, Source, Version
 from memories.models.memory import QueueRank
 from memories.providers.embeddings import Vectors, embed
-from memories.recall.reach import note_written
 from memories.rules import repeats
 from memories.rules.policy import Policy
 from memories.rules.screen import Screen
 from memories.rules.vocabulary import MemoryType, Origin, Status
 from memories.transfer.items import Item
 from memories.transfer.lines import MemoryLine, NamespaceLine, OwnerLine, VersionLine
+from memories.writing import proposals, shelves, tombstones
+from memories.writing.indexing import new_entries, new_topics
 
 _NOT_COLUMNS = {"id", "occurred_at", "ranking", "sources"}
 _SECRETS_ONLY = Policy()
@@ -81,7 +82,7 @@ def copy_memories(run: Import, items: list[Item], tally: Tally) -> None:
     for shelf in opened.values():
         shelf.revision += 1
     sql.save(sql.update(list(opened.values()), "revision"))
-    note_written(shelf.id for shelf in opened.values())
+    recent_writes.note(shelf.id for shelf in opened.values())
 
     def copied(some: list[Placed]) -> bool:
         try:

@@ -9,12 +9,12 @@ from django.db import transaction
 
 from audit.actors import Actor, Role
 from memories import access
-from memories.actions.messages import add_messages
+from memories.actions.conversations.messages import add_messages
 from memories.actions.write import DerivedWrite, write_memories
 from memories.errors import Invalid, Refusal
+from memories.inputs.conversations import Messages
 from memories.models import Import
 from memories.rules.vocabulary import Origin, Outcome, Status
-from memories.sessions.inputs import Messages
 from memories.transfer.items import Item, Skip
 from memories.transfer.lines import MemoryLine
 

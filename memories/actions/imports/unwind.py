@@ -8,16 +8,17 @@ from django.utils import timezone
 
 from audit import log
 from audit.events import Event
-from memories.actions import bulk, shelves
-from memories.actions.erase import erase
-from memories.actions.erasure import holders, remove
-from memories.actions.erasure.plan import Plan
+from memories.actions.bulk import bulk_changes
+from memories.actions.bulk.selection import Confirmed
+from memories.actions.compliance.erase import erase
+from memories.actions.compliance.erasure import legal_hold_owners, remove
+from memories.actions.compliance.erasure.plan import Plan
 from memories.actions.imports import marks
-from memories.bulk.selection import Confirmed
-from memories.models import Erasure, Import, ImportMark, Job, Message, Operation, Session, Shelf
+from memories.db.tenancy import tenant
+from memories.models import BulkChange, Erasure, Import, ImportMark, Job, Message, Session, Shelf
+from memories.models.bulk_change import BulkChangeKind, Stage
 from memories.models.compliance import ErasureKind
-from memories.models.operation import OperationKind, Stage
-from memories.tenancy import tenant
+from memories.writing import shelves
 
 SESSIONS_AT_ONCE, MARKS_AT_ONCE = 200, 10_000
 
@@ -34,17 +35,17 @@ def _roll_back(run: Import) -> bool:
     with tenant(run.organization_id):
         if run.operation_id is None:
             everything = Confirmed(
-                kind=OperationKind.ROLL_BACK, import_id=str(run.id), previewed_at=timezone.now()
+                kind=BulkChangeKind.ROLL_BACK, import_id=str(run.id), previewed_at=timezone.now()
             )
-            started = bulk.start(run.actor, everything).id
+            started = bulk_changes.start(run.actor, everything).id
             if not Import.objects.filter(id=run.id, operation_id=None).update(operation_id=started):
                 transaction.set_rollback(True)  # another worker was first
                 return True
         run.refresh_from_db(fields=["operation_id"])
         assert run.operation_id
-        rolling = Operation.objects.filter(id=run.operation_id, stage=Stage.RUNNING).exists()
+        rolling = BulkChange.objects.filter(id=run.operation_id, stage=Stage.RUNNING).exists()
     if rolling:
-        bulk.resume(run.actor, seconds=1)
+        bulk_changes.resume(run.actor, seconds=1)
     return rolling
 
 
@@ -61,7 +62,7 @@ def _remove_transcripts(run: Import) -> bool:
         # A conversation that was carried on here keeps the turns that were not imported.
         whole = _ids(sessions.filter(~Exists(others)))
         plan = Plan(sessions=whole, messages=_ids(imported.filter(session__in=some - set(whole))))
-        if holders.holding(plan, holders.owners_of(plan, touched)):
+        if legal_hold_owners.blocking(plan, legal_hold_owners.owners_of(plan, touched)):
             asked = Erasure(kind=ErasureKind.TRANSCRIPT, owner_ref=touched[0].owner_id)
             erase(run.actor, asked, lambda: plan)
             return True

@@ -15,14 +15,14 @@ from django.utils import timezone
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
-from memories import ledger
-from memories.actions.erasure.plan import Plan
+from memories.actions.compliance import ledger
+from memories.actions.compliance.erasure.plan import Plan
 from memories.actions.imports import files, marks
+from memories.db.tenancy import tenant
 from memories.models import Import, Mention, Owner, Session, SkippedRow, Source, Upload, Version
 from memories.models.base import new_id
 from memories.models.imports import ImportStage
-from memories.personal_data import Holding
-from memories.tenancy import tenant
+from memories.personal_data import PersonalTable
 from memories.transfer.traces import Traces
 
 _WITHOUT_ITS_FILE: dict[str, str] = {
@@ -33,7 +33,7 @@ _WITHOUT_ITS_FILE: dict[str, str] = {
 _OWNER = "shelf__owner__external_id"
 
 
-class UploadHolding(Holding):
+class UploadTable(PersonalTable):
     """An upload knows its owners by keyed hashes, since they may not exist yet."""
 
     def rows(self, **lookups: Any) -> QuerySet[Any]:

@@ -19,16 +19,16 @@ from django.utils import timezone
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
-from memories.actions import jobs
+from memories.actions.conversations import jobs
 from memories.actions.imports import files, marks, restore, steps, uploads
 from memories.actions.imports.control import enqueue
 from memories.actions.imports.receive import report
 from memories.actions.imports.steps import Tally
 from memories.actions.imports.unwind import unwind_some
+from memories.db.tenancy import tenant
 from memories.models import Import, Job
 from memories.models.imports import ImportStage
 from memories.models.job import JobStatus
-from memories.tenancy import tenant
 from memories.transfer.items import Item
 
 logger = logging.getLogger(__name__)

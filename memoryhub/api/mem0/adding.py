@@ -9,18 +9,17 @@ from rest_framework.response import Response
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
-from memories.actions import jobs
-from memories.actions.messages import add_messages
-from memories.actions.proposals import Result
+from memories.actions.conversations import browse, jobs
+from memories.actions.conversations.messages import add_messages
 from memories.actions.write import write_memories
+from memories.db.tenancy import tenant
 from memories.errors import Invalid, Refusal
 from memories.inputs import DEFAULT_NAMESPACE, Write
+from memories.inputs.conversations import Messages
 from memories.models.base import new_id
 from memories.models.job import JobStatus
 from memories.models.session import Speaking
-from memories.sessions import browse
-from memories.sessions.inputs import Messages
-from memories.tenancy import tenant
+from memories.writing.proposals import Result
 from memoryhub.api.mem0 import shapes
 from memoryhub.api.mem0.endpoint import Mem0Endpoint
 from memoryhub.api.mem0.filters import Scope

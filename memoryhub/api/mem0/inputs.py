@@ -8,8 +8,8 @@ import orjson
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from memories.inputs import MAX_BATCH, Input
+from memories.inputs.conversations import MessageInput
 from memories.rules.fields import MAX_CONTENT, Attributes, Content, Flag, Moment, Slug
-from memories.sessions.inputs import MessageInput
 from memoryhub.api.endpoint import DEFAULT_PAGE, MAX_PAGE
 from memoryhub.api.mem0.filters import ENTITIES, Scope
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from memories.actions.extract import Extracted
-from memories.actions.proposals import Result
+from memories.actions.conversations.extract import Extracted
 from memories.models import Memory, Version
 from memories.recall.answer import Recalled
 from memories.rules.vocabulary import UNDECIDED, Outcome, Status
+from memories.writing.proposals import Result
 from memoryhub.api.mem0.filters import ENTITIES
 
 Json = dict[str, Any]

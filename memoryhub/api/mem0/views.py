@@ -5,17 +5,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from memories import access, browse, sql
+from memories import access, browse
 from memories.access import Permission
 from memories.actions.delete import delete_memory, delete_versions
 from memories.actions.edit import edit_memory
 from memories.actions.recall import recall
+from memories.db import sql
+from memories.db.tenancy import tenant
 from memories.errors import Invalid
 from memories.inputs import DEFAULT_NAMESPACE, Edit, Question
 from memories.models import Memory, Version
 from memories.recall.answer import Recalled
 from memories.rules.vocabulary import REMOVED, Outcome, Status
-from memories.tenancy import tenant
 from memoryhub.api.mem0 import shapes
 from memoryhub.api.mem0.adding import kept_words
 from memoryhub.api.mem0.endpoint import Mem0Endpoint

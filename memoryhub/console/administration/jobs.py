@@ -11,11 +11,10 @@ from django.views.decorators.http import require_POST, require_safe
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.actions import job_retries
+from memories.actions.conversations import browse, job_retries
 from memories.errors import Conflict
 from memories.models.job import JobStatus
-from memories.pages import staff_page
-from memories.sessions import browse
+from memories.ui.pages import staff_page
 
 PAGE_SIZE = 50
 #: A job stores its error in English. Listing them here puts them in the catalogue.

@@ -11,14 +11,14 @@ from django.views.decorators.http import require_POST, require_safe
 
 from audit.actors import PROGRAMS, STAFF, Actor
 from memories.access import Permission
-from memories.actions import keys
-from memories.administration.inputs import KeyChange, Rotation
+from memories.actions.accounts import keys
 from memories.errors import Invalid
 from memories.inputs import NewKey
+from memories.inputs.accounts import KeyChange, Rotation
 from memories.models import ApiKey
 from memories.models.principals import key_works
-from memories.pages import staff_page
 from memories.rules.fields import MAX_NAME
+from memories.ui.pages import staff_page
 from memoryhub.console.administration.principals import GrantsForm, list_page, role_field
 from memoryhub.console.forms import form_page, posted, takes_form
 from memoryhub.console.secrets import RotationForm, shown_once

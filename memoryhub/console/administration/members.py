@@ -12,11 +12,11 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from audit.actors import STAFF, Actor
 from memories.access import Permission
-from memories.actions import members
-from memories.administration.inputs import MemberChange
+from memories.actions.accounts import members
 from memories.inputs import NewMember
+from memories.inputs.accounts import MemberChange
 from memories.models import Member
-from memories.pages import is_partial, staff_page
+from memories.ui.pages import is_partial, staff_page
 from memoryhub.console.administration.principals import GrantsForm, list_page, role_field
 from memoryhub.console.forms import form_page, posted, takes_form
 from memoryhub.console.secrets import shown_once

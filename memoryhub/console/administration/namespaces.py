@@ -10,11 +10,11 @@ from django.utils.translation import gettext_lazy as _
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
-from memories.actions.namespaces import change_policy, create_namespace
-from memories.administration import browse
+from memories.actions.accounts import browse
+from memories.actions.accounts.namespaces import change_policy, create_namespace
 from memories.errors import Refusal
 from memories.inputs import NamespaceChange, NewNamespace
-from memories.pages import staff_page
+from memories.ui.pages import staff_page
 from memoryhub.console.administration.policy_form import PolicyForm
 from memoryhub.console.administration.principals import PAGE_SIZE
 from memoryhub.console.forms import ActionForm, form_page, posted, takes_form

@@ -7,10 +7,10 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.actions.organizations import change_organization, find_organization
-from memories.administration.inputs import MAX_ORIGINS, OrganizationChange
+from memories.actions.accounts.organizations import change_organization, find_organization
 from memories.errors import Refusal
-from memories.pages import staff_page
+from memories.inputs.accounts import MAX_ORIGINS, OrganizationChange
+from memories.ui.pages import staff_page
 from memoryhub.console.forms import ActionForm, Lines, form_page, posted, takes_form
 
 

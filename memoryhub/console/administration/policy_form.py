@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from memories.administration.inputs import DAY
+from memories.inputs.accounts import DAY
 from memories.rules.policy import Policy
 from memoryhub.console.administration.policy_wording import CHOICES, GROUPS, Setting
 from memoryhub.console.forms import ActionForm, Lines, Paragraphs

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple, get_args
 
 from django.utils.translation import gettext_lazy as _
 
-from memories import labels
 from memories.rules.policy import AgeingType, PersonalKind
+from memories.ui import labels
 
 
 class Setting(NamedTuple):

@@ -12,9 +12,9 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.actors import Actor, Role
 from memories import access
-from memories.actions import grants
-from memories.administration.inputs import MAX_GRANTS
-from memories.directory import Directory
+from memories.actions.accounts import grants
+from memories.actions.directory import Directory
+from memories.inputs.accounts import MAX_GRANTS
 from memories.models.principals import Principal
 from memoryhub.console.forms import ActionForm
 

@@ -13,22 +13,23 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
 
 from audit.actors import Actor
-from memories import access, labels
+from memories import access
 from memories.access import Permission
+from memories.actions.accounts import browse
 from memories.actions.delete import delete_memory
+from memories.actions.directory import Directory
 from memories.actions.edit import edit_memory
-from memories.actions.proposals import Result
 from memories.actions.write import write_memory
-from memories.administration import browse
-from memories.directory import Directory
 from memories.errors import Forbidden, NotFound, Refusal
 from memories.inputs import Edit, Write
 from memories.models import Memory, Namespace, Version
 from memories.models.memory import has_status
-from memories.pages import content_error, render_about, revealable, reveals, staff_page
 from memories.rules.fields import MAX_CONTENT, MAX_NAME
 from memories.rules.vocabulary import MemoryType, Outcome, Status
-from memories.veil import veiled
+from memories.ui import labels
+from memories.ui.pages import content_error, render_about, revealable, reveals, staff_page
+from memories.ui.redaction import redacted
+from memories.writing.proposals import Result
 from memoryhub.console.forms import ActionForm, Paragraphs, form_page, posted, takes_form
 
 PAGE_SIZE = 25
@@ -136,8 +137,8 @@ def edit(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
         with form.showing_refusals():
             result = edit_memory(actor, id, Edit.parse(form.cleaned_data))
             return _proposed(request, namespace, result)
-    # A text area cannot veil part of its text, so it waits until the reader asks.
-    hidden = request.method != "POST" and veiled(current.content, current.key) != current.content
+    # A text area cannot redact part of its text, so it waits until the reader asks.
+    hidden = request.method != "POST" and redacted(current.content, current.key) != current.content
     context = {"form": form, "namespace": namespace, "current": current, "hidden": hidden}
     return render_about(request, actor, [], "administration/shared_form.html", context, form.status)
 

@@ -12,13 +12,13 @@ from django.views.decorators.http import require_POST, require_safe
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.directory import Directory
-from memories.pages import staff_page
+from memories.actions.directory import Directory
 from memories.rules.fields import MAX_NAME, zone_names
+from memories.ui.pages import staff_page
 from memoryhub.console.forms import ActionForm, form_page, posted, takes_form
-from review.notifications import actions
-from review.notifications.actions import MAX_URL, ChannelChange, NewChannel
-from review.notifications.models import Channel
+from review.outbound.reminders import actions
+from review.outbound.reminders.actions import MAX_URL, ChannelChange, NewChannel
+from review.outbound.reminders.models import Channel
 
 
 class ChannelForm(ActionForm):

@@ -14,16 +14,16 @@ from django.views.decorators.http import require_POST, require_safe
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.administration.inputs import Rotation
 from memories.errors import Invalid, Refusal
-from memories.pages import page_of_rows, staff_page
+from memories.inputs.accounts import Rotation
 from memories.rules.fields import MAX_NAME
+from memories.ui.pages import page_of_rows, staff_page
 from memoryhub.console.forms import ActionForm, form_page, posted, takes_form
 from memoryhub.console.secrets import RotationForm, shown_once
 from review.outbound.guard import Failure
-from review.webhooks import actions
-from review.webhooks.actions import DeliveryFilter, NewWebhook, WebhookChange
-from review.webhooks.models import TEST, DeliveryStatus, EventType, Webhook
+from review.outbound.webhooks import actions
+from review.outbound.webhooks.actions import DeliveryFilter, NewWebhook, WebhookChange
+from review.outbound.webhooks.models import TEST, DeliveryStatus, EventType, Webhook
 
 PAGE_SIZE = 50
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from django.utils.translation import gettext as _
 
 from memories.figures.activity import Activity, Share
-from memories.labels import OUTCOMES
+from memories.ui.labels import OUTCOMES
 from memoryhub.console.overview.drawing import Chart, Column, Series, Tick, percent
 from review.figures import Figures
 

@@ -7,9 +7,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.directory import Directory
+from memories.actions.directory import Directory
 from memories.errors import Conflict, Invalid, NotFound
-from memories.pages import attachment, staff_page
+from memories.ui.pages import attachment, staff_page
 from memoryhub.console.overview.charts import charts
 from review import cases
 from review.figures import PERIODS, Period, figures

@@ -8,14 +8,14 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.actions.extract import Extracted
+from memories.actions.conversations.extract import Extracted
+from memories.db.tenancy import tenant
 from memories.errors import CapReached, Refusal, Unavailable
-from memories.labels import OUTCOMES
 from memories.models import Member
-from memories.pages import render_about, staff_page
 from memories.playground.extraction import ExtractionTrial, ScreenedTurn, try_extraction
 from memories.rules.screening import Kind
-from memories.tenancy import tenant
+from memories.ui.labels import OUTCOMES
+from memories.ui.pages import render_about, staff_page
 from memoryhub.console.forms import takes_form
 from memoryhub.console.playground.forms import ExtractionForm
 

@@ -10,9 +10,9 @@ from audit.actors import Actor
 from memories import access
 from memories.errors import Refusal
 from memories.inputs import DEFAULT_NAMESPACE
-from memories.labels import TYPES
 from memories.playground.recall import recalling_keys
 from memories.rules.fields import MAX_CONTENT, MAX_NAME, MAX_QUOTE
+from memories.ui.labels import TYPES
 
 
 class TrialForm(forms.Form):

@@ -7,11 +7,11 @@ from django.utils.translation import gettext_lazy as _
 from audit.actors import Actor
 from memories.access import Permission
 from memories.errors import Refusal
-from memories.labels import STATUSES
-from memories.pages import render_about, revealable, reveals, staff_page
 from memories.playground.recall import RecallTrial, Stages, try_recall
 from memories.recall.context import quoted
-from memories.veil import veiled
+from memories.ui.labels import STATUSES
+from memories.ui.pages import render_about, revealable, reveals, staff_page
+from memories.ui.redaction import redacted
 from memoryhub.console.playground.forms import RecallForm
 
 TEMPLATE = "insight/recall.html"
@@ -68,14 +68,16 @@ def show(request: HttpRequest, actor: Actor) -> HttpResponse:
         else:
             words = {"reasons": REASONS, "advice": ADVICE, "part_names": PARTS}
             context = {"form": form, "stages": stages, **words}
-            context["context_block"] = stages.context if reveals(request) else _veiled_block(stages)
+            context["context_block"] = (
+                stages.context if reveals(request) else _redacted_block(stages)
+            )
             return render_about(request, actor, owners, TEMPLATE, context)
     return render(request, TEMPLATE, {"form": form}, status=400 if form.errors else 200)
 
 
-def _veiled_block(stages: Stages) -> str:
+def _redacted_block(stages: Stages) -> str:
     """Memory by memory, since it may be only the key that shows a value to be personal."""
     block = stages.context
     for memory in (*stages.pinned, *stages.results):
-        block = block.replace(quoted(memory.content), quoted(veiled(memory.content, memory.key)))
+        block = block.replace(quoted(memory.content), quoted(redacted(memory.content, memory.key)))
     return block

@@ -6,10 +6,10 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.actors import Actor
 from memories.access import Permission
+from memories.actions.export import ExportRequest
 from memories.errors import NotFound
-from memories.pages import staff_page
 from memories.rules.fields import MAX_NAME
-from memories.transfer.export import ExportRequest
+from memories.ui.pages import staff_page
 from memoryhub import downloads
 from memoryhub.console.forms import ActionForm, form_page, posted, takes_form
 

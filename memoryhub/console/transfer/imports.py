@@ -17,17 +17,17 @@ from django.views.decorators.http import require_POST, require_safe
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
+from memories.actions.directory import Directory
 from memories.actions.imports import control
 from memories.actions.imports.receive import receive
-from memories.directory import Directory
+from memories.db.tenancy import tenant
 from memories.errors import Refusal
 from memories.inputs import DEFAULT_NAMESPACE
 from memories.models import Member
-from memories.pages import page_of_rows, refusal_page, render_about, revealable, staff_page
 from memories.rules.fields import MAX_NAME
-from memories.tenancy import tenant
 from memories.transfer.items import REASONS, Destination
 from memories.transfer.records import FORMATS, place_label
+from memories.ui.pages import page_of_rows, refusal_page, render_about, revealable, staff_page
 from memoryhub import downloads
 from memoryhub.console.forms import ActionForm, form_page, posted
 from memoryhub.console.transfer import wording

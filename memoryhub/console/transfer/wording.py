@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
-from memories import labels
+from memories.ui import labels
 
 FOUND = {
     "statements": _("Memories"),

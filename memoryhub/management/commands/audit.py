@@ -8,8 +8,8 @@ from django.core.management import CommandError
 from audit import checkpoint_files, sealed_export, signing
 from audit.actors import Actor
 from audit.findings import Verification
-from memories.actions import seals
-from memories.actions.organizations import operator_of
+from memories.actions.accounts.organizations import operator_of
+from memories.actions.compliance import seals
 from memories.models import Organization
 from memoryhub.management import base
 

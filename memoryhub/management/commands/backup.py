@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import DatabaseError
 
-from memories import ledger
+from memories.actions.compliance import ledger
 from memories.errors import SetupError
 from memoryhub.backup.take import back_up
 from memoryhub.management.base import DatabaseCommand

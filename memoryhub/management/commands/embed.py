@@ -4,7 +4,7 @@ from django.core.management import CommandError
 from tqdm import tqdm
 
 from audit.actors import Actor
-from memories.actions.reembed import embed_in_batches, progress
+from memories.actions.maintenance.reembed import embed_in_batches, progress
 from memories.models import Organization
 from memoryhub.management.base import DatabaseCommand
 

@@ -7,14 +7,14 @@ from typing import Any
 from django.core.management import CommandError
 
 from memories import access
-from memories.actions.organizations import operator_of
+from memories.actions.accounts.organizations import operator_of
+from memories.db.tenancy import tenant
 from memories.evaluation.replay import Replayed, Script, read_scripts, replay
 from memories.evaluation.scoring import Scores, evaluate
 from memories.evaluation.scratch import Actions, scratch_organization
 from memories.evaluation.sets import SAMPLE, EvaluationSet, read_sets
 from memories.inputs import DEFAULT_NAMESPACE, NamespaceChange
 from memories.rules.policy import Policy
-from memories.tenancy import tenant
 from memoryhub.management.base import DatabaseCommand
 from review import cases
 

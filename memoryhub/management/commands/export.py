@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from memories.actions.organizations import operator_of
-from memories.transfer.export import ExportRequest, export
+from memories.actions.accounts.organizations import operator_of
+from memories.actions.export import ExportRequest, export
 from memoryhub.management.base import DatabaseCommand, picked
 
 

@@ -8,13 +8,13 @@ from django.core.management import CommandError
 from tqdm import tqdm
 
 from audit.actors import Actor
+from memories.actions.accounts.organizations import operator_of
 from memories.actions.imports import control
 from memories.actions.imports.receive import Watcher, dry_run, receive
 from memories.actions.imports.work import work
-from memories.actions.organizations import operator_of
+from memories.db.tenancy import tenant
 from memories.models import Import
 from memories.models.imports import ImportStage
-from memories.tenancy import tenant
 from memories.transfer.items import REASONS, Destination
 from memories.transfer.records import FORMATS
 from memoryhub.management.base import DatabaseCommand, picked

@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from typing import Any
 from uuid import UUID
 
-from memories.actions.keys import create_key, list_keys, revoke_key, rotate_key
-from memories.actions.organizations import operator_of
-from memories.administration.inputs import Rotation
+from memories.actions.accounts.keys import create_key, list_keys, revoke_key, rotate_key
+from memories.actions.accounts.organizations import operator_of
 from memories.inputs import NewKey
+from memories.inputs.accounts import Rotation
 from memoryhub.management.base import Subcommands, add_grants, picked
 
 

@@ -1,8 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from memories.actions.members import invite, issue_password_link, list_members, remove_member
-from memories.actions.organizations import operator_of
+from memories.actions.accounts.members import (
+    invite,
+    issue_password_link,
+    list_members,
+    remove_member,
+)
+from memories.actions.accounts.organizations import operator_of
 from memories.inputs import NewMember
 from memoryhub.links import way_in
 from memoryhub.management.base import Subcommands, add_grants, picked, public_url

@@ -3,11 +3,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 from memories import access
-from memories.actions.namespaces import change_policy, create_namespace
-from memories.actions.organizations import operator_of
+from memories.actions.accounts.namespaces import change_policy, create_namespace
+from memories.actions.accounts.organizations import operator_of
+from memories.db.tenancy import tenant
 from memories.inputs import NamespaceChange, NewNamespace
 from memories.models import Namespace
-from memories.tenancy import tenant
 from memoryhub.management.base import Subcommands, picked
 
 POLICY_HELP = """settings as JSON, such as '{"mode": "review_all"}'"""

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from memories.actions.organizations import create_organization
+from memories.actions.accounts.organizations import create_organization
 from memories.inputs import NewOrganization
 from memories.models import Organization
 from memoryhub.management.base import Subcommands

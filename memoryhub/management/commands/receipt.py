@@ -6,7 +6,7 @@ import orjson
 from django.core.management import CommandError
 
 from audit.signing import is_signed_by
-from memories.receipts import FORMAT
+from memories.actions.compliance.receipts import FORMAT
 from memoryhub.management import base
 
 

@@ -10,8 +10,8 @@ from django.db import connections
 from django.urls import reverse
 from django_q.scheduler import scheduler
 
-from memories.actions.members import issue_setup_link
-from memories.actions.sign_on import provider_actor
+from memories.actions.accounts.members import issue_setup_link
+from memories.actions.accounts.sso import provider_actor
 from memories.providers import embeddings
 from memoryhub.demo import ways_in
 from memoryhub.management import base

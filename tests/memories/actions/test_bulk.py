@@ -1,6 +1,6 @@
 import pytest
 
-from memories.actions import bulk
+from memories.actions.bulk import bulk_changes
 from tests.support.cast import OWNER, SESSION, days_ago
 
 
@@ -88,17 +88,17 @@ def test_a_read_only_namespace_never_ends_with_neither_value(org):
 
 
 def test_workers_finish_a_large_change_whatever_is_erased_meanwhile(org, monkeypatch):
-    monkeypatch.setattr(bulk, "BATCH", 2)
+    monkeypatch.setattr(bulk_changes, "BATCH", 2)
     org.agent.write_all({"content": f"Note {n}.", "owner_id": f"u{n % 2}"} for n in range(8))
     started = org.in_bulk("retire", contains="note")
     assert (started["stage"], started["changed"]) == ("running", 2)
     org.compliance.ok("POST", "erasures", {"owner_id": "u0"})
-    bulk.resume(org.operator, seconds=60)
+    bulk_changes.resume(org.operator, seconds=60)
     assert org.admin.ok("GET", f"bulk/{started['id']}")["stage"] == "done"
     assert org.admin.listed("memories") == []
 
     undo(org, started)
-    bulk.resume(org.operator, seconds=60)
+    bulk_changes.resume(org.operator, seconds=60)
     assert len(org.agent.listed(f"memories?owner_id={OWNER}")) == 4
 
 

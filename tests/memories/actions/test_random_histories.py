@@ -16,8 +16,8 @@ from hypothesis.stateful import (
 
 from audit.actors import Actor
 from memories import models
-from memories.actions.retention import purge_removed
-from memories.actions.sweep import sweep
+from memories.actions.maintenance.retention import purge_removed
+from memories.actions.maintenance.sweep import sweep
 from tests.support.cast import Org
 from tests.support.model import Owner
 

@@ -1,9 +1,9 @@
 import pytest
 
 from audit.actors import Actor
-from memories.actions.usage import tally_use
+from memories.actions.maintenance.usage import tally_use
+from memories.index import cache
 from memories.models import Delivery, Version
-from memories.recall import cache
 from memories.recall.context import estimate_tokens
 from tests.support.cast import days_ago
 

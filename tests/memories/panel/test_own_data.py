@@ -5,7 +5,7 @@ import json
 import pytest
 from django.test import Client
 
-from memories.actions import own_holds
+from memories.actions.decisions import owner_answers
 from memories.models import Organization, Session
 from tests.support.cast import OWNER, assistant, tables_holding
 
@@ -272,7 +272,7 @@ def test_a_key_for_one_namespace_cannot_lift_a_pause(org):
 
 
 def test_holds_that_policy_has_since_claimed_are_neither_counted_nor_downloaded(org, monkeypatch):
-    monkeypatch.setattr(own_holds, "MOST", 1)
+    monkeypatch.setattr(owner_answers, "MOST", 1)
     org.agent.write("Gets a discount.", key="perk", confidence=0.5)
     org.agent.write("Likes tea.", confidence=0.5)
     org.policy(protected_keys=["perk", "tier"])

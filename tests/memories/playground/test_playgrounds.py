@@ -54,11 +54,11 @@ def test_only_a_key_of_ours_that_may_recall_can_be_tried(org, outsider):
         assert (refused.status_code, refused.json()["errors"][0]["field"]) == (400, "key_id")
 
 
-def test_the_recall_screen_veils_every_stage(org):
+def test_the_recall_screen_redacts_every_stage(org):
     org.agent.write("Phone: 13912345678")
     browser, form = org.signed_in("admin"), {"owner_id": OWNER, "query": "phone", "missing": "Ph"}
     page = browser.post("/playground/recall", form).text
-    assert 'class="veil"' in page
+    assert 'class="redacted"' in page
     assert "13912345678" not in page
     assert "13912345678" in browser.post("/playground/recall", form | {"reveal": 1}).text
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from audit.actors import Actor
-from memories.actions.reembed import embed_pending
+from memories.actions.maintenance.reembed import embed_pending
 from memories.providers.embeddings import embed
 from tests.support.model_server import vector_of
 

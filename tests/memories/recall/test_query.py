@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
+from memories.language.terms import code
 from memories.recall.query import parse_query
-from memories.recall.terms import code
 
 
 def parse(text):

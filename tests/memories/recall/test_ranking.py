@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from memories.recall.index import DAY, Index, Row
+from memories.index.shelf_index import DAY, Index, Row
+from memories.language.terms import analyze
 from memories.recall.query import parse_query
-from memories.recall.ranking import Pool, Weights, rank, standing
-from memories.recall.terms import analyze
+from memories.recall.ranking import FilteredIndex, Weights, rank, rank_explanation
 
 TODAY = date(2024, 3, 13)
 NOW = datetime(2024, 3, 13, 12, tzinfo=UTC).timestamp()
@@ -52,7 +52,7 @@ def others(memory):
 
 def pool(memories, weights=EVEN, **filters):
     index = Index.build([memory.row for memory in memories])
-    return Pool(index, index.select(now=NOW, **filters), weights)
+    return FilteredIndex(index, index.select(now=NOW, **filters), weights)
 
 
 def ranked(text, pools, vector=ASKED, floor=FLOOR, limit=5):
@@ -71,7 +71,7 @@ def recall(text, memories, weights=EVEN, **options):
 
 def why(text, memories, named):
     query = parse_query(text, ASKED, TODAY)
-    return standing(query, [pool(memories)], named.row.id, now=NOW, similarity_floor=FLOOR)
+    return rank_explanation(query, [pool(memories)], named.row.id, now=NOW, similarity_floor=FLOOR)
 
 
 SIZES = pytest.mark.parametrize("count", [0, 1, 2, 9, 500])

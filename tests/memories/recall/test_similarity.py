@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from pgvector import Vector
 
-from memories.recall.index import Index, Row
-from memories.recall.scope import Pool, Scope
+from memories.index.shelf_index import Index, Row
+from memories.index.vectors import ROUGHNESS
+from memories.language.terms import analyze
+from memories.recall.candidate_rows import CandidateRows, FilteredIndex
 from memories.recall.similarity import Similarity
-from memories.recall.terms import analyze
-from memories.recall.vectors import ROUGHNESS
 from memories.rules.vocabulary import Weights
 
 
@@ -29,7 +29,7 @@ def test_the_true_nearest_five_are_found_even_in_a_tight_crowd(size, width, scat
             for n, v in enumerate(vectors)
         ]
     )
-    scope = Scope.of([Pool(index, index.select(now=0), Weights())])
+    scope = CandidateRows.of([FilteredIndex(index, index.select(now=0), Weights())])
 
     for query in unit(centre + rng.normal(size=(20, width))):
         true = vectors @ query

@@ -1,7 +1,7 @@
 import pytest
 
 from memories.actions.imports import receive, work
-from memories.actions.sweep import sweep
+from memories.actions.maintenance.sweep import sweep
 from memories.models import Memory, Upload
 from tests.support.cast import OWNER, days_ago, tables_holding, user
 from tests.support.transfer import (

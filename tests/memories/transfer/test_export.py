@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
+from memories.actions.export import ExportRequest, export
 from memories.actions.imports import work
-from memories.actions.sweep import sweep
+from memories.actions.maintenance.sweep import sweep
 from memories.models import Memory
-from memories.transfer.export import ExportRequest, export
 from memoryhub.runtime import database
 from tests.support.cast import OWNER, days_ago
 from tests.support.parallel import at_once

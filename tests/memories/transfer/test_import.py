@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 
-from memories.actions import jobs
+from memories.actions.conversations import jobs
 from memories.actions.imports import work
 from memories.models import Import, Session
 from memoryhub.runtime import database

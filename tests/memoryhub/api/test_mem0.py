@@ -6,8 +6,8 @@ import pytest
 from django.conf import settings
 
 from memories.errors import Unavailable
-from memories.extraction import local, model
 from memories.models import Job
+from memories.understanding import local, model
 from tests.support.cast import OWNER, assistant, tables_holding, user
 
 THEIRS = {"user_id": OWNER}

@@ -16,7 +16,7 @@ from django.core.management import CommandError
 from django.db import DatabaseError, connections
 
 from audit import signing
-from memories import ledger
+from memories.actions.compliance import ledger
 from memoryhub.backup import archive, restore, unfinished
 from tests.support.cast import OWNER, Org, as_admin_role, tables_holding
 from tests.support.installed import command, installed_in, refusal
@@ -108,7 +108,7 @@ def test_a_crash_leaves_the_old_data_or_a_database_that_nothing_will_use(here, m
     assert "Written later." in here.agent.contents()
 
     with monkeypatch.context() as late:
-        late.setattr(restore, "replay_ledger", crash)
+        late.setattr(restore, "reapply_ledger", crash)
         assert "The restore failed" in refusal("restore", here.file, "--yes")
     assert tables_holding("hovercraft")
     assert "did not finish" in refusal("org", "list")

@@ -8,9 +8,9 @@ import httpx2
 import pytest
 
 from memories import inputs
+from memories.inputs import conversations as session_inputs
 from memories.rules import fields as limits
 from memories.rules.vocabulary import MemoryType, Outcome
-from memories.sessions import inputs as session_inputs
 from memoryhub.client import AsyncMemoryHub, MemoryHub, Refused, Unreachable, answers, fields
 from tests.support.adapters import EXAMPLES, run_example
 from tests.support.cast import OWNER, SESSION, user

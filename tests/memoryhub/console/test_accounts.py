@@ -1,6 +1,6 @@
 from django.test import Client
 
-from memories.actions.members import issue_password_link, remove_member, set_password
+from memories.actions.accounts.members import issue_password_link, remove_member, set_password
 
 PASSWORD = "correct horse battery"
 

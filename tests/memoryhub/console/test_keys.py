@@ -1,7 +1,7 @@
 import pytest
 
-from memories import sql
-from memories.actions.keys import authenticate
+from memories.actions.accounts.keys import authenticate
+from memories.db import sql
 from memories.models import ApiKey
 from tests.support.cast import Api, tables_holding
 

@@ -7,7 +7,7 @@ from django.test import Client, override_settings
 from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 
-from memories.actions.members import set_password
+from memories.actions.accounts.members import set_password
 from memoryhub.runtime.configuration import Environment
 from memoryhub.runtime.mail import mail_settings
 
@@ -75,7 +75,7 @@ def test_a_failing_mail_server_is_logged_by_the_members_id(org, deliver, monkeyp
     def refuse(*arguments):
         raise ConnectionRefusedError
 
-    monkeypatch.setattr("memories.actions.password_mail.send_mail", refuse)
+    monkeypatch.setattr("memories.actions.accounts.password_mail.send_mail", refuse)
     invited = org.admin.ok("POST", "members", {"email": "new@example.com", "role": "reviewer"})
     assert deliver() == []
     assert caplog.messages == [f"Mail to member {invited['id']} could not be sent"]

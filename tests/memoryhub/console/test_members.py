@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.test import Client
 
-from memories.actions.members import set_password
+from memories.actions.accounts.members import set_password
 from tests.support.parallel import at_once
 
 PASSWORD = "correct horse battery"

@@ -47,7 +47,7 @@ def test_an_edit_waits_a_stale_one_is_explained_and_a_deletion_is_at_once(org):
     assert recalled(org) == []
 
 
-def test_search_and_veiling(org):
+def test_search_and_redaction(org):
     _, phone = org.share("handbook", REFUNDS, "值班电话是 13912345678。")
     browser, path = org.signed_in("admin"), f"/shared/memories/{phone['id']}"
 

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django_q.models import Schedule
 from django_q.signing import SignedPackage
 
-from memories.actions.members import set_password
+from memories.actions.accounts.members import set_password
 from tests.support.cast import OWNER, Org, as_admin_role, tables_holding, user
 from tests.support.installed import command, installed_in, refusal
 from tests.support.processes import Installation, Through, wait_for

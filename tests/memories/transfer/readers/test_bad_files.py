@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memories.errors import Invalid
-from memories.sessions.inputs import MessageInput
+from memories.inputs.conversations import MessageInput
 from memories.transfer.readers import limits
 from memories.transfer.records import SKIP_REASONS, Conversation, Skipped
 from tests.support.import_files import SAMPLES, reading, records, sample, workbook, zipped

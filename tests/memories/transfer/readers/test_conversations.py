@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memories.sessions.inputs import MAX_MESSAGE, MessageInput
+from memories.inputs.conversations import MAX_MESSAGE, MessageInput
 from memories.transfer.readers.workbuddy import own_words
 from memories.transfer.records import Conversation, Skipped
 from tests.support.import_files import reading, records, sample, zipped

@@ -1,0 +1,1 @@
+"""Organizations, namespaces, members and keys, and how each of them signs in."""

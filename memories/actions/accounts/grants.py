@@ -1,0 +1,53 @@
+from collections.abc import Mapping
+from typing import Any
+
+from audit.actors import Actor
+from memories import access
+from memories.actions.accounts.namespaces import add_like_default
+from memories.errors import Invalid
+from memories.inputs import Grants
+from memories.inputs.accounts import GrantsChange
+from memories.models import Namespace
+from memories.models.principals import Principal
+
+COLUMNS = ("all_namespaces", "namespace_ids", "propose_ids")
+
+
+def resolve(actor: Actor, grants: Grants) -> dict[str, Any]:
+    """The columns of a key or member that say which namespaces it reaches, making any new one."""
+    shared = set(Namespace.objects.filter(shared=True).values_list("name", flat=True))
+    if not shared.issuperset(grants.propose):
+        raise Invalid("may name only shared namespaces that exist", field="propose")
+    add_like_default(actor, grants.namespaces)
+    ids = dict(Namespace.objects.values_list("name", "id"))
+    if not ids.keys() >= set(grants.namespaces):
+        raise access.no_such_namespace("namespaces")
+    return {
+        "all_namespaces": (
+            not grants.namespaces if grants.all_namespaces is None else grants.all_namespaces
+        ),
+        "namespace_ids": sorted({ids[name] for name in (*grants.namespaces, *grants.propose)}),
+        "propose_ids": sorted({ids[name] for name in grants.propose}),
+    }
+
+
+def named(principal: Principal, names: Mapping[int, str]) -> dict[str, Any]:
+    """A key's or member's grants as a caller would give them."""
+    return {
+        "all_namespaces": principal.all_namespaces,
+        "namespaces": [names[number] for number in principal.namespace_ids],
+        "propose": [names[number] for number in principal.propose_ids],
+    }
+
+
+def apply(actor: Actor, principal: Principal, change: GrantsChange) -> dict[str, Any]:
+    """Sets the columns that change, unsaved, and gives them."""
+    given = change.model_dump(include=set(Grants.model_fields), exclude_none=True)
+    if change.namespaces:
+        given.setdefault("all_namespaces", False)
+    held = named(principal, dict(Namespace.objects.values_list("id", "name")))
+    reach = resolve(actor, Grants.model_construct(**held | given))
+    changed = {name: value for name, value in reach.items() if value != getattr(principal, name)}
+    for name, value in changed.items():
+        setattr(principal, name, value)
+    return changed

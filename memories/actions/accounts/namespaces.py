@@ -1,0 +1,78 @@
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models.functions import Now
+from django.utils.translation import gettext as _
+
+from audit import log
+from audit.actors import Actor
+from audit.events import Event
+from memories import access
+from memories.access import Permission
+from memories.db.tenancy import tenant
+from memories.errors import Conflict, Invalid
+from memories.inputs import DEFAULT_NAMESPACE, NewNamespace
+from memories.models import Job, Namespace
+from memories.models.job import JobStatus
+from memories.rules.policy import Policy
+
+MAX_NAMESPACES = 1_000
+_TYPED = ("protected_keys", "guidance")
+
+
+def create_namespace(actor: Actor, new: NewNamespace) -> Namespace:
+    access.require(actor, Permission.MANAGE)
+    with tenant(actor.organization_id):
+        if Namespace.objects.count() >= MAX_NAMESPACES:
+            full = _("An organization has at most %(most)d namespaces.") % {"most": MAX_NAMESPACES}
+            raise Invalid(full, field="name", code="too_many")
+        namespace = _add(actor, new.name, _chosen(new.policy), shared=new.shared)
+    if namespace is None:
+        raise Conflict(_("Another namespace has this name."), field="name")
+    return namespace
+
+
+def change_policy(actor: Actor, name: str, policy: Policy) -> Namespace:
+    access.require(actor, Permission.MANAGE)
+    with tenant(actor.organization_id):
+        namespace = Namespace.objects.select_for_update(no_key=True).filter(name=name).first()
+        if namespace is None:
+            raise access.no_such_namespace("name")
+        chosen = _chosen(policy)
+        weights = namespace.settings.get("weights", {}) | chosen.get("weights", {})
+        namespace.settings |= chosen | {"weights": weights}
+        namespace.revision += 1
+        namespace.save(update_fields=["settings", "revision"])
+        # The log has only the length of what is typed text.
+        logged = {k: len(v) if k in _TYPED else v for k, v in chosen.items()}
+        # A cap may have been raised.
+        delayed = Job.objects.filter(session__shelf__namespace=namespace, status=JobStatus.DELAYED)
+        delayed.update(run_at=Now())
+        log.record(actor, Event.NAMESPACE_CHANGED, namespace_id=namespace.id, **logged)
+    return namespace
+
+
+def add_like_default(actor: Actor, names: Collection[str]) -> None:
+    """Namespaces made in passing copy the default's policy, so a new name is no way round it."""
+    room = MAX_NAMESPACES - Namespace.objects.count()
+    settings = Namespace.objects.get(name=DEFAULT_NAMESPACE).settings
+    for name in sorted(names)[:room]:
+        _add(actor, name, settings)
+
+
+def _add(
+    actor: Actor, name: str, settings: dict[str, Any], *, shared: bool = False
+) -> Namespace | None:
+    namespace, created = Namespace.objects.get_or_create(
+        organization_id=actor.organization_id,
+        name=name,
+        defaults={"settings": settings, "shared": shared},
+    )
+    if not created:
+        return None
+    log.record(actor, Event.NAMESPACE_CREATED, namespace_id=namespace.id, shared=shared)
+    return namespace
+
+
+def _chosen(policy: Policy) -> dict[str, Any]:
+    return policy.model_dump(mode="json", exclude_unset=True)

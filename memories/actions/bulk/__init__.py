@@ -1,0 +1,1 @@
+"""Retiring or rolling back many memories at once, and undoing that."""

@@ -1,0 +1,129 @@
+"""What a bulk change, and its undoing, do to each memory. Whatever comes back passes the gate."""
+
+from uuid import UUID
+
+from django.db.models import Max
+
+from memories.actions.decisions import holds
+from memories.actions.delete import comeback, retire
+from memories.models import BulkChangeItem, Memory, Version
+from memories.models.bulk_change import Stage
+from memories.rules.vocabulary import ACCEPTED, UNDECIDED, Status
+from memories.writing.admit import admit
+from memories.writing.changes import Changes
+from memories.writing.proposals import Proposal, Result
+from memories.writing.withdraw import can_return, reinstatement, withdraw
+
+_PAST = (Status.SUPERSEDED, Status.HISTORICAL)
+
+Returning = list[tuple[BulkChangeItem, Proposal]]
+
+
+def retire_all(changes: Changes, items: list[BulkChangeItem]) -> None:
+    for item in items:
+        version = changes.active(changes.memories[item.memory_id])
+        if version and str(version.id) in item.versions:
+            closing = [version, *changes.versions_of(version.memory, *UNDECIDED)]
+            item.versions = {str(each.id): each.status for each in closing}
+            retire(changes, version)
+            item.stage, item.replacement = Stage.DONE, version.memory.last_number
+
+
+def restore_all(changes: Changes, items: list[BulkChangeItem]) -> None:
+    returning = []
+    for item in items:
+        for version in _that_were(changes, item, Status.ACTIVE):
+            untouched = (
+                version.status == Status.DELETED and version.memory.last_number == item.replacement
+            )
+            if untouched and can_return(changes, version):
+                proposal = comeback(changes, version)
+                proposal.approved = True
+                returning.append((item, proposal))
+    waiting = []
+    for item, _result in _admitted(changes, returning):
+        item.stage = Stage.UNDONE
+        waiting += _that_were(changes, item, *UNDECIDED)
+    _requeue(changes, waiting)
+
+
+def roll_back(changes: Changes, items: list[BulkChangeItem]) -> None:
+    earlier = _latest_untainted(changes, items)
+    returning = []
+    for item in items:
+        tainted = [v for v in _versions(changes, item) if v.status in (*ACCEPTED, *UNDECIDED)]
+        in_use = any(version.status == Status.ACTIVE for version in tainted)
+        before = earlier.get(item.memory_id) if in_use else None
+        if not tainted or (before and _is_read_only(before.memory)):
+            continue
+        item.stage, item.versions = Stage.DONE, {str(v.id): v.status for v in tainted}
+        for version in tainted:
+            withdraw(changes, version)
+        if before:
+            returning.append((item, reinstatement(changes, before)))
+    for item, result in _admitted(changes, returning):
+        item.replacement = result.version if result.id == item.memory_id else None
+
+
+def roll_forward(changes: Changes, items: list[BulkChangeItem]) -> None:
+    returning, waiting = [], []
+    for item in items:
+        active = next(iter(_that_were(changes, item, Status.ACTIVE)), None)
+        memory = changes.memories[item.memory_id]
+        current = changes.active(memory)
+        moved_on = active and (current and current.number) != item.replacement
+        if memory.removed_at or moved_on or _is_read_only(memory):
+            continue
+        if active is None:
+            item.stage = Stage.UNDONE
+        elif not can_return(changes, active):
+            continue
+        else:
+            if current:
+                withdraw(changes, current)
+            returning.append((item, reinstatement(changes, active)))
+        for version in _that_were(changes, item, *_PAST):
+            changes.set_status(version, item.versions[str(version.id)])
+        waiting += _that_were(changes, item, *UNDECIDED)
+    for item, _result in _admitted(changes, returning):
+        item.stage = Stage.UNDONE
+    _requeue(changes, waiting)
+
+
+def _requeue(changes: Changes, closed: list[Version]) -> None:
+    """One that has been reopened or proposed again meanwhile has had its turn."""
+    alike = Version.objects.filter(fingerprint__in=[hold.fingerprint for hold in closed])
+    last_proposed = dict(alike.values_list("fingerprint").annotate(Max("recorded_at")))
+    for hold in closed:
+        untouched = last_proposed[hold.fingerprint] <= hold.changed_at
+        if untouched and can_return(changes, hold) and not hold.memory.removed_at:
+            holds.requeue(changes, hold)
+
+
+def _versions(changes: Changes, item: BulkChangeItem) -> list[Version]:
+    """Those that have not since been erased, or moved to another memory."""
+    found = (changes.versions.get(UUID(each)) for each in item.versions)
+    return [version for version in found if version and version.memory_id == item.memory_id]
+
+
+def _that_were(changes: Changes, item: BulkChangeItem, *statuses: Status) -> list[Version]:
+    return [v for v in _versions(changes, item) if item.versions[str(v.id)] in statuses]
+
+
+def _latest_untainted(changes: Changes, items: list[BulkChangeItem]) -> dict[UUID, Version]:
+    past = Version.objects.filter(memory__in=[item.memory_id for item in items], status__in=_PAST)
+    past = past.exclude(id__in=[each for item in items for each in item.versions])
+    latest = past.order_by("memory_id", "-last_stated_at", "-number").distinct("memory_id")
+    changes.load([], also=(ids := list(latest.values_list("id", flat=True))))
+    found = (changes.versions[version_id] for version_id in ids)
+    return {version.memory_id: version for version in found if can_return(changes, version)}
+
+
+def _admitted(changes: Changes, returning: Returning) -> list[tuple[BulkChangeItem, Result]]:
+    results = admit(changes, [proposal for _item, proposal in returning]) if returning else []
+    pairs = zip(returning, results, strict=True)
+    return [(item, result) for (item, _), result in pairs if isinstance(result, Result)]
+
+
+def _is_read_only(memory: Memory) -> bool:
+    return memory.shelf.namespace.policy.mode == "read_only"

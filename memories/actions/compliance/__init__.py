@@ -1,0 +1,1 @@
+"""Erasure, legal holds, access requests, receipts and the sealed audit log."""

@@ -1,0 +1,176 @@
+"""Deleting for good. Only audit entries, receipts and keyed hashes stay."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from audit import log
+from audit.actors import Actor, Role
+from audit.events import Event
+from memories import access, personal_data
+from memories.access import Permission
+from memories.actions.compliance import ledger, requests
+from memories.actions.compliance.data_subjects import find_owner_or_speaker
+from memories.actions.compliance.erasure import legal_hold_owners
+from memories.actions.compliance.erasure import plan as plans
+from memories.actions.compliance.erasure.plan import Plan
+from memories.actions.compliance.erasure.remove import dry_run, remove
+from memories.actions.compliance.erasure.withhold import withhold
+from memories.actions.delete import check_deletable
+from memories.actions.imports import uploads
+from memories.db import sql
+from memories.db.tenancy import tenant
+from memories.inputs.conversations import SessionName
+from memories.models import Erasure, Owner, Shelf
+from memories.models.compliance import ErasureKind, RequestKind
+from memories.writing import shelves
+from memories.writing.changes import changing
+
+_EVENTS: dict[str, Event] = {
+    ErasureKind.MEMORY: Event.MEMORY_ERASED,
+    ErasureKind.TRANSCRIPT: Event.SESSION_DELETED,
+    ErasureKind.SESSION: Event.SESSION_DELETED,
+    ErasureKind.NAMESPACES: Event.OWNER_ERASED,
+    ErasureKind.OWNER: Event.OWNER_ERASED,
+}
+_RECIPIENTS = """
+    SELECT DISTINCT recall.actor_id FROM (
+        SELECT unnest(%s::uuid[])
+        UNION SELECT memory_id FROM memories_version WHERE id = ANY(%s::uuid[])
+        UNION SELECT memory.id FROM memories_shelf shelf
+        JOIN memories_memory memory ON memory.shelf_id = shelf.id
+        WHERE shelf.owner_id = ANY(%s::uuid[])
+    ) erased(id)
+    JOIN memories_delivery delivery ON delivery.memory_id = erased.id
+    JOIN memories_recall recall ON recall.id = delivery.recall_id
+    WHERE recall.actor_id IS NOT NULL ORDER BY 1
+"""
+
+
+def erase_memory(actor: Actor, memory_id: UUID) -> Erasure:
+    access.require(actor, Permission.DELETE)
+    with tenant(actor.organization_id):
+        with changing(actor, memory_id) as (_changes, current):
+            check_deletable(actor, current)
+        asked = Erasure(
+            kind=ErasureKind.MEMORY, subject=memory_id, owner_ref=current.shelf.owner_id
+        )
+        place = {"namespace_id": current.shelf.namespace_id, "version": current.number}
+        return erase(
+            actor, asked, Plan(memories=[memory_id]).add_quotes, memory_id=memory_id, **place
+        )
+
+
+def erase_session(actor: Actor, name: SessionName) -> Erasure:
+    """The transcript, each memory or version that came from it alone, and its quotes in others."""
+    access.require(actor, Permission.ANSWER_OWNERS)
+    with tenant(actor.organization_id):
+        theirs = Shelf.objects.filter(owner__external_id=name.owner_id)
+        shelf = theirs.filter(namespace__name=name.namespace).first()
+        if shelf is None or (plan := plans.for_session(shelf, name.session_id)) == Plan():
+            raise access.no_such_session()
+        subject = next(iter(plan.sessions), None)
+        asked = Erasure(kind=ErasureKind.SESSION, subject=subject, owner_ref=shelf.owner_id)
+        return erase(
+            actor,
+            asked,
+            lambda: plans.for_session(shelf, name.session_id),
+            namespace_id=shelf.namespace_id,
+        )
+
+
+def erase_owner(actor: Actor, external_id: str) -> Erasure:
+    """An owner may erase themselves, as far as their panel link reaches."""
+    is_owner = actor.role == Role.OWNER
+    access.require(actor, Permission.DELETE if is_owner else Permission.ANSWER_OWNERS)
+    with tenant(actor.organization_id):
+        owner = find_owner_or_speaker(actor.organization_id, external_id)
+        access.require_own(actor, owner.id)
+        if not actor.all_namespaces:
+            reached = list(Shelf.objects.filter(owner=owner, namespace__in=actor.namespace_ids))
+            asked = Erasure(kind=ErasureKind.NAMESPACES, subject=owner.id, owner_ref=owner.id)
+            return erase(actor, asked, lambda: plans.for_shelves(reached))
+        asked = Erasure(kind=ErasureKind.OWNER, subject=owner.id, owner_ref=owner.id)
+        erasure = erase(actor, asked, lambda: plans.for_owner(owner))
+        requests.close(owner.id, RequestKind.ERASURE, erasure.id)
+    return erasure
+
+
+def erase(actor: Actor, erasure: Erasure, planner: Callable[[], Plan], **logged: Any) -> Erasure:
+    plan, touched = _plan_under_lock(planner)
+    erasure.organization_id = actor.organization_id
+    erasure.actor_kind, erasure.actor_id = actor.kind, actor.id
+    found = sql.run(_RECIPIENTS, [plan.memories, plan.versions, plan.owners])
+    erasure.recipients = [recipient for (recipient,) in found]
+    noted = plan.for_ledger()
+    held = carry_out(actor, erasure, plan, touched, **logged)
+    # Last, so that a refusal or a failure above leaves nothing to replay.
+    ledger.note(actor.organization_id, erasure.id, erasure.kind, noted, held)
+    return erasure
+
+
+def _plan_under_lock(planner: Callable[[], Plan]) -> tuple[Plan, list[Shelf]]:
+    """Plans again once the shelves are locked, so that nothing written meanwhile is missed."""
+    locked: set[Shelf] = set()
+    while True:
+        plan = planner()
+        touched = plan.shelves()
+        if locked.issuperset(touched):
+            return plan, touched
+        shelves.lock(touched)
+        locked.update(touched)
+
+
+def carry_out(
+    actor: Actor, erasure: Erasure, plan: Plan, touched: Collection[Shelf], **logged: Any
+) -> list[UUID]:
+    """Gives the owners whose legal holds defer it."""
+    erasure.removed = plan.public_ids()
+    concerned = legal_hold_owners.owners_of(plan, touched)
+    held = legal_hold_owners.blocking(plan, concerned)
+    files = uploads.erase(actor, plan)
+    if held:
+        # A hold that is placed on any of them meanwhile keeps it waiting too.
+        erasure.waits_for = sorted({*concerned, *held})
+        # Counted now, since withholding adds rows of its own.
+        erasure.plan = plan.as_json() | {"counts": dry_run(plan, touched)}
+        erasure.stand_in = withhold(actor.organization_id, plan, touched)
+        event = Event.ERASURE_DEFERRED
+    else:
+        erasure.counts, erasure.erased_at = {**remove(plan, touched), **files}, timezone.now()
+        event = _EVENTS[erasure.kind]
+    erasure.save()
+    log.record(actor, event, owner_ref=erasure.owner_ref, erasure=str(erasure.id), **logged)
+    return held
+
+
+def complete_released(actor: Actor) -> None:
+    """Oldest first, since one may wait for what an earlier one withholds."""
+    with tenant(actor.organization_id):
+        for erasure in Erasure.objects.select_for_update().filter(erased_at=None).order_by("id"):
+            assert erasure.stand_in
+            if not legal_hold_owners.blocking(Plan(owners=[erasure.stand_in]), erasure.waits_for):
+                _complete(actor, erasure)
+
+
+def _complete(actor: Actor, erasure: Erasure) -> None:
+    """Removes what was withheld. What has been written for its owner since then stays."""
+    assert erasure.stand_in
+    assert erasure.plan is not None
+    asked = Plan.read(erasure.plan)
+    withheld = list(Shelf.objects.filter(owner=erasure.stand_in))
+    emptied = Owner.objects.filter(id__in=asked.owners, shelf=None, on_hold=False)
+    plan = Plan(owners=list(emptied.select_for_update(of=["self"]).values_list("id", flat=True)))
+    shelves.lock(withheld)
+    files = uploads.erase(actor, plan) if plan.owners else {}
+    remove(plan, [])
+    personal_data.erase_owner(erasure.stand_in)
+
+    # Their holds were lifted, and they themselves stay if anything has been written for them.
+    since = {"owners": len(plan.owners), "legal_holds": 0} if asked.owners else {}
+    erasure.counts, erasure.erased_at = {**erasure.plan["counts"], **since, **files}, timezone.now()
+    erasure.waits_for, erasure.plan, erasure.stand_in = [], None, None
+    erasure.save()
+    log.record(actor, _EVENTS[erasure.kind], owner_ref=erasure.owner_ref, erasure=str(erasure.id))

@@ -1,0 +1,42 @@
+"""Whose legal holds keep a row: its shelf's owner's, and its speaker's."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from memories.actions.compliance.erasure.plan import Plan
+from memories.models import Message, Owner, Shelf, Source
+
+
+def spoken_under_legal_hold() -> Q:
+    """For sources and messages."""
+    return ~Q(speaker="") & Q(speaker__in=_held().values("external_id"))
+
+
+def owners_of(plan: Plan, shelves: Collection[Shelf]) -> set[UUID]:
+    return {*plan.owners, *(shelf.owner_id for shelf in shelves if shelf.owner_id)}
+
+
+def blocking(plan: Plan, owners: Collection[UUID]) -> list[UUID]:
+    """Those of `owners` who are under a hold, and whoever is and spoke in what the plan takes."""
+    if not _held().exists():
+        return []
+    sources = Source.objects.filter(spoken_under_legal_hold()).filter(
+        Q(id__in=plan.sources)
+        | Q(version__in=plan.versions_erased())
+        | Q(version__shelf__owner__in=plan.owners)
+    )
+    messages = Message.objects.filter(spoken_under_legal_hold()).filter(
+        Q(id__in=plan.messages)
+        | Q(session__in=plan.sessions)
+        | Q(session__shelf__owner__in=plan.owners)
+    )
+    concerned = Q(id__in=owners)
+    for said in (sources, messages):
+        concerned |= Q(external_id__in=said.values("speaker"))
+    return list(_held().filter(concerned).values_list("id", flat=True))
+
+
+def _held() -> QuerySet[Owner]:
+    return Owner.objects.filter(on_hold=True)

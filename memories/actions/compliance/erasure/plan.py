@@ -1,0 +1,155 @@
+"""What an erasure removes, in opaque ids. The ledger keeps it, so that a restore can replay it."""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from memories.db import sql
+from memories.lineage import resting_on
+from memories.models import Memory, Message, Owner, Session, Shelf, Source, Version
+
+# The message that a source quotes; what followed it before the user spoke again, which often says
+# it back; a conclusion that it confirmed; and any other turn of the session with the very words.
+_QUOTING = """
+    WITH quoted AS (
+        SELECT session.id AS session_id,
+            message.number - (source.origin = 'confirmed')::int AS first,
+            (SELECT min(number) FROM memories_message
+             WHERE session_id = message.session_id AND number > message.number AND role = 'user'
+            ) AS next_turn,
+            lower(rtrim(version.content, '.。!！')) AS words
+        FROM memories_version version
+        JOIN memories_source source ON source.version_id = version.id
+        JOIN memories_session session
+            ON session.shelf_id = version.shelf_id AND session.external_id = source.session_id
+        LEFT JOIN memories_message message
+            ON message.session_id = session.id AND message.external_id = source.message_id
+        WHERE version.memory_id = ANY(%s::uuid[]) OR version.id = ANY(%s::uuid[]))
+    SELECT DISTINCT message.id FROM quoted JOIN memories_message message USING (session_id)
+    WHERE message.number >= first AND coalesce(message.number < next_turn, true)
+        OR length(words) > 3 AND strpos(lower(message.content), words) > 0
+"""
+# Some turns, and what followed each before a user spoke again.
+_WITH_REPLIES = """
+    SELECT DISTINCT message.id FROM memories_message turn
+    JOIN memories_message message USING (session_id)
+    WHERE turn.id = ANY(%s::uuid[]) AND message.number >= turn.number
+        AND message.number < (
+            SELECT coalesce(min(number), 2147483647) FROM memories_message
+            WHERE session_id = turn.session_id AND number > turn.number AND role = 'user')
+"""
+
+
+@dataclass
+class Plan:
+    owners: list[UUID] = field(default_factory=list)
+    memories: list[UUID] = field(default_factory=list)
+    #: Of memories that stay.
+    versions: list[UUID] = field(default_factory=list)
+    #: Of versions that stay.
+    sources: list[UUID] = field(default_factory=list)
+    sessions: list[UUID] = field(default_factory=list)
+    #: Of sessions that stay. They are blanked, so that a resent history is still known.
+    messages: list[UUID] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, stored: dict[str, Any]) -> Self:
+        return cls(**{f.name: list(map(UUID, stored.get(f.name, ()))) for f in fields(cls)})
+
+    def as_json(self) -> dict[str, list[str]]:
+        return {name: list(map(str, ids)) for name, ids in vars(self).items() if ids}
+
+    def for_ledger(self) -> dict[str, list[str]]:
+        """Names each version, since an older backup may have it in another memory."""
+        versions = self.versions_erased().values_list("id", flat=True)
+        return replace(self, versions=list(versions)).as_json()
+
+    def add_quotes(self) -> Self:
+        """Adds the turns in which its memories' and versions' words live on."""
+        if self.memories or self.versions:
+            quoting = [row[0] for row in sql.run(_QUOTING, [self.memories, self.versions])]
+            self.messages = list({*self.messages, *quoting})
+        return self
+
+    def add_statements(self, blamed: QuerySet[Source]) -> Self:
+        """Adds some sources, each version that has no other, and each memory that has no other."""
+        theirs = Version.objects.filter(memory__in=blamed.values("version__memory"))
+        doomed = theirs.filter(resting_on(Q(id__in=blamed.values("id"))))
+        self.sources += blamed.exclude(version__in=doomed).values_list("id", flat=True)
+        return self.add_versions(doomed)
+
+    def add_versions(self, chosen: QuerySet[Version]) -> Self:
+        """Adds some versions, and each memory that has no other."""
+        doomed = dict(chosen.values_list("id", "memory_id"))
+        others = Version.objects.filter(memory__in=set(doomed.values())).exclude(id__in=doomed)
+        surviving = set(others.values_list("memory_id", flat=True))
+        self.memories += set(doomed.values()) - surviving
+        self.versions += [version for version, memory in doomed.items() if memory in surviving]
+        return self
+
+    def shelves(self) -> list[Shelf]:
+        """All that it touches."""
+        lookups = (
+            (Shelf, "owner", self.owners, "id"),
+            (Memory, "id", self.memories, "shelf"),
+            (Version, "id", self.versions, "shelf"),
+            (Source, "id", self.sources, "version__shelf"),
+            (Session, "id", self.sessions, "shelf"),
+            (Message, "id", self.messages, "session__shelf"),
+        )
+        touched: set[int] = set()
+        for model, column, ids, shelf in lookups:
+            rows = model._default_manager.filter(**{f"{column}__in": ids})
+            touched.update(rows.order_by().values_list(shelf, flat=True).distinct())
+        return list(Shelf.objects.filter(id__in=touched))
+
+    def public_ids(self) -> dict[str, list[Any]]:
+        """What it takes, as callers know it: memories, versions, and memories that lose a quote."""
+        theirs = Memory.objects.filter(shelf__owner__in=self.owners).values_list("id", flat=True)
+        versions = Version.objects.filter(id__in=self.versions).values_list("memory_id", "number")
+        quoting = Source.objects.filter(id__in=self.sources)
+        redacted = quoting.values_list("version__memory_id", flat=True)
+        return {
+            "memory_ids": sorted(map(str, {*self.memories, *theirs})),
+            "versions": [{"memory_id": str(id), "version": number} for id, number in versions],
+            "redacted_ids": sorted(map(str, {*redacted})),
+        }
+
+    def versions_erased(self) -> QuerySet[Version]:
+        named = Q(memory__in=self.memories) | Q(id__in=self.versions)
+        return Version.objects.filter(named)
+
+
+def words_elsewhere(owner_id: str) -> tuple[QuerySet[Source], QuerySet[Message]]:
+    """What an owner said as a speaker, filed under a company, a project or anybody else."""
+    return (
+        Source.objects.filter(speaker=owner_id).exclude(
+            version__shelf__owner__external_id=owner_id
+        ),
+        Message.objects.filter(speaker=owner_id).exclude(
+            session__shelf__owner__external_id=owner_id
+        ),
+    )
+
+
+def for_owner(owner: Owner) -> Plan:
+    sources, messages = words_elsewhere(owner.external_id)
+    turns = sql.run(_WITH_REPLIES, [list(messages.values_list("id", flat=True))])
+    plan = Plan(owners=[owner.id], messages=[row[0] for row in turns])
+    return plan.add_statements(sources).add_quotes()
+
+
+def for_shelves(shelves: list[Shelf]) -> Plan:
+    return Plan(
+        memories=list(Memory.objects.filter(shelf__in=shelves).values_list("id", flat=True)),
+        sessions=list(Session.objects.filter(shelf__in=shelves).values_list("id", flat=True)),
+    )
+
+
+def for_session(shelf: Shelf, external_id: str) -> Plan:
+    """A session that only sources name, and that has no transcript, is one too."""
+    stored = Session.objects.filter(shelf=shelf, external_id=external_id)
+    plan = Plan(sessions=list(stored.values_list("id", flat=True)))
+    return plan.add_statements(Source.objects.filter(version__shelf=shelf, session_id=external_id))

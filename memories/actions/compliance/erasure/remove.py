@@ -1,0 +1,93 @@
+"""Carries out a plan. The caller has its shelves locked. It can safely be done twice."""
+
+from collections import Counter
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Case, Exists, F, OuterRef, Subquery, When
+from django.utils import timezone
+
+from memories import personal_data
+from memories.actions.compliance.erasure.plan import Plan
+from memories.models import Job, Memory, Message, Session, Shelf, Source, Version
+from memories.rules.vocabulary import UNDECIDED, Status
+from memories.writing import tombstones
+
+
+def remove(plan: Plan, shelves: Collection[Shelf]) -> Counter[str]:
+    """Gives the number of rows of each kind."""
+    counts = Counter(dict.fromkeys(("memories", "sessions", "messages"), 0))
+    tombstones.leave(plan.versions_erased(), timezone.now())
+    counts.update(messages=blank(plan.messages, sparing=plan.sessions))
+    counts.update(remove_sessions(plan.sessions))
+    counts.update(sources=Source.objects.filter(id__in=plan.sources).delete()[0])
+    counts.update(personal_data.erase_memories(plan.memories))
+    counts.update(remove_versions(plan.versions))
+    for owner_ref in plan.owners:
+        counts.update(personal_data.erase_owner(owner_ref))
+    if plan.memories or plan.versions:
+        outdate_indexes(shelves)
+    return counts
+
+
+def dry_run(plan: Plan, shelves: Collection[Shelf]) -> Counter[str]:
+    """What `remove` would count."""
+    with transaction.atomic():
+        counts = remove(plan, shelves)
+        transaction.set_rollback(True)
+    return counts
+
+
+def blank(message_ids: Collection[UUID], sparing: Collection[UUID] = ()) -> int:
+    """Their sessions' summaries and working state go too, and attributes that came with them."""
+    messages = Message.objects.filter(id__in=message_ids).exclude(session__in=sparing)
+    Session.objects.filter(id__in=messages.values("session")).update(
+        summary="",
+        summarized_through=0,
+        redactions=F("redactions") + 1,
+        state=None,
+        state_expires_at=None,
+    )
+    awaited = messages.filter(
+        session=OuterRef("session"),
+        number__gt=OuterRef("done_through"),
+        number__lte=OuterRef("last"),
+    )
+    jobs = Job.objects.filter(Exists(awaited), session__in=messages.values("session"))
+    for job in jobs.exclude(stamp={}):
+        Job.objects.filter(id=job.id).update(stamp=job.stamp | {"attributes": {}})
+    return messages.update(content="", speaker="", salience=0)
+
+
+def remove_sessions(ids: Collection[UUID]) -> dict[str, int]:
+    return {
+        "messages": Message.objects.filter(session__in=ids).delete()[0],
+        "extraction_jobs": Job.objects.filter(session__in=ids).delete()[0],
+        "sessions": Session.objects.filter(id__in=ids).delete()[0],
+    }
+
+
+def remove_versions(ids: Collection[UUID]) -> Counter[str]:
+    """Of memories that have others. An older backup may not have those others yet."""
+    memory_ids = list(Version.objects.filter(id__in=ids).values_list("memory_id", flat=True))
+    counts = personal_data.erase_versions(ids)
+    emptied = Memory.objects.filter(id__in=memory_ids, versions=None).values_list("id", flat=True)
+    counts.update(personal_data.erase_memories(list(emptied)))
+    choose_currents(memory_ids, lost=ids)
+    return counts
+
+
+def choose_currents(memory_ids: Collection[UUID], lost: Collection[UUID]) -> None:
+    """An earlier value stays history: it is known to have changed."""
+    waiting_first = Case(When(status__in=(Status.ACTIVE, *UNDECIDED), then=0), default=1)
+    best = Version.objects.filter(memory=OuterRef("id")).order_by(waiting_first, "-number")
+    orphaned = Memory.objects.filter(id__in=memory_ids, current_id__in=lost)
+    orphaned.update(current=Subquery(best.values("id")[:1]))
+
+
+def outdate_indexes(shelves: Collection[Shelf]) -> None:
+    """Every process then reads these shelves afresh."""
+    following = F("revision") + 1
+    found = Shelf.objects.filter(id__in=[shelf.id for shelf in shelves])
+    found.update(revision=following, erased_at_revision=following)

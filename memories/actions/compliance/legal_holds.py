@@ -1,0 +1,76 @@
+"""A legal hold keeps an owner's data from purge and erasure."""
+
+from uuid import UUID
+
+from django.db.models import Count, Func, OuterRef, QuerySet, Subquery
+from django.utils.translation import gettext as _
+
+from audit import log
+from audit.actors import Actor
+from audit.events import Event
+from memories import access
+from memories.access import Permission
+from memories.actions.compliance import erase, ledger
+from memories.actions.compliance.data_subjects import find_owner_or_speaker
+from memories.actions.compliance.erasure import plan as plans
+from memories.actions.imports import uploads
+from memories.db.tenancy import tenant
+from memories.errors import NotFound
+from memories.models import Erasure, LegalHold, Owner
+from memories.models.base import new_id
+from memories.rules.policy import Policy
+from memories.rules.screen import Screen
+from memories.writing import shelves
+
+
+def legal_holds(actor: Actor) -> QuerySet[LegalHold]:
+    access.require(actor, Permission.ANSWER_OWNERS)
+    return LegalHold.objects.select_related("owner").order_by("-id")
+
+
+def with_waiting(actor: Actor) -> QuerySet[LegalHold]:
+    """Each with the number of erasures that wait for its owner, as `waiting`."""
+    owner = Func(OuterRef("owner_id"), template="ARRAY[%(expressions)s]")
+    deferred = Erasure.objects.filter(erased_at=None, waits_for__contains=owner)
+    count = deferred.values("organization_id").annotate(count=Count("id")).values("count")
+    return legal_holds(actor).annotate(waiting=Subquery(count))
+
+
+def place_hold(actor: Actor, external_id: str, matter: str) -> LegalHold:
+    access.require(actor, Permission.ANSWER_OWNERS)
+    with tenant(actor.organization_id):
+        owner = find_owner_or_speaker(actor.organization_id, external_id)
+        placed = hold(actor, owner, Screen(Policy()).text(matter, "matter"))
+        ledger.note(actor.organization_id, placed.id, ledger.HOLD, {}, [owner.id])
+        return placed
+
+
+def hold(actor: Actor, owner: Owner, matter: str, hold_id: UUID | None = None) -> LegalHold:
+    # An erasure or a purge that has begun ends first. Any later one sees the hold.
+    shelves.lock(plans.for_owner(owner).shelves())
+    Owner.objects.filter(id=owner.id).update(on_hold=True)
+    placed = LegalHold.objects.create(
+        id=hold_id or new_id(), organization_id=actor.organization_id, owner=owner, matter=matter
+    )
+    log.record(actor, Event.HOLD_PLACED, owner_ref=owner.id, hold=str(placed.id))
+    return placed
+
+
+def lift_hold(actor: Actor, hold_id: UUID) -> None:
+    """With the last hold on an owner, completes the erasures that waited for it."""
+    with tenant(actor.organization_id):
+        found = legal_holds(actor).filter(id=hold_id)
+        owner = Owner.objects.select_for_update().filter(id__in=found.values("owner_id")).first()
+        if owner is None or not found.delete()[0]:
+            raise NotFound(_("There is no such legal hold."))
+        log.record(actor, Event.HOLD_LIFTED, owner_ref=owner.id, hold=str(hold_id))
+        if not owner.legal_holds.exists():
+            release(actor, owner.id)
+            ledger.note(actor.organization_id, new_id(), ledger.RELEASE, {"owners": [owner.id]})
+
+
+def release(actor: Actor, owner_ref: UUID) -> None:
+    LegalHold.objects.filter(owner=owner_ref).delete()
+    Owner.objects.filter(id=owner_ref).update(on_hold=False)
+    erase.complete_released(actor)
+    uploads.remove_expired(actor)

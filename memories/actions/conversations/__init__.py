@@ -1,0 +1,1 @@
+"""Storing chat turns, making memories of them, and giving an agent its context."""

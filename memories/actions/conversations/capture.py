@@ -1,0 +1,118 @@
+"""Messages as they are stored, and as an extractor reads them."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from django.utils import timezone
+
+from memories.digests import digest_number
+from memories.errors import Invalid
+from memories.inputs.conversations import Messages
+from memories.language.sentences import sentences
+from memories.models import Message, Session
+from memories.models.session import DIALOGUE, Speaking
+from memories.recall.context import estimate_tokens, without_context
+from memories.rules.fields import CLOCK_SKEW
+from memories.rules.screen import Screen
+from memories.rules.screening.bare_values import BARE_VALUE, answers
+from memories.understanding.candidates import Turn
+from memories.understanding.local import salience
+
+#: How much of a message is looked at for its place in a summary.
+OPENING = 4_000
+#: What a chat template adds to each message.
+MESSAGE_TOKENS = 4
+
+_SPOKEN = (Speaking.USER, Speaking.ASSISTANT)
+
+
+def captured(
+    posted: Messages, screen: Screen, session: Session | None, *, imported: bool = False
+) -> list[Message]:
+    """Unsaved and unnumbered."""
+    now = timezone.now()
+    messages: list[Message] = []
+    for place, given in enumerate(posted.messages):
+        at = _local(given.at, posted.time_zone, now)
+        if at > now + CLOCK_SKEW:
+            detail = "is in the future: send its offset, or `time_zone`"
+            raise Invalid(detail, field=f"messages.{place}.at")
+        text = without_context(given.content)
+        label = answers(text, _last_said(messages, session)) if BARE_VALUE.fullmatch(text) else ""
+        content = screen.text(text, f"messages.{place}.content", label)
+        message = Message(
+            external_id=given.id,
+            role=given.role,
+            speaker=given.speaker.strip(),
+            content=content,
+            at=min(at, now),
+            utc_offset=int((at.utcoffset() or timedelta()).total_seconds()),
+            tokens=estimate_tokens(given.speaker + content) + MESSAGE_TOKENS,
+        )
+        # Weighing an assistant's long replies for a summary would be a third of an import's work.
+        if message.role in ((Speaking.USER,) if imported else _SPOKEN):
+            most = max(map(salience, sentences(content[:OPENING])), default=0)
+            message.salience = most and 2 * most + (message.role == Speaking.USER)
+        messages.append(message)
+    return messages
+
+
+def unseen(session: Session, messages: list[Message]) -> list[Message]:
+    """Many agents send the whole history each time, with ids or without."""
+    for message in messages:
+        said = (message.role, message.speaker, message.content)
+        message.digest = digest_number("message", str(session.id), *said)
+    ids = {message.external_id for message in messages} - {""}
+    stored = session.messages.filter(external_id__in=ids).values_list("external_id", flat=True)
+    seen = set(stored) if ids else set()
+    known = [n for n, message in enumerate(messages) if message.external_id in seen]
+    start = max([*known, _last_resent(session, messages)]) + 1
+
+    new = []
+    for place, message in enumerate(messages):
+        if message.external_id not in seen if message.external_id else place >= start:
+            new.append(message)
+            seen.add(message.external_id)
+    return new
+
+
+def turns(messages: Iterable[Message], *, new: bool = True) -> list[Turn]:
+    return [
+        Turn(m.role == Speaking.USER, m.content, m.said_locally, m.speaker, m.external_id, new)
+        for m in messages
+        if m.role in _SPOKEN and m.content
+    ]
+
+
+def _last_said(before: list[Message], session: Session | None) -> str:
+    for message in reversed(before):
+        if message.role in _SPOKEN and message.content:
+            return message.content
+    latest = session and session.messages.filter(DIALOGUE).order_by("-number").first()
+    return latest.content if latest else ""
+
+
+def _last_resent(session: Session, messages: list[Message]) -> int:
+    """The place of the last message that repeats the end of the transcript, or -1.
+
+    Prompts change from call to call, so only the dialogue counts. One turn alone may be said twice.
+    """
+    spoken = [(n, message) for n, message in enumerate(messages) if message.role in _SPOKEN]
+    if len(spoken) < 2 or all(message.external_id for _n, message in spoken):
+        return -1
+    latest = session.messages.filter(role__in=_SPOKEN).order_by("-number")
+    stored = list(latest.values_list("digest", flat=True)[: len(spoken)])[::-1]
+    given = [message.digest for _n, message in spoken]
+    counts = (n for n in range(len(stored), 0, -1) if given[:n] == stored[-n:])
+    return next((spoken[count - 1][0] for count in counts), -1)
+
+
+def _local(at: datetime | None, zone_name: str | None, now: datetime) -> datetime:
+    zone = ZoneInfo(zone_name) if zone_name else UTC
+    if at is None:
+        return now.astimezone(zone)
+    if at.tzinfo is None:
+        return at.replace(tzinfo=zone)
+    # Servers stamp messages in UTC wherever the speaker is.
+    return at if at.utcoffset() else at.astimezone(zone)

@@ -1,0 +1,207 @@
+"""The slow path. A job is a row, so it survives a crash, and its task can safely run twice."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import F, Q
+from django.db.models.functions import Now
+from django.utils import timezone
+from django_q.tasks import async_task
+
+from audit.actors import Actor, Role
+from audit.events import Event
+from memories import access
+from memories.actions.conversations import capture, extract, sessions
+from memories.actions.conversations.extract import Extracted
+from memories.actions.conversations.metering import model_for, waiting_for_model
+from memories.actions.conversations.summarize import catch_up_summary
+from memories.db.tenancy import tenant
+from memories.errors import Busy, CapReached, Forbidden, Unavailable
+from memories.inputs.conversations import SessionName
+from memories.models import Job
+from memories.models.job import JobStatus
+from memories.providers.embeddings import embed
+from memories.writing import shelves
+
+logger = logging.getLogger(__name__)
+
+#: Minutes before each new try. After the last, a job waits for a person.
+BACKOFF = (0.25, 1, 5, 15, 60, 180, 360, 720)
+MESSAGES_AT_ONCE = 200
+#: How long a caller who waits does so for a job that a worker has.
+PATIENCE_SECONDS = 30
+
+_TAKEN = Q(status=JobStatus.RUNNING, attempts__gt=0, run_at__gt=Now())
+
+
+class _Gone(Exception):
+    """The job was erased, or another worker has taken it over."""
+
+
+def lease() -> datetime:
+    """Until when a worker that claims a job now is taken to be alive."""
+    return timezone.now() + timedelta(seconds=60 + settings.LLM_TIMEOUT * bool(settings.LLM_MODEL))
+
+
+def enqueue(job: Job) -> None:
+    """Commits with the job. It only saves time: the schedule would find the job too."""
+    async_task("memories.tasks.run_job", job.organization_id, job.id)
+
+
+def run_if_due(organization_id: int, job_id: UUID) -> None:
+    if job := _claim(organization_id, Q(id=job_id, run_at__lte=timezone.now())):
+        _run_and_summarize(job)
+
+
+def run_due(actor: Actor, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        if (job := _claim(actor.organization_id, Q(run_at__lte=timezone.now()))) is None:
+            return
+        _run_and_summarize(job)
+
+
+def finish(actor: Actor, job_id: UUID) -> list[Extracted]:
+    """Runs a job for a caller who waits. Gives what this run found, so nothing if it was done."""
+    free = Q(id=job_id) & ~_TAKEN & ~Q(status=JobStatus.DONE)
+    try:
+        with waiting_for_model():
+            if job := _claim(actor.organization_id, free):
+                found = _run(job)
+                if model_for(job.session.shelf.namespace):
+                    async_task("memories.tasks.summarize", job.organization_id, job.session_id)
+                return found
+            _await_worker(actor, job_id)
+    except Busy:
+        with tenant(actor.organization_id):
+            if Job.objects.filter(free).update(run_at=timezone.now()):
+                enqueue(Job(organization_id=actor.organization_id, id=job_id))
+    return []
+
+
+def _await_worker(actor: Actor, job_id: UUID) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with tenant(actor.organization_id):
+            if not Job.objects.filter(_TAKEN, id=job_id).exists():
+                return
+        time.sleep(0.05)
+
+
+def _run_and_summarize(job: Job) -> None:
+    _run(job)
+    catch_up_summary(job.organization_id, job.session_id)
+
+
+def _claim(organization_id: int, wanted: Q) -> Job | None:
+    with tenant(organization_id):
+        # A job that a request is adding to is waited for, or its task would be spent for nothing.
+        free = Job.objects.filter(wanted).select_for_update().order_by("run_at")
+        if (job_id := free.values_list("id", flat=True).first()) is None:
+            return None
+        claimed = Job.objects.filter(id=job_id)
+        claimed.update(status=JobStatus.RUNNING, run_at=lease(), attempts=F("attempts") + 1)
+        return claimed.select_related("session__shelf__owner", "session__shelf__namespace").get()
+
+
+def _run(job: Job) -> list[Extracted]:
+    found: list[Extracted] = []
+    try:
+        while job.done_through < job.last:
+            found += _extract_some(job)
+        _save(job, status=JobStatus.DONE, run_at=None, error="", stamp={})
+    except _Gone:
+        return found
+    except (CapReached, Forbidden) as cap:
+        midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+        _save(job, status=JobStatus.DELAYED, run_at=midnight + timedelta(1), error=cap.cause)
+    except Unavailable as error:
+        _fail(job, str(error))
+    except Exception:
+        # django-q2 would store the exception, and a database error can quote a row.
+        logger.exception("Extraction failed for job %s", job.id)
+        _fail(job, "An internal error: see the server's log.")
+    return found
+
+
+def _extract_some(job: Job) -> Iterator[Extracted]:
+    """Each portion's memories commit together with the progress, so a retry repeats none."""
+    session, shelf = job.session, job.session.shelf
+    if shelf.namespace.policy.mode == "read_only":
+        raise access.read_only()
+    end = min(job.last, job.done_through + MESSAGES_AT_ONCE)
+    with tenant(job.organization_id):
+        if (as_read := _erasable(job)) is None:
+            raise _Gone
+        stamp, _redactions = as_read
+        earlier = extract.earlier_turns(session, job.done_through)
+        waiting = session.messages.filter(number__gt=job.done_through, number__lte=end)
+        messages = list(waiting.order_by("number"))
+    numbers = {message.external_id: message.number for message in messages}
+
+    for portion in extract.portions(capture.turns(messages), earlier):
+        writes = extract.proposed_writes(SessionName.of(session), shelf.namespace, shelf, portion)
+        writes = extract.stamped(writes, stamp) if stamp else writes
+        if job.import_id:
+            extract.mark_imported(writes, job.import_id, undated=job.undated)
+        vectors = embed(write.content for write in writes)
+        with _still_ours(job):
+            if _erasable(job) != as_read:
+                return  # to read the turns again, without those that were blanked
+            found = extract.put_to_gate(_sender(job), writes, vectors)
+            job.results += [_in_codes(each) for each in found]
+            done = numbers[portion[-1].message_id]
+            _save(job, done_through=done, results=job.results, run_at=lease())
+        job.done_through = done
+        yield from found
+    job.done_through = end
+
+
+def _erasable(job: Job) -> tuple[dict[str, Any], int] | None:
+    """What changes when an erasure takes only some of its session's turns."""
+    return Job.objects.filter(id=job.id).values_list("stamp", "session__redactions").first()
+
+
+@contextmanager
+def _still_ours(job: Job) -> Iterator[None]:
+    """An erasure takes the shelf's lock too, so it comes wholly before or after."""
+    with tenant(job.organization_id):
+        shelves.lock([job.session.shelf])
+        if not Job.objects.filter(id=job.id, attempts=job.attempts).select_for_update().exists():
+            raise _Gone
+        yield
+
+
+def _save(job: Job, **changed: Any) -> int:
+    with tenant(job.organization_id):
+        return Job.objects.filter(id=job.id, attempts=job.attempts).update(**changed)
+
+
+def _fail(job: Job, error: str) -> None:
+    waits = BACKOFF[job.failures :]
+    again = timezone.now() + timedelta(minutes=waits[0]) if waits else None
+    with tenant(job.organization_id):
+        if _save(
+            job, status=JobStatus.FAILED, error=error, failures=job.failures + 1, run_at=again
+        ):
+            system = Actor.system(job.organization_id)
+            sessions.entry(system, Event.JOB_FAILED, job.session, job=str(job.id)).save()
+    logger.warning("Job %s failed: %s", job.id, error)
+
+
+def _sender(job: Job) -> Actor:
+    namespace_ids = frozenset([job.session.shelf.namespace_id])
+    return Actor(
+        job.organization_id, job.actor_kind, Role.AGENT, job.actor_id, False, namespace_ids
+    )
+
+
+def _in_codes(found: Extracted) -> dict[str, Any]:
+    ids = {"id": found.id and str(found.id), "review_id": found.review_id and str(found.review_id)}
+    return ids | {"outcome": found.outcome, "version": found.version}

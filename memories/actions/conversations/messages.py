@@ -1,0 +1,116 @@
+"""The fast path: storing turns. It takes the same time however long the session is."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from audit.actors import Actor
+from audit.events import Event
+from memories import access
+from memories.access import Permission
+from memories.actions.conversations import capture, jobs, sessions
+from memories.db import sql
+from memories.db.tenancy import tenant
+from memories.inputs.conversations import Messages
+from memories.models import Job, Message, Session
+from memories.models.job import JobStatus, Trigger
+from memories.models.session import Speaking
+from memories.rules.screen import Screen
+from memories.rules.screening import Kind
+from memories.understanding.local import has_signal
+
+#: A job is due once it has this many messages.
+ENOUGH = 20
+
+
+@dataclass(frozen=True)
+class Stored:
+    #: The job that the session's latest messages belong to; None if it has none.
+    job_id: UUID | None
+    #: How many of the messages were new.
+    count: int
+    masked: tuple[Kind, ...]
+
+
+def add_messages(
+    actor: Actor,
+    posted: Messages,
+    import_id: UUID | None = None,
+    *,
+    stamp: dict[str, Any] | None = None,
+) -> Stored:
+    """`stamp` holds `attributes` and `expires_at` for the memories that come of the messages."""
+    access.require(actor, Permission.WRITE)
+    with tenant(actor.organization_id, by_index=True):
+        session = sessions.open_session(actor, posted)
+        screen = Screen(session.shelf.namespace.policy, refusing=False)
+        captured = capture.captured(posted, screen, session, imported=import_id is not None)
+        new = capture.unseen(session, captured)
+        for message in new:
+            session.last_number += 1
+            message.organization_id, message.session = session.organization_id, session
+            message.number, message.import_id = session.last_number, import_id
+            message.external_id = message.external_id or str(message.id)
+        if new:
+            entry = sessions.entry(actor, Event.MESSAGES_STORED, session, count=len(new))
+            sql.save(sql.insert(new), sql.update([session], "last_number"), sql.insert([entry]))
+        if stamp:
+            stamp = stamp | {"attributes": screen.json(stamp["attributes"], "attributes")}
+        job = (
+            None if session.shelf.paused else _job_for(actor, session, new, import_id, stamp or {})
+        )
+        if job and job.status == JobStatus.WAITING and job.import_id == import_id:
+            job.undated = bool(import_id) and not any(given.at for given in posted.messages)
+            _schedule(job, posted, new)
+    return Stored(job.id if job else None, len(new), screen.masked)
+
+
+def _job_for(
+    actor: Actor,
+    session: Session,
+    new: list[Message],
+    import_id: UUID | None,
+    stamp: dict[str, Any],
+) -> Job | None:
+    """New messages join the latest job, unless it has started or something came between."""
+    job = session.jobs.select_for_update().order_by("-last").first()
+    before = session.last_number - len(new)
+    joins = job and (job.status, job.actor_id, job.last) == (JobStatus.WAITING, actor.id, before)
+    if (joins and job and (job.import_id, job.stamp) == (import_id, stamp)) or not new:
+        return job
+    return Job(
+        organization_id=actor.organization_id,
+        session=session,
+        done_through=before,
+        last=before,
+        actor_kind=actor.kind,
+        actor_id=actor.id,
+        import_id=import_id,
+        stamp=stamp,
+    )
+
+
+def _schedule(job: Job, posted: Messages, new: list[Message]) -> None:
+    job.last += len(new)
+    if posted.wait:
+        # The caller runs it. Should they die first, a worker takes over.
+        job.status, job.trigger, job.run_at = JobStatus.RUNNING, Trigger.WAIT, jobs.lease()
+    elif job.trigger == Trigger.IDLE:
+        job.trigger, job.run_at = _trigger(job, posted, new), timezone.now()
+        if job.trigger == Trigger.IDLE:
+            job.run_at += timedelta(minutes=job.session.shelf.namespace.policy.idle_minutes)
+        else:
+            jobs.enqueue(job)
+    changed = ("last", "status", "trigger", "run_at")
+    sql.save(sql.insert([job]) if job._state.adding else sql.update([job], *changed))
+
+
+def _trigger(job: Job, posted: Messages, new: list[Message]) -> Trigger:
+    if posted.end:
+        return Trigger.END
+    if any(message.role == Speaking.USER and has_signal(message.content) for message in new):
+        return Trigger.SIGNAL
+    return Trigger.LENGTH if job.last - job.done_through >= ENOUGH else Trigger.IDLE

@@ -1,0 +1,160 @@
+"""What a reviewer's decision does to a held version."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from audit.actors import Actor, ActorKind, Role
+from audit.events import Event
+from memories import access
+from memories.access import Permission
+from memories.db.tenancy import tenant
+from memories.errors import Conflict, Forbidden, Refusal
+from memories.inputs import SourceInput
+from memories.models import Source, Version
+from memories.rules.vocabulary import Origin, Outcome, Reason, Status
+from memories.writing import proposals
+from memories.writing.admit import accepted, admit
+from memories.writing.changes import Changes, changing
+from memories.writing.proposals import Proposal, Result
+from memories.writing.withdraw import can_return, reinstatement, withdraw
+
+
+@contextmanager
+def deciding(actor: Actor, version_id: UUID) -> Iterator[tuple[Changes, Version]]:
+    """Opens a transaction on a version that is, or once was, held."""
+    access.require(actor, Permission.REVIEW)
+    with tenant(actor.organization_id):
+        held = access.versions(actor).exclude(reason="").filter(id=version_id).first()
+        if held is None:
+            raise access.no_such_review()
+        with changing(actor, held.memory_id) as (changes, _current):
+            changes.load([], also=[version_id])
+            yield changes, changes.versions[version_id]
+
+
+def release(changes: Changes, hold: Version, content: str | None = None) -> Result | Refusal:
+    """Approves a hold, in its own words or in the reviewer's."""
+    check_open(hold)
+    actor = changes.actor
+    own_business = actor.role == Role.OWNER
+    if (
+        actor.id
+        and not own_business
+        and Source.objects.filter(version=hold, actor_id=actor.id).exists()
+    ):
+        raise own_proposal()
+
+    amended = content is not None and content != hold.content
+    if amended:
+        proposal = proposals.carry_over(changes, hold, content=content, reason="")
+        edit = proposals.source(actor, SourceInput(), proposal.draft, changes.now, Origin.EDITED)
+        proposal.sources.append(edit)
+    else:
+        proposal = Proposal(hold, proposals.copy_sources(changes, hold))
+    proposal.approved = True
+    if hold.challenges:
+        proposal.edits = hold.memory
+    else:
+        proposal.returns_to = hold.memory
+
+    if hold.shelf.namespace.policy.mode != "read_only":
+        changes.log(Event.REVIEW_AMENDED if amended else Event.REVIEW_APPROVED, hold)
+        if amended:
+            changes.set_status(hold, Status.AMENDED)
+    return admit(changes, [proposal])[0]
+
+
+def reject(changes: Changes, hold: Version) -> Result:
+    check_open(hold)
+    changes.set_status(hold, Status.REJECTED)
+    changes.log(Event.REVIEW_REJECTED, hold)
+    return Result.of(hold, Outcome.SUPPRESSED)
+
+
+def reopen(changes: Changes, closed: Version) -> Result | Refusal:
+    """Puts a lapsed, rejected or outdated proposal back in the queue."""
+    if closed.status == Status.LAPSED:
+        changes.set_status(closed, Status.HELD)
+        changes.log(Event.REVIEW_REOPENED, closed)
+        return Result.of(closed, Outcome.HELD)
+
+    expired = closed.expires_at and closed.expires_at <= changes.now
+    if (
+        closed.status not in (Status.REJECTED, Status.OUTDATED, Status.WITHDRAWN)
+        or closed.memory.removed_at
+        or expired
+    ):
+        raise not_reopenable()
+    changes.log(Event.REVIEW_REOPENED, closed)
+    if closed.status == Status.REJECTED and closed.shelf.namespace.policy.mode != "read_only":
+        changes.set_status(closed, Status.OUTDATED)  # the rejection no longer stands
+    proposal = proposals.carry_over(changes, closed)
+    proposal.reopened = True
+    if changes.active(closed.memory):
+        proposal.edits = closed.memory
+    else:
+        proposal.returns_to = closed.memory
+    return admit(changes, [proposal])[0]
+
+
+def requeue(changes: Changes, closed: Version) -> Result:
+    """Reopens a proposal as if it had never been closed, for the reason it was first held."""
+    result = accepted(reopen(changes, closed))
+    if result.reason != Reason.REOPENED or result.review_id is None:
+        return result
+    again = changes.versions[result.review_id]
+    again.reason, again.suspected = closed.reason, closed.suspected
+    return Result.of(again, Outcome.HELD)
+
+
+def take_back_approval(changes: Changes, hold: Version, approved_at: datetime) -> None:
+    """Puts the value that it replaced back in use, unless something has happened since."""
+    released = changes.active(hold.memory)
+    if released is None or released.activated_at != approved_at:
+        raise changed_since()
+    if released.sources.filter(actor_kind=ActorKind.OWNER, recorded_at__gt=approved_at).exists():
+        raise Conflict(
+            _("The owner has confirmed it since, so this cannot be undone."), code="confirmed"
+        )
+    withdraw(changes, released)
+    if hold is not released:
+        changes.set_status(hold, Status.WITHDRAWN)
+    replaced = Version.objects.filter(memory=hold.memory, number=released.supersedes or 0)
+    for past_id in replaced.values_list("id", flat=True):
+        changes.load([], also=[past_id])
+        if can_return(changes, past := changes.versions[past_id]):
+            accepted(admit(changes, [reinstatement(changes, past)])[0])
+
+
+def check_open(hold: Version) -> None:
+    if hold.status == Status.HELD:
+        return
+    if hold.status == Status.LAPSED:
+        raise Conflict(_("This review has lapsed. Reopen it first."), code="lapsed")
+    if hold.status in (Status.OUTDATED, Status.WITHDRAWN, Status.EXPIRED, Status.DELETED):
+        raise changed_while_waiting()
+    raise already_decided()
+
+
+def changed_since() -> Conflict:
+    return Conflict(_("The memory has changed since, so this cannot be undone."), code="outdated")
+
+
+def already_decided() -> Conflict:
+    return Conflict(_("This has already been decided."), code="already_decided")
+
+
+def changed_while_waiting() -> Conflict:
+    return Conflict(_("The memory changed while this was waiting."), code="outdated")
+
+
+def own_proposal() -> Forbidden:
+    return Forbidden(_("Nobody approves their own proposal."), code="own_proposal")
+
+
+def not_reopenable() -> Conflict:
+    return Conflict(_("This review cannot be reopened."), code="not_reopenable")

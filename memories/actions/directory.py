@@ -1,0 +1,36 @@
+"""Names for the ids in logs, looked up when shown, so that an erased name is gone everywhere."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from uuid import UUID
+
+from audit.actors import Actor
+from memories import access
+from memories.models import ApiKey, Member, Owner
+from memories.writing.shelves import find_owner
+
+
+class Directory:
+    def __init__(self, actor: Actor) -> None:
+        self._actor = actor
+
+    @cached_property
+    def namespaces(self) -> dict[int, str]:
+        """Those the actor sees."""
+        return {namespace.id: namespace.name for namespace in access.namespaces(self._actor)}
+
+    def names(self, ids: Iterable[UUID | None]) -> dict[UUID | None, str]:
+        wanted = {"organization_id": self._actor.organization_id, "id__in": set(ids) - {None}}
+        models = (ApiKey, Member, Owner)
+        return {row.id: str(row) for model in models for row in model.objects.filter(**wanted)}
+
+    def key_names(self, ids: Iterable[UUID | None]) -> dict[UUID, str]:
+        """For owners, who are told nothing of staff or of a key itself."""
+        keys = ApiKey.objects.filter(
+            organization=self._actor.organization_id, id__in=list(filter(None, ids))
+        )
+        return dict(keys.values_list("id", "name"))
+
+    def owner_ref(self, external_id: str) -> UUID | None:
+        owner = find_owner(self._actor.organization_id, external_id)
+        return owner.id if owner else None

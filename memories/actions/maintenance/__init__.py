@@ -1,0 +1,1 @@
+"""What the workers do by the clock: ageing, purging and re-embedding."""

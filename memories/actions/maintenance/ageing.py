@@ -1,0 +1,68 @@
+"""What time does to memories that nobody touches. Nothing here destroys one."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from audit.actors import Actor
+from audit.events import Event
+from memories import access
+from memories.db.tenancy import tenant
+from memories.models import Delivery, Namespace, Version
+from memories.models.memory import has_status, key_like
+from memories.rules.vocabulary import UNDECIDED, Status
+from memories.writing.batches import in_batches
+from memories.writing.changes import Changes
+
+
+def age_memories(actor: Actor) -> None:
+    with tenant(actor.organization_id):
+        namespaces = access.namespaces(actor)
+    now = timezone.now()
+    for namespace in namespaces:
+        for kind, days in namespace.policy.confirm_days.items():
+            in_batches(actor, _unconfirmed(namespace, kind, now - timedelta(days)), _doubt)
+        for kind, days in namespace.policy.archive_days.items():
+            in_batches(actor, _unused(namespace, kind, now - timedelta(days)), _archive)
+
+
+def _silent(namespace: Namespace, kind: Any, since: datetime) -> QuerySet[Version]:
+    active = Version.objects.filter(has_status(Status.ACTIVE), shelf__namespace=namespace)
+    return active.filter(memory_type=kind, last_stated_at__lt=since, shelf__withheld=False)
+
+
+def _unconfirmed(namespace: Namespace, kind: Any, since: datetime) -> QuerySet[Version]:
+    """A shared memory has nobody to ask, and a protected one is not its owner's to confirm."""
+    owned = _silent(namespace, kind, since).filter(unconfirmed=False, shelf__owner__isnull=False)
+    for pattern in namespace.policy.protected_keys:
+        owned = owned.exclude(key_like(pattern))
+    return owned
+
+
+def _unused(namespace: Namespace, kind: Any, since: datetime) -> QuerySet[Version]:
+    """What has an expiry keeps to that, and an old event written today has had no chance yet."""
+    recalled = Delivery.objects.filter(memory_id=OuterRef("memory_id"), at__gte=since)
+    contested = Version.objects.filter(memory=OuterRef("memory_id"), status__in=UNDECIDED)
+    return _silent(namespace, kind, since).filter(
+        Q(index_entry__used_at=None) | Q(index_entry__used_at__lt=since),
+        ~Exists(recalled),
+        ~Exists(contested),
+        activated_at__lt=since,
+        expires_at=None,
+        pinned=False,
+    )
+
+
+def _doubt(changes: Changes, versions: list[Version]) -> None:
+    for version in versions:
+        version.unconfirmed = True
+        changes.touch(version)
+        changes.log(Event.MEMORY_UNCONFIRMED, version)
+
+
+def _archive(changes: Changes, versions: list[Version]) -> None:
+    for version in versions:
+        changes.set_status(version, Status.ARCHIVED)
+        changes.log(Event.MEMORY_ARCHIVED, version)

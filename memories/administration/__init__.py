@@ -1,1 +1,0 @@
-"""What admins may ask for, and what they read back."""

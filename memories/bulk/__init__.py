@@ -1,1 +1,0 @@
-"""Choosing memories for a change in bulk. The change itself is in `actions.bulk`."""

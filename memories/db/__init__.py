@@ -1,0 +1,1 @@
+"""Database plumbing: the tenant of a transaction, plain SQL and paging."""

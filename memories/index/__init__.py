@@ -1,0 +1,1 @@
+"""Each shelf's vectors and terms in memory. Recall ranks by them, and writes search them."""

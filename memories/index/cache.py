@@ -1,0 +1,150 @@
+"""Each process keeps the indexes of the shelves it searched lately.
+
+An index holds vectors and hashes, never text, and nothing that it ranked is delivered until the
+request's own transaction has shown it to be up to date.
+"""
+
+from contextlib import nullcontext
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache, partial
+from threading import Lock
+from typing import Any, Protocol
+
+from cachetools import LRUCache
+from django.conf import settings
+from django.db import connection, transaction
+
+from memories.db import sql
+from memories.db.tenancy import tenant
+from memories.index.shelf_index import Index
+from memories.models import Shelf
+
+CHUNK = 5_000
+#: What a cached index costs besides its arrays.
+OVERHEAD_BYTES = 8_000
+
+# A chunk of Rows, each followed by its revision and whether it belongs in the index.
+# A vector from another model counts as none.
+_ROWS = """
+    SELECT uuid_send(version.id), entry.analysis,
+        CASE WHEN entry.model = %(model)s THEN vector_send(entry.vector) END,
+        version.memory_type, date_part('epoch', version.occurred_at), version.utc_offset,
+        coalesce(date_part('epoch', version.expires_at), 'Infinity'), entry.session,
+        version.importance, entry.use, entry.feedback, version.pinned, version.unconfirmed,
+        changed.revision, changed.status = 'active'
+    FROM memories_version changed
+    CROSS JOIN LATERAL ({version}) version
+    CROSS JOIN LATERAL (
+        SELECT * FROM memories_indexentry WHERE version_id = version.id LIMIT 1) entry
+    WHERE changed.shelf_id = %(shelf)s AND changed.revision > %(after)s AND {condition}
+    ORDER BY changed.revision FETCH FIRST (%(chunk)s) ROWS WITH TIES
+"""
+_ACTIVE = _ROWS.format(version="SELECT changed.*", condition="changed.status = 'active'")
+_CHANGED = _ROWS.format(version="SELECT changed.*", condition="true")
+# For each memory still in use, the version last stated by the time. An event has one account.
+_AS_OF = _ROWS.format(
+    version="""
+        SELECT past.* FROM memories_version past, LATERAL (
+            SELECT max(occurred_at) AS at FROM memories_source
+            WHERE version_id = past.id AND occurred_at <= least(%(moment)s, past.last_stated_at)
+        ) stated
+        WHERE memory_id = changed.memory_id AND CASE memory_type
+            WHEN 'event' THEN status = 'active' AND occurred_at <= %(moment)s
+            ELSE status IN ('active', 'superseded', 'historical') AND stated.at IS NOT NULL END
+        ORDER BY stated.at DESC, number DESC LIMIT 1""",
+    condition="changed.status = 'active' AND coalesce(changed.expires_at > now(), true)",
+)
+
+
+class ShelfRevision(Protocol):
+    """A shelf, and its counters as a recall has read them."""
+
+    @property
+    def organization_id(self) -> int: ...
+    @property
+    def shelf_id(self) -> int: ...
+    @property
+    def revision(self) -> int: ...
+    @property
+    def erased_at_revision(self) -> int: ...
+
+
+@dataclass(frozen=True, slots=True)
+class _Cached:
+    revision: int
+    index: Index
+
+
+_guard = Lock()
+# Threads that want the same cold shelf wait for one of them to load it.
+_loading = [Lock() for _ in range(64)]
+
+
+def current_index(shelf: ShelfRevision, model: str) -> Index:
+    key = (shelf.shelf_id, model)
+    if (cached := _get(key)) and cached.revision >= shelf.revision:
+        return cached.index
+    # A guess about the shelves is ranked outside any transaction.
+    inside = nullcontext() if connection.in_atomic_block else tenant(shelf.organization_id)
+    with _loading[shelf.shelf_id % len(_loading)], inside:
+        _keep(key, cached := _caught_up(key, shelf.revision, shelf.erased_at_revision))
+    return cached.index
+
+
+def writers_index(shelf: Shelf, model: str) -> Index:
+    """A writer may see rows that are then rolled back, so what it read is kept only on commit."""
+    key = (shelf.id, model)
+    cached = _caught_up(key, shelf.revision, shelf.erased_at_revision)
+    transaction.on_commit(partial(_keep, key, cached))
+    return cached.index
+
+
+def past_index(shelf: ShelfRevision, model: str, moment: datetime) -> Index:
+    return _read(_AS_OF, shelf.shelf_id, model=model, moment=moment)
+
+
+def clear() -> None:
+    with _guard:
+        _indexes().clear()
+
+
+def _caught_up(key: tuple[int, str], revision: int, erased_at_revision: int) -> _Cached:
+    """What changes meanwhile has a later revision, and is read again next time."""
+    (shelf_id, model), cached = key, _get(key)
+    if cached is None or cached.revision < erased_at_revision:
+        return _Cached(revision, _read(_ACTIVE, shelf_id, model=model))
+    if cached.revision < revision:
+        return _Cached(revision, _read(_CHANGED, shelf_id, cached, model=model))
+    return cached
+
+
+def _read(query: str, shelf_id: int, base: _Cached | None = None, **params: Any) -> Index:
+    index, after = (base.index, base.revision) if base else (None, -1)
+    params |= {"shelf": shelf_id, "chunk": CHUNK}
+    while True:
+        rows = sql.run(query, params | {"after": after})
+        gone = [row[0] for row in rows if not row[-1]]
+        added = [row[:-2] for row in rows if row[-1]]
+        index = Index.build(added) if index is None else index.changed(gone, added)
+        if len(rows) < CHUNK:
+            return index
+        after = rows[-1][-2]
+
+
+def _get(key: tuple[int, str]) -> _Cached | None:
+    with _guard:
+        return _indexes().get(key)
+
+
+def _keep(key: tuple[int, str], cached: _Cached) -> None:
+    with _guard:
+        if (known := _indexes().get(key)) is None or known.revision < cached.revision:
+            _indexes()[key] = cached
+
+
+@cache
+def _indexes() -> LRUCache[tuple[int, str], _Cached]:
+    budget = settings.RECALL_CACHE_MB * 2**20
+    # A shelf larger than the whole budget is kept alone, rather than read again for each recall.
+    return LRUCache(budget, lambda cached: min(cached.index.nbytes + OVERHEAD_BYTES, budget))

@@ -1,0 +1,11 @@
+"""A value sent alone, such as "hunter2!", is known by the question that it answers."""
+
+import re
+
+BARE_VALUE = re.compile(r"(?![A-Za-z']+[.!?]*$)[!-~]{3,200}")
+_QUESTION_END = re.compile(r"(?:是多少|是什么|,? please)?[呢吗\W]*$")
+
+
+def answers(text: str, question: str) -> str:
+    """The label of a bare value is the turn before it, which may have asked for a password."""
+    return _QUESTION_END.sub("", question[-100:]) if BARE_VALUE.fullmatch(text) else ""

@@ -1,1 +1,0 @@
-"""Conversations as agents send them and read them back. The writers are in `actions`."""

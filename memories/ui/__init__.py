@@ -1,0 +1,1 @@
+"""What all screens share: the page frame, labels, and redaction."""

@@ -1,0 +1,164 @@
+"""What every screen shares: who is looking, their tenant, and how a refusal looks."""
+
+import logging
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, TypeVar
+from uuid import UUID
+
+import orjson
+from django.contrib.auth.views import redirect_to_login
+from django.core.paginator import Paginator
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
+from django_htmx.http import HttpResponseClientRefresh
+
+from audit.actors import Actor
+from memories import access
+from memories.access import Permission
+from memories.actions.compliance.staff_reads import note_reading
+from memories.db.tenancy import tenant
+from memories.errors import Invalid, Refusal, StorageDown
+from memories.models import Member
+from memories.rules.fields import MAX_CONTENT, MAX_NAME
+
+M = TypeVar("M", bound=Model)
+logger = logging.getLogger(__name__)
+
+View = Callable[..., HttpResponse]
+
+
+#: For a page that shows memories: a POST to it shows them with their personal values.
+revealable = require_http_methods(["GET", "HEAD", "POST"])
+
+
+def staff_page(permission: Permission, *, snapshot: bool = True) -> Callable[[View], View]:
+    """Calls `view(request, actor, ...)` for a signed-in member who has the permission.
+
+    A GET sees one `snapshot` of the database, unless it has to wait for others' changes.
+    """
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def page(request: HttpRequest, **arguments: Any) -> HttpResponse:
+            if not isinstance(request.user, Member):
+                if is_partial(request):
+                    return HttpResponseClientRefresh()
+                return redirect_to_login(request.get_full_path())
+            return serve(view, request, request.user.actor, permission, arguments, snapshot)
+
+        return page
+
+    return decorate
+
+
+def serve(
+    view: View,
+    request: HttpRequest,
+    actor: Actor,
+    needs: Permission,
+    arguments: dict[str, Any],
+    snapshot: bool = True,
+) -> HttpResponse:
+    try:
+        with tenant(actor.organization_id, snapshot=snapshot and request.method != "POST"):
+            # Caught inside the transaction, which may hold the audit entry of the refusal.
+            try:
+                access.require(actor, needs)
+                return view(request, actor, **arguments)
+            except Refusal as refusal:
+                return refusal_page(request, refusal)
+    except StorageDown as error:
+        return refusal_page(request, storage_refusal(error))
+
+
+def storage_refusal(error: StorageDown) -> Refusal:
+    """Where the storage is and why it failed are for the log alone."""
+    logger.error("%s", error)
+    detail = _("File storage is unavailable, so this was not done. Try again in a moment.")
+    return Refusal(detail, code="storage_unavailable", status=503)
+
+
+def render_about(
+    request: HttpRequest,
+    actor: Actor,
+    owner_refs: Iterable[UUID | None],
+    template: str,
+    context: dict[str, Any],
+    status: int = 200,
+) -> HttpResponse:
+    """Renders a page that shows what is remembered about some owners, and audits the reading."""
+    note_reading(actor, owner_refs, revealed=reveals(request))
+    return render(request, template, context | {"revealed": reveals(request)}, status=status)
+
+
+def reveals(request: HttpRequest) -> bool:
+    return "reveal" in request.POST
+
+
+def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    context = {"refusal": refusal}
+    if not is_partial(request):
+        return render(request, "refusal.html", context, status=refusal.status)
+    response = render(request, "components/refusal.html", context, status=refusal.status)
+    response["HX-Retarget"], response["HX-Reswap"], response["HX-Reselect"] = (
+        "#notices",
+        "innerHTML",
+        ".notice",
+    )
+    return response
+
+
+def page_of_rows(
+    found: QuerySet[M], number: str | None, size: int, ids: QuerySet[Any, Any] | None = None
+) -> tuple[Any, list[M]]:
+    """A page and its rows. Only `ids` are sorted and skipped, which is far quicker than rows."""
+    page = Paginator(found.values_list("id", flat=True) if ids is None else ids, size).get_page(
+        number
+    )
+    rows = found.order_by().in_bulk(list(page))
+    return page, [rows[each] for each in page if each in rows]
+
+
+def is_partial(request: HttpRequest) -> bool:
+    return bool(getattr(request, "htmx", False))
+
+
+def posted_text(request: HttpRequest, name: str) -> str:
+    """Browsers send a text area's line breaks as CRLF, which would count as an edit."""
+    return request.POST.get(name, "").replace("\r\n", "\n")
+
+
+def searched(request: HttpRequest) -> str:
+    return posted_text(request, "search").replace("\0", "").strip()[:MAX_NAME]
+
+
+def posted_ids(request: HttpRequest) -> list[UUID]:
+    """The rows that were ticked."""
+    try:
+        return [UUID(given) for given in request.POST.getlist("chosen")]
+    except ValueError:
+        raise Invalid(_("The request is malformed.")) from None
+
+
+def attachment(name: str) -> dict[str, str | None]:
+    """The headers that have a browser save a response as a file."""
+    return {"Content-Disposition": content_disposition_header(True, name)}
+
+
+def json_download(name: str, document: Any) -> HttpResponse:
+    body = orjson.dumps(document, option=orjson.OPT_INDENT_2)
+    return HttpResponse(body, "application/json", headers=attachment(name))
+
+
+def content_error(refusal: Refusal) -> str:
+    """A refusal of what was typed, in the reader's language."""
+    if refusal.code == "sensitive":
+        return _("Personal details of this kind cannot be kept here. Please leave them out.")
+    if refusal.errors and refusal.errors[0]["field"] in ("content", "note"):
+        return _("Write between 1 and %(most)d characters of plain text.") % {"most": MAX_CONTENT}
+    return str(refusal) if refusal.code == Invalid.code else refusal.cause

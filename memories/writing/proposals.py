@@ -1,0 +1,186 @@
+"""What is put to the gate, and what comes back."""
+
+from copy import copy
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+from uuid import UUID
+
+from audit.actors import Actor
+from memories.digests import digest
+from memories.errors import Invalid
+from memories.inputs import Edit, SourceInput, Statement, Write
+from memories.models import Memory, Shelf, Source, Version
+from memories.models.base import new_id
+from memories.rules import repeats
+from memories.rules.fields import CLOCK_SKEW
+from memories.rules.matches import DURABLE_TYPES
+from memories.rules.screen import Screen, sensitive_kinds
+from memories.rules.screening import Kind
+from memories.rules.vocabulary import MemoryType, Outcome, Reason, Status
+from memories.writing.changes import Changes
+
+Stated = TypeVar("Stated", Write, Edit)
+
+_STATED = ("content", "memory_type", "key", "attributes", "importance", "confidence", "pinned")
+
+
+@dataclass(slots=True)
+class Proposal:
+    #: An unsaved version or, when a reviewer releases it, a held one.
+    draft: Version
+    sources: list[Source] = field(default_factory=list)
+    #: False when the caller gave no date, and the time of receipt stands in.
+    dated: bool = True
+    #: A write, which has to find out what it is about. An edit or an approval knows.
+    is_new: bool = False
+    #: If an extractor made it: the speaker's own words, and the key that it suggests.
+    spoken: str = ""
+    guessed_key: str = ""
+    #: What screening took out of it.
+    masked: tuple[Kind, ...] = ()
+    #: The memory whose current value this is meant to replace.
+    edits: Memory | None = None
+    #: A memory out of use that this goes back into, unless another has taken its key.
+    returns_to: Memory | None = None
+    #: The caller said nothing of a pin, so a new value for a pinned key stays pinned.
+    inherits_pin: bool = False
+    restores: bool = False
+    #: It was in use before, so its confidence needs no second look.
+    was_accepted: bool = False
+    approved: bool = False
+    reopened: bool = False
+    #: Lets a program bring back what was rejected or deleted, as a person always may.
+    overrules: bool = False
+
+    @property
+    def extracted(self) -> bool:
+        return bool(self.spoken)
+
+    @property
+    def fingerprints(self) -> set[str]:
+        """An extractor only guesses the type, and may reword what was deleted."""
+        draft = self.draft
+        if not self.extracted or draft.memory_type not in DURABLE_TYPES:
+            return {draft.fingerprint}
+        return {
+            _fingerprint(draft.shelf, repeats.identity(words, kind, draft.occurred_at))
+            for words in (draft.content, self.spoken)
+            for kind in DURABLE_TYPES
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    id: UUID
+    outcome: Outcome
+    version: int
+    status: Status
+    review_id: UUID | None = None
+    reason: Reason | None = None
+    #: The kinds of value that were masked before anything was stored.
+    masked: tuple[Kind, ...] = ()
+    #: The kinds of personal value that were kept.
+    sensitive: tuple[Kind, ...] = ()
+
+    @classmethod
+    def of(cls, version: Version, outcome: Outcome) -> "Result":
+        hold = (version.id, Reason(version.reason)) if outcome == Outcome.HELD else (None, None)
+        return cls(version.memory_id, outcome, version.number, Status(version.status), *hold)
+
+
+def check_times(statement: Statement, memory_type: str, now: datetime) -> None:
+    future = statement.occurred_at and statement.occurred_at > now + CLOCK_SKEW
+    if future and memory_type != MemoryType.EVENT:
+        raise Invalid("only an event may be dated in the future", field="occurred_at")
+    if statement.ttl and statement.expires_at:
+        raise Invalid("give either ttl or expires_at, not both", field="ttl")
+    if statement.expires_at and statement.expires_at <= now:
+        raise Invalid("is already past", field="expires_at")
+
+
+def occurrence(statement: Statement, memory_type: str, now: datetime) -> datetime:
+    moment = statement.occurred_at or now
+    if memory_type == MemoryType.EVENT or moment <= now:
+        return moment
+    return now.astimezone(moment.tzinfo)
+
+
+def expiry(statement: Statement, now: datetime, default_ttl: int | None = None) -> datetime | None:
+    ttl = statement.ttl or default_ttl
+    return statement.expires_at or (now + timedelta(seconds=ttl) if ttl else None)
+
+
+def screened(statement: Stated, screen: Screen, key: str) -> Stated:
+    source, changed = statement.source, {}
+    if statement.content:
+        changed["content"] = screen.text(statement.content, "content", key)
+    if statement.attributes:
+        changed["attributes"] = screen.json(statement.attributes, "attributes")
+    quote = source.text and screen.text(source.text, "source.text", key)
+    if not screen.masked:
+        return statement
+    source = source.model_copy(update={"text": quote})
+    return statement.model_copy(update={**changed, "source": source})
+
+
+def draft(
+    actor: Actor, shelf: Shelf, occurred_at: datetime, identity: str = "", **stated: Any
+) -> Version:
+    identity = identity or repeats.identity(stated["content"], stated["memory_type"], occurred_at)
+    defaults = {
+        "last_stated_at": occurred_at,
+        "proposed_by_kind": actor.kind,
+        "proposed_by_id": actor.id,
+    }
+    return Version(
+        organization_id=actor.organization_id,
+        shelf=shelf,
+        fingerprint=_fingerprint(shelf, identity),
+        sensitive=sensitive_kinds(stated["content"], stated["key"], stated["attributes"]),
+        occurred_at=occurred_at,
+        utc_offset=int((occurred_at.utcoffset() or timedelta()).total_seconds()),
+        **(defaults | stated),
+    )
+
+
+def redraft(actor: Actor, old: Version, occurred_at: datetime, **changed: Any) -> Version:
+    """A new statement by `actor` that differs from an old one as given."""
+    kept = {name: getattr(old, name) for name in (*_STATED, "key_guessed", "expires_at")}
+    return draft(actor, old.shelf, occurred_at, **(kept | changed))
+
+
+def carry_over(changes: Changes, old: Version, **changed: Any) -> Proposal:
+    """An old statement put forward again, with its own dates, proposer and sources."""
+    kept = {n: getattr(old, n) for n in ("last_stated_at", "proposed_by_kind", "proposed_by_id")}
+    again = redraft(changes.actor, old, old.occurred_locally, **kept, **changed)
+    return Proposal(again, copy_sources(changes, old))
+
+
+def source(
+    actor: Actor, given: SourceInput, version: Version, now: datetime, origin: str = ""
+) -> Source:
+    return Source(
+        organization_id=actor.organization_id,
+        origin=origin or given.origin,
+        session_id=given.session_id,
+        message_id=given.message_id,
+        import_id=given.import_id,
+        speaker=given.speaker,
+        text=given.text,
+        actor_kind=actor.kind,
+        actor_id=actor.id,
+        occurred_at=min(version.occurred_at, now),
+        recorded_at=now,
+    )
+
+
+def copy_sources(changes: Changes, version: Version) -> list[Source]:
+    copies = [copy(source) for source in changes.sources_of(version)]
+    for source in copies:
+        source.id = new_id()
+    return copies
+
+
+def _fingerprint(shelf: Shelf, identity: str) -> str:
+    return digest("statement", shelf.id, identity)

@@ -1,0 +1,70 @@
+"""The provider's settings, from MEMORYHUB_OIDC_*."""
+
+import json
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+
+from memories.rules.sso import RoleGrant, SignOn
+from memoryhub.runtime.configuration import PREFIX, Environment
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+def read_sign_on(env: Environment) -> SignOn:
+    issuer = env.text("OIDC_ISSUER", needed_by=env.any_of("OIDC_"))
+    if not is_protected(issuer) or any(part in issuer for part in ("?", "#", "/.well-known/")):
+        raise _wrong("ISSUER", "the provider's issuer, such as https://id.example.com/realms/staff")
+    client_id, secret, organization, groups = (
+        env.text(f"OIDC_{name}", needed_by="OIDC_ISSUER")
+        for name in ("CLIENT_ID", "CLIENT_SECRET", "ORGANIZATION", "GROUPS")
+    )
+    env.text("PUBLIC_URL", needed_by="OIDC_ISSUER")
+    sign_on = SignOn(
+        issuer=issuer,
+        client_id=client_id,
+        client_secret=secret,
+        organization=organization,
+        scopes=("openid", *(env.words("OIDC_SCOPES") or ("email", "profile"))),
+        groups_claim=env.text("OIDC_GROUPS_CLAIM", "groups"),
+        verified_claim=env.text("OIDC_VERIFIED_CLAIM", "email_verified"),
+        groups=_groups(groups),
+        only=env.flag("OIDC_ONLY", default=False),
+    )
+    if sign_on.only and RoleGrant(role="admin") not in sign_on.groups.values():
+        raise _wrong(
+            "GROUPS", f"given a group of admins of every namespace when {PREFIX}OIDC_ONLY is true"
+        )
+    return sign_on
+
+
+def is_protected(url: str) -> bool:
+    """The secret and the tokens travel by TLS, or do not leave the machine."""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.hostname and parts.port != 0 and url.isprintable() and " " not in url:
+            return parts.scheme == "https" or (
+                parts.scheme == "http" and parts.hostname in LOOPBACK
+            )
+    return False
+
+
+def _groups(written: str) -> dict[str, RoleGrant]:
+    with suppress(ValueError):
+        if isinstance(groups := json.loads(written), dict):
+            return {
+                group: RoleGrant.model_validate(
+                    {"role": given} if isinstance(given, str) else given
+                )
+                for group, given in groups.items()
+            }
+    raise _wrong(
+        "GROUPS",
+        "a JSON object that gives each group the role reviewer, compliance or admin, such as "
+        '{"it": "admin", "helpdesk": {"role": "reviewer", "namespaces": ["support"]}}',
+    )
+
+
+def _wrong(name: str, expected: str) -> ImproperlyConfigured:
+    return ImproperlyConfigured(f"{PREFIX}OIDC_{name} must be {expected}.")
