@@ -12,6 +12,7 @@ from audit.actors import Actor
 from memories.actions.compliance import seals
 from memories.models import (
     BulkChange,
+    Contradiction,
     Erasure,
     Import,
     Job,
@@ -22,7 +23,6 @@ from memories.models import (
     Version,
 )
 from memories.models.base import new_id
-from review.models import Contradiction
 from review.outbound.webhooks.models import WebhookDelivery
 from tests.support.cast import Org
 from tests.support.things import Things

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop
 from audit.actors import PROGRAMS, Actor, Role
 from memories.db import sql
 from memories.errors import Conflict, Forbidden, NotFound
-from memories.models import Memory, Namespace, Version
+from memories.models import Memory, MovedMemory, Namespace, Version
 from memories.rules.vocabulary import Status
 
 # The model's columns in order. Every write reads this, and the ORM would double its cost.
@@ -149,6 +149,13 @@ def find_memory(actor: Actor, memory_id: UUID) -> Memory:
     if memory is None:
         raise no_such_memory()
     return memory
+
+
+def present_id(memory_id: UUID) -> UUID:
+    """A write's id stays good after a worker has found that it belongs in another memory."""
+    return (
+        MovedMemory.objects.filter(id=memory_id).values_list("into", flat=True).first() or memory_id
+    )
 
 
 def read_only() -> Forbidden:

@@ -25,7 +25,7 @@ class MemoriesConfig(AppConfig):
                 models.Version,
                 owner="shelf__owner_id",
                 memories=("memory_id",),
-                internal=("fingerprint", "revision"),
+                internal=("fingerprint", "revision", "compared", "activated_revision"),
             ),
             PersonalTable("sources", models.Source, **of_version),
             PersonalTable(
@@ -34,7 +34,18 @@ class MemoriesConfig(AppConfig):
                 internal=("analysis", "vector", "session"),
                 **of_version,
             ),
-            PersonalTable("topics", models.Topic, internal=("digest",), **of_version),
+            PersonalTable(
+                "contradictions",
+                models.Contradiction,
+                owner="older__shelf__owner_id",
+                memories=("older__memory_id", "newer__memory_id"),
+            ),
+            PersonalTable(
+                "former_ids",
+                models.MovedMemory,
+                owner="into__shelf__owner_id",
+                memories=("into_id",),
+            ),
             PersonalTable(
                 "tombstones",
                 models.Tombstone,
@@ -52,7 +63,7 @@ class MemoriesConfig(AppConfig):
                 owner="session__shelf__owner_id",
                 internal=("digest", "tokens", "salience"),
             ),
-            PersonalTable("extraction_jobs", models.Job, owner="session__shelf__owner_id"),
+            PersonalTable("extraction_jobs", models.Job, owner="shelf__owner_id"),
             PersonalTable(
                 "bulk_changes",
                 models.BulkChangeItem,

@@ -11,9 +11,10 @@ from audit.time_filter import TimeFilter
 from memories import access
 from memories.access import Permission
 from memories.errors import NotFound
-from memories.models import Memory, Owner, Shelf, Source, Version
+from memories.models import Contradiction, Memory, Owner, Shelf, Source, Version
 from memories.models.base import choices
 from memories.models.compliance import is_stand_in
+from memories.models.contradiction import OPEN
 from memories.models.memory import has_status
 from memories.rules.vocabulary import MemoryType, Status
 
@@ -44,9 +45,12 @@ def memories(actor: Actor) -> QuerySet[Memory]:
         memory=OuterRef("id"),
         challenges=OuterRef("current__number"),
     )
+    disputes = Contradiction.objects.filter(
+        OPEN, older=OuterRef("current"), newer__shelf=OuterRef("shelf")
+    )
     first = Prefetch("current__sources", Source.objects.all()[:1], to_attr="first_sources")
     found = access.memories(actor).annotate(
-        contested=Exists(challenges) | Q(current__flagged_at__isnull=False)
+        contested=Exists(challenges) | Exists(disputes) | Q(current__flagged_at__isnull=False)
     )
     return found.prefetch_related(first).order_by("-id")
 

@@ -37,6 +37,10 @@ def run_job(organization_id: int, job_id: UUID) -> None:
     jobs.run_if_due(organization_id, job_id)
 
 
+def compare_writes(organization_id: int) -> None:
+    jobs.compare_for_a_while(organization_id)
+
+
 def summarize(organization_id: int, session_id: UUID) -> None:
     catch_up_summary(organization_id, session_id)
 

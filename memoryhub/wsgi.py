@@ -1,4 +1,4 @@
-"""The web application. Importing it loads the model, so that no request waits for that."""
+"""The web application. Importing it loads the models, so that no request waits for that."""
 
 import os
 import re
@@ -11,6 +11,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.urls import reverse
 
 from memories.providers.embeddings import embedder
+from memories.providers.reader_model import reader
 from memoryhub.runtime.startup import loading
 from memoryhub.uploads import spool_body
 
@@ -21,6 +22,7 @@ with loading():
     _django = get_wsgi_application()
     reverse("health")  # imports every view
     embedder()
+    reader()
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

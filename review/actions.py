@@ -12,6 +12,7 @@ from audit.events import Event
 from memories import access, personal_data
 from memories.access import Permission
 from memories.actions.decisions import holds, keep_both
+from memories.actions.decisions.contradictions import forget_kept_both, note_kept_both
 from memories.db.tenancy import tenant
 from memories.errors import Conflict, Refusal
 from memories.inputs import Input
@@ -22,7 +23,6 @@ from memories.writing import shelves
 from memories.writing.admit import accepted
 from memories.writing.proposals import Result
 from review import claims
-from review.contradictions.settle import forget_kept_both, note_kept_both
 from review.models import Decision
 
 MOST_TOGETHER = 100

@@ -7,7 +7,7 @@ class ReviewConfig(AppConfig):
     name = "review"
 
     def ready(self) -> None:
-        from review.models import Contradiction, Decision
+        from review.models import Decision
 
         register(
             PersonalTable(
@@ -15,12 +15,6 @@ class ReviewConfig(AppConfig):
                 Decision,
                 owner="version__shelf__owner_id",
                 memories=("version__memory_id",),
-            ),
-            PersonalTable(
-                "contradictions",
-                Contradiction,
-                owner="older__shelf__owner_id",
-                memories=("older__memory_id", "newer__memory_id"),
             ),
         )
         declare_impersonal({"review.Claim": "ids and times"})

@@ -1,11 +1,9 @@
 from django.db import models
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
 from audit.actors import ActorKind
 from memories.models import Version
 from memories.models.base import TenantModel, new_id
-from memories.rules.vocabulary import Status
 from review.outbound.reminders.models import Channel as Channel
 from review.outbound.webhooks.models import Webhook as Webhook
 
@@ -45,38 +43,3 @@ class Claim(TenantModel):
     @property
     def is_live(self) -> bool:
         return self.expires_at > timezone.now()
-
-
-class Settlement(models.TextChoices):
-    KEEP_ONE = "keep_one", _("Kept one")
-    KEEP_BOTH = "keep_both", _("Kept both")
-    MERGE = "merge", _("Merged")
-
-
-class Contradiction(TenantModel):
-    """Two active versions of one owner's that seem to disagree. Each pair is queued once."""
-
-    id = models.UUIDField(primary_key=True, default=new_id)
-    older = models.ForeignKey(Version, models.DO_NOTHING, related_name="+", db_index=False)
-    newer = models.ForeignKey(Version, models.DO_NOTHING, related_name="+")
-    found_at = models.DateTimeField()
-
-    decision = models.TextField(choices=Settlement, default="")
-    note = models.TextField(default="")
-    actor_kind = models.TextField(choices=ActorKind, default="")
-    actor_id = models.UUIDField(null=True)
-    decided_at = models.DateTimeField(null=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["older", "newer"], name="queued_once")]
-        indexes = [
-            models.Index(fields=["organization_id", "decision", "id"], name="contradiction_queue")
-        ]
-
-    @property
-    def versions(self) -> tuple[Version, Version]:
-        return self.older, self.newer
-
-    @property
-    def is_open(self) -> bool:
-        return not self.decision and all(v.status_now == Status.ACTIVE for v in self.versions)

@@ -43,11 +43,14 @@ def pytest_unconfigure():
 @pytest.fixture(scope="session")
 def database():
     from memories.providers.embeddings import embedder
+    from memories.providers.reader_model import reader
     from memoryhub.runtime.database import ready
     from tests.support.cast import as_admin_role
 
     model = embedder()  # any first download happens here, not in the middle of a test
     model._embed = cache(model._embed)  # tests say the same things again and again
+    local = reader()
+    local.compare = cache(local.compare)
     gc.freeze()  # or the collector would keep walking every module and test
     with ready():
         # Tests of crashes have databases of their own.
@@ -113,3 +116,12 @@ def chat():
 
     with scripted_chat() as server:
         yield server
+
+
+@pytest.fixture
+def judging(database, monkeypatch):
+    from memories.providers.reader_model import reader
+    from tests.support.judging import Judging
+
+    monkeypatch.setattr(reader(), "compare", scripted := Judging())
+    return scripted

@@ -6,18 +6,17 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit.actors import PROGRAMS, STAFF, Actor, Role
-from audit.events import Event
 from memories import access
 from memories.access import Permission
 from memories.db.tenancy import tenant
 from memories.errors import Conflict, Forbidden
 from memories.models import Version
 from memories.rules.vocabulary import LIVE, UNDECIDED, Status
-from memories.writing import tombstones
 from memories.writing.admit import accepted, admit
 from memories.writing.batches import change_versions
 from memories.writing.changes import Changes, changing
 from memories.writing.proposals import Proposal, Result, carry_over
+from memories.writing.withdraw import retire
 
 
 def delete_memory(actor: Actor, memory_id: UUID) -> None:
@@ -45,12 +44,6 @@ def delete_versions(actor: Actor, chosen: QuerySet[Version]) -> int:
         ids = list(live.values_list("id", flat=True))
         change_versions(actor, ids, step)
     return len(ids)
-
-
-def retire(changes: Changes, current: Version) -> None:
-    changes.log(Event.MEMORY_DELETED, current)
-    changes.remove(current, Status.DELETED)
-    tombstones.leave(current.memory.versions.all(), changes.now)
 
 
 def restore_memory(actor: Actor, memory_id: UUID) -> Result:

@@ -91,13 +91,24 @@ def _attempt(
     if rows is None:
         return None
 
-    found = {n: _recalled(row, wanted[n], shelves[wanted[n].pool], question) for n, *row in rows}
+    found = {
+        place: _recalled(row, wanted[place], shelves[wanted[place].pool], question)
+        for place, *row in rows
+        if place < len(wanted)
+    }
     results = [memory for place, memory in found.items() if place < len(ranked)]
     pinned = [memory for memory in found.values() if memory.pinned]
+    # One that disputes another lies on the same shelf, and takes its score.
+    against = {str(memory.contested_by): wanted[place] for place, memory in found.items()}
+    disputing = [
+        _recalled(row, against[row[0]], shelves[against[row[0]].pool], question)
+        for place, *row in rows
+        if place >= len(wanted) and row[0] in against
+    ]
     awaiting = [
         Awaiting(_owner_id(s, question), s.namespace, k) for s in shelves for k in s.awaiting
     ]
-    context = build_context(pinned, results, awaiting, _budget(question))
+    context = build_context(pinned, results, disputing, awaiting, _budget(question))
     named = question.explain
     answer = Answer(
         recall_id=recall_id,
@@ -106,6 +117,7 @@ def _attempt(
         pinned=pinned,
         dropped_pinned=context.dropped_pinned,
         pinned_over_limit=len(rules[MAX_PINNED:]),
+        disputing=disputing,
         awaiting_review=awaiting,
         keywords_only=bool(question.query) and vector is None,
         explanation=explain(actor, search, ranked, named) if isinstance(named, UUID) else None,
@@ -115,7 +127,7 @@ def _attempt(
 
 def _recalled(row: list[Any], ranked: Ranked, shelf: ScopedShelf, question: Question) -> Recalled:
     memory_id, number, content, memory_type, key, attributes, occurred_at, utc_offset, *rest = row
-    pinned, sensitive, contested, *source = rest
+    pinned, sensitive, reported, rival_id, rival_at, rival_offset, *source = rest
     owner_id = _owner_id(shelf, question)
     return Recalled(
         id=UUID(memory_id),
@@ -127,7 +139,9 @@ def _recalled(row: list[Any], ranked: Ranked, shelf: ScopedShelf, question: Ques
         occurred_at=local_time(datetime.fromisoformat(occurred_at), utc_offset),
         pinned=pinned,
         sensitive=sensitive,
-        contested=contested,
+        contested=reported or rival_at is not None,
+        contested_at=rival_at and local_time(datetime.fromisoformat(rival_at), rival_offset),
+        contested_by=rival_id and UUID(rival_id),
         source=FirstSource(*source),
         owner_id=owner_id,
         namespace=shelf.namespace,

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.utils import timezone
+from pydantic import InstanceOf
 
 from audit import log
 from audit.actors import Actor
@@ -24,7 +25,7 @@ from memories.rules.vocabulary import MemoryType, Origin
 from memories.writing import proposals
 from memories.writing.admit import accepted, admit
 from memories.writing.changes import Changes
-from memories.writing.proposals import Proposal, Result
+from memories.writing.proposals import Heard, Proposal, Result
 from memories.writing.shelves import Place, ensure_owners, open_shelves
 
 
@@ -34,8 +35,8 @@ class DerivedWrite(Write):
     origin: Origin
     said_at: datetime | None = None
     extractor: str = ""
-    #: The speaker's own words, and the key that the extractor suggests.
-    spoken: str = ""
+    heard: InstanceOf[Heard] | None = None
+    #: The key that a language model suggests.
     guessed_key: str = ""
     #: What its repeats have in common, if that is not the words.
     identity: str = ""
@@ -68,7 +69,7 @@ def write_memories(
 ) -> list[Result | Refusal]:
     """Writes in order, in one transaction. One refusal does not stop the rest."""
     access.require(actor, Permission.WRITE)
-    # What only its key shows to be secret must wait until it has been screened.
+    # A value under a key such as `db.password` is a secret, so it is embedded only once masked.
     vectors = vectors or embed(w.content for w in writes if not (w.key and find(w.content, w.key)))
     results: dict[int, Result | Refusal] = {}
     with tenant(actor.organization_id, by_index=True):
@@ -151,5 +152,7 @@ def _propose(changes: Changes, checked: _Checked, shelf: Shelf) -> Proposal:
     if derived:
         source.origin, source.extractor = derived.origin, derived.extractor
         source.occurred_at = derived.said_at or source.occurred_at
-        proposal.spoken, proposal.guessed_key = derived.spoken, derived.guessed_key
+        proposal.heard, proposal.guessed_key = derived.heard, derived.guessed_key
+        if derived.heard:  # an event's own date says nothing of which statement is newer
+            draft.last_stated_at = source.occurred_at
     return proposal

@@ -1,4 +1,4 @@
-"""Replays conversations through the configured extractor, and checks what comes of them."""
+"""Replays conversations through the configured reader, and checks what comes of them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,21 +8,15 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from audit.actors import Actor
-from memories import browse
-from memories.actions.conversations import jobs
-from memories.actions.conversations.browse import find_job
-from memories.actions.conversations.extract import Extracted
-from memories.actions.conversations.messages import add_messages
+from memories.actions.conversations.steps import Extracted
 from memories.actions.recall import recall
-from memories.db.tenancy import tenant
-from memories.errors import Invalid, SetupError
+from memories.errors import Invalid
 from memories.evaluation.sets import CONVERSATIONS, Row, rows
+from memories.evaluation.talking import in_use, say, within
 from memories.inputs import MAX_BATCH, Input, Question
-from memories.inputs.conversations import MessageInput, Messages
-from memories.language.spelling import fold
-from memories.models.job import JobStatus
+from memories.inputs.conversations import MessageInput
 from memories.rules.fields import Content, Flag, Name, Zone
-from memories.rules.vocabulary import Outcome, Status
+from memories.rules.vocabulary import Outcome
 
 
 def _listed(value: Any) -> Any:
@@ -85,7 +79,13 @@ def replay(script: Script, actor: Actor) -> Replayed:
     checks, failures = 0, []
     for number, (place, conversation) in enumerate(script.conversations):
         try:
-            found = _extract(actor, conversation, session_id=f"replay-{number}")
+            found = say(
+                actor,
+                conversation.owner,
+                f"replay-{number}",
+                conversation.messages,
+                conversation.time_zone,
+            )
         except Invalid as error:
             raise Invalid(f"{place}: {error}") from None
         for passed, complaint in _checks(actor, conversation, found):
@@ -99,46 +99,23 @@ def _asserts_something(said: Conversation) -> bool:
     return bool(said.stored or said.held or said.ignored or said.nothing or asked)
 
 
-def _extract(actor: Actor, conversation: Conversation, session_id: str) -> list[Extracted]:
-    posted = Messages(
-        owner_id=conversation.owner,
-        session_id=session_id,
-        messages=conversation.messages,
-        time_zone=conversation.time_zone,
-        wait=True,
-    )
-    job_id = add_messages(actor, posted).job_id
-    assert job_id
-    found = jobs.finish(actor, job_id)
-    with tenant(actor.organization_id):
-        if (job := find_job(actor, job_id)).status != JobStatus.DONE:
-            raise SetupError(f"Extraction failed, so the checks would mean nothing. {job.error}")
-    return found
-
-
 def _checks(actor: Actor, said: Conversation, found: list[Extracted]) -> Iterator[tuple[bool, str]]:
-    with tenant(actor.organization_id):
-        theirs = browse.memories(actor).filter(shelf__owner__external_id=said.owner)
-        active = [memory.current.content for memory in browse.with_status(theirs, Status.ACTIVE)]
+    active = [memory.current.content for memory in in_use(actor, said.owner)]
     held = [each.content for each in found if each.outcome == Outcome.HELD]
     yielded = [each.content for each in found]
 
     for phrase in said.stored:
-        yield _within(phrase, active), f"{phrase!r} was not stored; it yielded {yielded}"
+        yield within(phrase, active), f"{phrase!r} was not stored; it yielded {yielded}"
     for phrase in said.held:
-        yield _within(phrase, held), f"{phrase!r} was not held; it yielded {yielded}"
+        yield within(phrase, held), f"{phrase!r} was not held; it yielded {yielded}"
     for phrase in said.ignored:
-        yield not _within(phrase, yielded), f"{phrase!r} was not ignored; it yielded {yielded}"
+        yield not within(phrase, yielded), f"{phrase!r} was not ignored; it yielded {yielded}"
     if said.nothing:
         yield not yielded, f"it should yield nothing, but yielded {yielded}"
     for asked in said.recalled:
         answer = recall(actor, Question(owner_id=said.owner, query=asked.query))
         results = [result.content for result in answer.results]
         for phrase in asked.expected:
-            yield _within(phrase, results), f"{asked.query!r} did not recall {phrase!r}"
+            yield within(phrase, results), f"{asked.query!r} did not recall {phrase!r}"
         for phrase in asked.wrong:
-            yield not _within(phrase, results), f"{asked.query!r} recalled {phrase!r}"
-
-
-def _within(phrase: str, texts: list[str]) -> bool:
-    return any(fold(phrase) in fold(text) for text in texts)
+            yield not within(phrase, results), f"{asked.query!r} recalled {phrase!r}"

@@ -18,9 +18,11 @@ MEMORIES, QUESTIONS, OFF_TOPIC = ".memories.jsonl", ".questions.jsonl", "off-top
 CONVERSATIONS = ".conversations.jsonl"
 
 
-class Row(Input):
+class Line(Input):
     model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
+
+class Row(Line):
     owner: Annotated[str, Field(min_length=1)]
 
 
@@ -56,7 +58,7 @@ class Probe(Row):
         return self
 
 
-R = TypeVar("R", bound=Row)
+R = TypeVar("R", bound=Line)
 
 
 @dataclass(frozen=True)
@@ -77,10 +79,10 @@ def read_sets(path: Path) -> list[EvaluationSet]:
         stems = []
     else:
         stems = [str(path).removesuffix(MEMORIES).removesuffix(QUESTIONS)]
-    return [_read_set(stem) for stem in stems]
+    return [read_set(stem) for stem in stems]
 
 
-def _read_set(stem: str) -> EvaluationSet:
+def read_set(stem: str) -> EvaluationSet:
     owners: dict[str, str] = {}
     statements = []
     for place, statement in rows(Path(stem + MEMORIES), Statement):

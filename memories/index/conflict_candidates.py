@@ -1,9 +1,6 @@
-"""Nominates the few stored statements that a new one might repeat or contradict."""
+"""Finds the few stored statements that a new one might repeat or contradict."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -12,82 +9,122 @@ from memories.db import sql
 from memories.index import cache
 from memories.index.shelf_index import TYPE_NUMBERS, Index
 from memories.index.vectors import Probe, best
+from memories.language.terms import FUNCTION, KIND_BITS, code, terms
 from memories.models import Shelf
-from memories.providers.embeddings import model_name, similarity_floor
-from memories.rules import claims
+from memories.providers.embeddings import model_name
+from memories.rules.matches import Labels
 from memories.rules.vocabulary import MemoryType
 
-MOST_BY_MEANING = 5
-MOST_BY_TOPIC = 8
+#: More are read than will be compared, since some turn out to have another key or speaker.
+SHORTLIST = 24
+#: Business events can be very many and are never compared, so they must not fill the shortlist.
+EVENTS = 8
+#: What sharing all of a statement's rarer words adds to the cosine.
+KEYWORD_WEIGHT = 0.15
+#: The index has only active versions. So many of the latest held or rejected ones are searched too.
+UNACCEPTED = 200
 
-_NOMINEES = f"""
-    SELECT wanted.n, version.*
-    FROM json_to_recordset(%s) AS wanted(n int, shelf_id bigint, topics bigint[], nearest uuid[])
-    CROSS JOIN LATERAL (
-        SELECT unnest(wanted.nearest)
-        UNION
-        SELECT latest.id FROM unnest(wanted.topics) AS asked(digest) CROSS JOIN LATERAL (
-            SELECT version.id FROM memories_topic topic
+_READ = f"""
+    SELECT version.id, memory_id, status, content, memory_type,
+        key, key_guessed, attributes, source.extractor <> '',
+        source.speaker, found.cosine
+    FROM (
+        SELECT unnest(%(ids)s::uuid[]), NULL::float8
+        UNION ALL (
+            SELECT latest.id, -(entry.vector <#> %(vector)s::text::vector) AS cosine
+            FROM (
+                SELECT id FROM memories_version
+                WHERE shelf_id = %(shelf)s AND status IN ('held', 'lapsed', 'rejected')
+                ORDER BY id DESC LIMIT {UNACCEPTED}) latest
             CROSS JOIN LATERAL (
-                SELECT * FROM memories_version WHERE id = topic.version_id LIMIT 1) version
-            WHERE topic.digest = asked.digest AND shelf_id = wanted.shelf_id
-                AND status IN ('active', 'held', 'lapsed', 'rejected')
-            ORDER BY topic.version_id DESC LIMIT {MOST_BY_TOPIC}) latest
-    ) found(id)
+                SELECT * FROM memories_indexentry WHERE version_id = latest.id LIMIT 1) entry
+            WHERE entry.model = %(model)s AND %(vector)s::text IS NOT NULL
+            ORDER BY cosine DESC LIMIT 2)
+    ) found(id, cosine)
+    CROSS JOIN LATERAL (SELECT * FROM memories_version WHERE id = found.id LIMIT 1) version
     CROSS JOIN LATERAL (
-        SELECT id, memory_id, status, content, memory_type, key, attributes
-        FROM memories_version WHERE id = found.id AND coalesce(expires_at > now(), true)
-        LIMIT 1) version
+        SELECT * FROM memories_source WHERE version_id = version.id ORDER BY id LIMIT 1) source
+    WHERE coalesce(expires_at > now(), true)
 """
 
 
-class Wanted(NamedTuple):
-    shelf: Shelf
-    topics: Sequence[int] = ()
-    #: For words that share no topic with what they are about, such as "stop emailing them".
-    vector: np.ndarray | None = None
-
-
-@dataclass
-class ConflictCandidate:
+class ConflictCandidate(NamedTuple):
     """As much of a version as it takes to compare it."""
 
     id: UUID
     memory_id: UUID
     status: str
     content: str
-    memory_type: str
-    key: str
-    attributes: dict[str, Any]
-
-    @cached_property
-    def reading(self) -> claims.Reading:
-        return claims.read(self.content)
+    labels: Labels
+    #: The cosine, and a little more for shared words.
+    nearness: float
+    #: Even if it was only guessed.
+    key: str = ""
 
 
-def conflict_candidates(wanted: Sequence[Wanted]) -> list[list[ConflictCandidate]]:
-    """For each, the latest versions on its topics, and the active ones nearest to its vector."""
-    indexes: dict[int, Index] = {}
-    asked = []
-    for n, (shelf, topics, vector) in enumerate(wanted):
-        nearest = []
-        if vector is not None and shelf.revision:
-            if shelf.id not in indexes:
-                indexes[shelf.id] = cache.writers_index(shelf, model_name(vector))
-            nearest = _nearest(indexes[shelf.id], vector)
-        if shelf.revision:
-            asked.append({"n": n, "shelf_id": shelf.id, "topics": topics, "nearest": nearest})
+class CandidateSearch:
+    """Searches one shelf, within a transaction."""
 
-    nominees: list[list[ConflictCandidate]] = [[] for _ in wanted]
-    known: dict[UUID, ConflictCandidate] = {}  # so that each is read once
-    for n, *row in sql.run(_NOMINEES, [sql.as_json(asked)]) if asked else ():
-        nominees[n].append(known.setdefault(row[0], ConflictCandidate(*row)))
-    return nominees
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._indexes: dict[str, Index] = {}
+
+    def near(
+        self, text: str, vector: np.ndarray | None, *, before: UUID | None = None
+    ) -> list[ConflictCandidate]:
+        """The nearest first. With no vector, as when the embedding service is down, by words."""
+        if not self._shelf.revision:
+            return []
+        model = "" if vector is None else model_name(vector)
+        if model not in self._indexes:
+            self._indexes[model] = cache.writers_index(self._shelf, model)
+        nearness = _shortlist(self._indexes[model], text, vector, before)
+        asked = {"shelf": self._shelf.id, "model": model, "ids": list(nearness)}
+        rows = sql.run(_READ, asked | {"vector": None if vector is None else sql.as_json(vector)})
+        found = []
+        for id, memory_id, status, content, *rest in rows:
+            kind, key, guessed, attributes, extracted, name, cosine = rest
+            speaker = speaker_of(content, name, extracted)
+            labels = Labels(kind, "" if guessed else key, attributes, extracted, speaker)
+            near = nearness.get(id, cosine)
+            if before is None or id < before:
+                found.append(ConflictCandidate(id, memory_id, status, content, labels, near, key))
+        return sorted(found, key=lambda candidate: -candidate.nearness)
 
 
-def _nearest(index: Index, vector: np.ndarray) -> list[str]:
-    cosines = index.scan(Probe.of(vector))
-    eligible = index.alive & (index.columns.memory_type != TYPE_NUMBERS[MemoryType.EVENT])
-    near = (eligible & (cosines > (similarity_floor() or 0))).nonzero()[0]
-    rows = near.take(best(cosines.take(near), MOST_BY_MEANING))
-    return [id.hex() for id in index.columns.id.take(rows).tolist()]
+def speaker_of(content: str, speaker: str, extracted: bool) -> str:
+    """What somebody other than the owner said is stored behind their name: "Ann: I like tea"."""
+    return speaker if extracted and content.startswith(speaker) else ""
+
+
+def _shortlist(
+    index: Index, text: str, vector: np.ndarray | None, before: UUID | None
+) -> dict[UUID, float]:
+    if not len(index):
+        return {}
+    scores = KEYWORD_WEIGHT * _shared_words(index, text)
+    if vector is not None:
+        scores += index.scan(Probe.of(vector))
+    eligible = index.alive & (scores > 0)
+    if before:
+        eligible &= index.columns.id.view("S16") < np.bytes_(before.bytes)
+    is_event = index.columns.memory_type == TYPE_NUMBERS[MemoryType.EVENT]
+    found = {}
+    for among, count in ((eligible & ~is_event, SHORTLIST), (eligible & is_event, EVENTS)):
+        rows = among.nonzero()[0]
+        for row in rows[best(scores[rows], count)]:
+            found[UUID(bytes=index.columns.id[row].tobytes())] = float(scores[row])
+    return found
+
+
+def _shared_words(index: Index, text: str) -> np.ndarray:
+    """For each row, the share of the text's terms that it has, with rare ones counting most."""
+    wanted = {each for each in map(code, terms(text)) if each & KIND_BITS != FUNCTION}
+    codes = np.fromiter(wanted, np.uint32)
+    postings = [segment.rows_with(codes) for segment in index.segments]
+    frequency = np.sum([counts for _rows, counts in postings], axis=0)
+    weights = np.log1p(len(index.alive) / np.maximum(frequency, 1))
+    shared = np.zeros(len(index.alive))
+    for (rows, counts), offset in zip(postings, index.offsets, strict=True):
+        np.add.at(shared, rows + offset, weights.repeat(counts))
+    return shared / (weights.sum() or 1)

@@ -21,7 +21,10 @@ _stemmer_lock = threading.Lock()
 
 def fold(text: str) -> str:
     """Remove the differences of width, case and traditional script."""
-    text = unicodedata.normalize("NFKC", text).casefold()
+    return simplified(unicodedata.normalize("NFKC", text).casefold())
+
+
+def simplified(text: str) -> str:
     if not HAS_HAN.search(text):
         return text
     # The converter takes C strings of valid UTF-8.

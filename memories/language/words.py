@@ -30,3 +30,13 @@ NUMBER_WORDS = _words(
     """
 )
 FIRST_PERSON_WORDS = _words("i me my we us our 我")
+#: A statement with one of these is about somebody other than the speaker, at least in part.
+OTHER_PEOPLE = _words(
+    """
+    he she his her friend wife husband partner girlfriend boyfriend mother mom mum father dad parent
+    son daughter child kid baby sister brother aunt uncle cousin niece nephew grandmother grandma
+    grandfather grandpa boss manager colleague coworker neighbour neighbor roommate client customer
+    他 她 朋友 老婆 老公 妻 丈夫 爱人 对象 妈 爸 母 父 儿子 女儿 孩子 娃 姐 妹 哥 弟 姨 姑 舅 叔
+    侄 甥 爷 奶奶 外婆 外公 老板 领导 上司 同事 同学 邻居 室友 客户
+    """
+)

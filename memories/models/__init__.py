@@ -1,6 +1,7 @@
 from memories.models.attempts import Attempts
 from memories.models.bulk_change import BulkChange, BulkChangeItem
 from memories.models.compliance import Erasure, LegalHold, SubjectRequest
+from memories.models.contradiction import Contradiction
 from memories.models.feedback import FeedbackQuery, Report
 from memories.models.idempotency import IdempotentRequest
 from memories.models.imports import Import, ImportMark, Mention, SkippedRow, Upload
@@ -9,6 +10,7 @@ from memories.models.job import Job
 from memories.models.links import PanelLink, SignInLink
 from memories.models.memory import Memory, Version
 from memories.models.model_use import ModelUse
+from memories.models.moved_memory import MovedMemory
 from memories.models.namespace import Namespace
 from memories.models.organization import Organization
 from memories.models.owner import Owner
@@ -20,13 +22,13 @@ from memories.models.shelf import Shelf
 from memories.models.source import Source
 from memories.models.tally import Tally, TallyMark
 from memories.models.tombstone import Tombstone
-from memories.models.topic import Topic
 
 __all__ = [
     "ApiKey",
     "Attempts",
     "BulkChange",
     "BulkChangeItem",
+    "Contradiction",
     "Delivery",
     "Erasure",
     "FeedbackQuery",
@@ -41,6 +43,7 @@ __all__ = [
     "Mention",
     "Message",
     "ModelUse",
+    "MovedMemory",
     "Namespace",
     "Organization",
     "Owner",
@@ -57,7 +60,6 @@ __all__ = [
     "Tally",
     "TallyMark",
     "Tombstone",
-    "Topic",
     "Upload",
     "Version",
 ]

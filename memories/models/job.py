@@ -1,5 +1,6 @@
 from enum import StrEnum
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -7,6 +8,7 @@ from django.utils import timezone
 from audit.actors import ActorKind
 from memories.models.base import TenantModel, choices, new_id
 from memories.models.session import Session
+from memories.models.shelf import Shelf
 
 
 class JobStatus(StrEnum):
@@ -27,17 +29,28 @@ class Trigger(StrEnum):
     LENGTH = "length"
     END = "end"
     WAIT = "wait"
+    #: Memories were written that are still to be compared with the owner's others.
+    WRITE = "write"
 
 
 class Job(TenantModel):
-    """The extraction of a run of one session's messages."""
+    """Reading that is done in the background.
+
+    With a session, it extracts memories from a run of messages. With none, it compares some new
+    versions with the rest of their shelf.
+    """
 
     id = models.UUIDField(primary_key=True, default=new_id)
-    session = models.ForeignKey(Session, models.DO_NOTHING, related_name="jobs", db_index=False)
+    shelf = models.ForeignKey(Shelf, models.DO_NOTHING, related_name="+", db_constraint=False)
+    session = models.ForeignKey(
+        Session, models.DO_NOTHING, related_name="jobs", db_index=False, null=True
+    )
+    version_ids = ArrayField(models.UUIDField(), default=list)
     #: The numbers of the last message that needs no more work, and of its last message.
+    #: For a comparison: how many of `version_ids` are done, and how many there are.
     done_through = models.IntegerField()
     last = models.IntegerField()
-    #: Who sent the messages, and so proposes the memories.
+    #: Who sent the messages or the writes, and so proposes the memories.
     actor_kind = models.TextField(choices=ActorKind)
     actor_id = models.UUIDField(null=True)
     #: Until it is done: the `attributes` and `expires_at` that each of its memories is to have.

@@ -2,7 +2,6 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 from enum import IntEnum
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.contrib.postgres.fields import ArrayField
@@ -12,10 +11,8 @@ from django.db.models.functions import Now
 from django.utils.timezone import now
 
 from audit.actors import ActorKind, Role
-from memories.digests import digest_number
 from memories.models.base import TenantModel, choices, new_id
 from memories.models.shelf import Shelf
-from memories.rules import claims
 from memories.rules.gate import REVIEWER_ONLY
 from memories.rules.vocabulary import LIVE, UNDECIDED, MemoryType, Origin, Reason, Status
 
@@ -85,7 +82,7 @@ class Memory(TenantModel):
 
 
 class Version(TenantModel):
-    """One statement of a memory. Its text and attributes never change; its standing does."""
+    """One statement of a memory. Its text and attributes never change; its status does."""
 
     id = models.UUIDField(primary_key=True, default=new_id)
     memory = models.ForeignKey(Memory, models.DO_NOTHING, related_name="versions", db_index=False)
@@ -136,6 +133,11 @@ class Version(TenantModel):
     challenges = models.IntegerField(null=True)
     #: That it is about the same attribute as the version it challenges is only a guess.
     suspected = models.BooleanField(default=False)
+    #: Its write was compared with the rest of its shelf, or a job has been made to do that.
+    compared = models.BooleanField(default=False, db_default=False)
+    #: The shelf's revision when it came into use, which tells the search for contradictions
+    #: that it has not seen these words yet.
+    activated_revision = models.BigIntegerField(default=0, db_default=0)
 
     class Meta:
         constraints = [
@@ -176,6 +178,18 @@ class Version(TenantModel):
                 condition=Q(status__in=[status.value for status in UNDECIDED]),
             ),
             models.Index(
+                fields=["shelf", "id"],
+                name="version_unaccepted",
+                condition=Q(status__in=["held", "lapsed", "rejected"]),
+            ),
+            models.Index(
+                fields=["shelf"],
+                name="version_keyless",
+                condition=Q(status="active")
+                & (Q(key="") | Q(key_guessed=True))
+                & ~Q(memory_type="event"),
+            ),
+            models.Index(
                 fields=["organization_id", "id"], name="version_reviews", condition=~Q(reason="")
             ),
             models.Index(
@@ -196,18 +210,6 @@ class Version(TenantModel):
     def attribute(self) -> str:
         """The key it competes for. Events never conflict, so theirs is only a label."""
         return "" if self.memory_type == MemoryType.EVENT else self.key
-
-    @cached_property
-    def reading(self) -> claims.Reading:
-        return claims.read(self.content)
-
-    @cached_property
-    def topics(self) -> list[int]:
-        """The digests of its `Topic`s. They are by owner, so they match across namespaces."""
-        if self.memory_type == MemoryType.EVENT:
-            return []
-        whose = self.shelf.owner_id or self.shelf_id
-        return [digest_number("topic", str(whose), path) for path in self.reading.paths]
 
     @property
     def reviewer_only(self) -> bool:

@@ -38,6 +38,9 @@ class Session(TenantModel):
     #: Grows when an erasure blanks a message, so that a summary in the making is thrown away.
     redactions = models.IntegerField(default=0)
 
+    #: The id of the message that opened a role-play which has not ended yet.
+    fiction_message_id = models.TextField(default="", db_default="")
+
     state = models.JSONField(null=True)
     state_version = models.IntegerField(default=0)
     state_expires_at = models.DateTimeField(null=True)

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from audit.actors import Actor
-from memories.actions.decisions.owner_answers import questions
+from memories.actions.decisions.owner_answers import contradictions, questions
 from memories.models import Owner
 from memories.panel.cards import unconfirmed
 from memories.ui.pages import reveals
@@ -21,8 +21,12 @@ def render_page(
 ) -> HttpResponse:
     frame = {
         "person": person(owner),
-        "questions": 0 if owner.read_only else len(questions(owner)) + unconfirmed(owner).count(),
+        "questions": 0 if owner.read_only else _open_questions(owner),
         "read_only": owner.read_only,
         "revealed": reveals(request),
     }
     return render(request, template, frame | context, status=status)
+
+
+def _open_questions(owner: Actor) -> int:
+    return len(questions(owner)) + len(contradictions(owner)) + unconfirmed(owner).count()

@@ -44,7 +44,8 @@ def show(request: HttpRequest, owner: Actor) -> HttpResponse:
     ]
     doubted = cards.unconfirmed(owner).values_list("memory_id", flat=True)[:AT_ONCE]
     stale = map(cards.card, cards.memories(owner).filter(id__in=list(doubted)))
-    context = {"asked": asked, "cards": list(stale)}
+    pairs = owner_answers.contradictions(owner)[:AT_ONCE]
+    context = {"asked": asked, "pairs": pairs, "cards": list(stale)}
     return render_page(request, owner, "panel/questions.html", context)
 
 
@@ -59,4 +60,17 @@ def answer(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
         raise NotFound(_("This has been settled already.")) from None
     thanks = _("I will not remember that.") if choice == "no" else _("I will remember that.")
     messages.success(request, thanks)
+    return redirect("panel-questions")
+
+
+@require_POST
+@owner_page(Permission.EDIT)
+def settle(request: HttpRequest, owner: Actor, id: UUID) -> HttpResponse:
+    if (side := request.POST.get("answer")) not in get_args(owner_answers.Side):
+        raise Invalid(_("The request is malformed."))
+    try:
+        owner_answers.settle(owner, id, cast(owner_answers.Side, side))
+    except Conflict:
+        raise NotFound(_("This has been settled already.")) from None
+    messages.success(request, _("I will remember that."))
     return redirect("panel-questions")

@@ -18,6 +18,7 @@ urlpatterns = [
     path("panel/memories/<uuid:id>/erase", one_memory.erase, name="panel-erase"),
     path("panel/questions", questions.show, name="panel-questions"),
     path("panel/questions/<uuid:id>", questions.answer, name="panel-answer"),
+    path("panel/questions/pairs/<uuid:id>", questions.settle, name="panel-settle"),
     path("panel/conversations", conversations.listing, name="panel-conversations"),
     path("panel/conversations/<uuid:id>", conversations.show, name="panel-conversation"),
     path("panel/conversations/<uuid:id>/delete", conversations.delete, name="panel-delete-talk"),

@@ -13,7 +13,8 @@ from audit.actors import Actor
 from memories import access
 from memories.access import Permission
 from memories.actions.conversations.capture import captured
-from memories.actions.conversations.extract import Extracted, dry_run
+from memories.actions.conversations.dry_run import dry_run
+from memories.actions.conversations.steps import Extracted
 from memories.db.tenancy import tenant
 from memories.errors import Invalid
 from memories.inputs import DEFAULT_NAMESPACE, Input
@@ -21,6 +22,7 @@ from memories.inputs.conversations import Messages
 from memories.rules.fields import Name, Quote, Slug, Zone
 from memories.rules.screen import Screen
 from memories.rules.screening import Kind
+from memories.understanding.findings import PassedOver
 from memories.writing.shelves import find_owner
 
 _ROLES = {"用户": "user", "助手": "assistant", "系统": "system"}
@@ -51,6 +53,7 @@ class ScreenedTurn:
 class Yield:
     messages: list[ScreenedTurn]
     results: list[Extracted]
+    passed_over: list[PassedOver]
     masked: list[Kind]
 
 
@@ -66,10 +69,10 @@ def try_extraction(actor: Actor, trial: ExtractionTrial) -> tuple[Yield, set[UUI
         if (namespace := spaces.get(trial.namespace)) is None:
             raise access.no_such_namespace()
         owner = find_owner(actor.organization_id, posted.owner_id)
-    results, masked = dry_run(actor, posted)
+    results, passed_over, masked = dry_run(actor, posted)
     stored = captured(posted, Screen(namespace.policy, refusing=False), None)
     turns = [ScreenedTurn(each.external_id, each.role, each.content) for each in stored]
-    return Yield(turns, results, list(masked)), {owner.id} if owner else set()
+    return Yield(turns, results, passed_over, list(masked)), {owner.id} if owner else set()
 
 
 def _posted(trial: ExtractionTrial) -> Messages:

@@ -30,8 +30,12 @@ class Recalled:
     pinned: bool
     #: The kinds of personal value that it holds.
     sensitive: list[Kind]
-    #: A different value is waiting for review or lapsed there, or it was reported as wrong.
+    #: Something newer disputes it, or it was reported as wrong.
     contested: bool
+    #: When the newer statement was made. Null if it was only reported.
+    contested_at: datetime | None
+    #: The newer memory, if that is in use too. One that waits for review is never named.
+    contested_by: UUID | None
     source: FirstSource
     owner_id: str | None
     namespace: str
@@ -72,6 +76,8 @@ class Answer:
     dropped_pinned: list[UUID]
     #: How many more are pinned than one recall delivers.
     pinned_over_limit: int
+    #: Newer memories that dispute a result, where they are not among the results themselves.
+    disputing: list[Recalled]
     awaiting_review: list[Awaiting]
     #: The embedding service is down, so the results come from keywords alone.
     keywords_only: bool

@@ -42,6 +42,7 @@ class Context(NamedTuple):
 def build_context(
     pinned: Sequence[Recalled],
     results: Sequence[Recalled],
+    disputing: Sequence[Recalled],
     awaiting: Sequence[Awaiting],
     budget: float = math.inf,
 ) -> Context:
@@ -57,13 +58,26 @@ def build_context(
         lines.append(line)
         return True
 
-    dropped = [memory.id for memory in pinned if not place(_line(memory))]
-    pinned_ids = {memory.id for memory in pinned}
+    delivered = {memory.id: memory for memory in (*disputing, *pinned, *results)}
+    shown: set[UUID] = set()
+
+    def show(memory: Recalled) -> bool:
+        """With the newer memory that disputes it on the next line."""
+        if memory.id not in shown and place(_line(memory)):
+            shown.add(memory.id)
+            if memory.contested_by in delivered:
+                show(delivered[memory.contested_by])
+        return memory.id in shown
+
+    dropped = [memory.id for memory in pinned if not show(memory)]
     most = max(MOST_MEMORIES, len(lines) + LEAST_RESULTS)
     for memory in results:
-        if memory.id not in pinned_ids and len(lines) < most:
-            place(_line(memory))
-    if keys := dict.fromkeys(item.key for item in awaiting if _NAME.fullmatch(item.key)):
+        if len(lines) < most:
+            show(memory)
+    # Where a value is contested, the agent should ask.
+    doubted = {memory.key for memory in delivered.values() if memory.contested}
+    waiting = (item.key for item in awaiting if item.key not in doubted)
+    if keys := dict.fromkeys(filter(_NAME.fullmatch, waiting)):
         place(f"Told to us and awaiting review, so do not ask again: {quoted(list(keys))}")
     return Context("\n".join([OPENING, *lines, CLOSING]) if lines else "", dropped)
 
@@ -92,8 +106,11 @@ def _line(memory: Recalled) -> str:
         "CONSTRAINT" if constraint else memory.memory_type,
         memory.occurred_at.date().isoformat(),
     ]
-    if memory.contested:
-        notes.append("CONTESTED")
+    if memory.contested_at:
+        when = memory.contested_at.date().isoformat()
+        notes.append(f"CONTESTED by something newer said on {when}: ask the user which holds")
+    elif memory.contested:
+        notes.append("CONTESTED: reported as wrong")
     if memory.scope == "related":
         notes.append(f"about {quoted(memory.owner_id)}")
     elif memory.scope == "shared":

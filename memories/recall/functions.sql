@@ -27,8 +27,9 @@ $$;
 --
 -- It answers NULL and logs nothing if the shelves no longer bear `stamps` (when given), or if
 -- fewer than `at_least` of the versions may still be recalled. The first `results` of the versions
--- were ranked, and the rest are pinned. `microseconds` is the time taken so far. It runs as the
--- caller, under row-level security.
+-- were ranked, and the rest are pinned. Any newer version that disputes one of them is delivered
+-- too, after them all. `microseconds` is the time taken so far. It runs as the caller,
+-- under row-level security.
 CREATE OR REPLACE FUNCTION memories_deliver(
     organization bigint, owners text[], stamps text, versions uuid[], results int, at_least int,
     recall uuid, moment timestamptz, actor_kind text, actor uuid, owner uuid, past boolean,
@@ -42,6 +43,9 @@ DECLARE
     numbers int[];
     answered boolean[];
     delivered json;
+    disputed uuid[];
+    disputing uuid[];
+    still_there int;
 BEGIN
     PERFORM set_config('memoryhub.organization', organization::text, true);
     IF stamps IS NOT NULL THEN
@@ -53,29 +57,49 @@ BEGIN
         END IF;
     END IF;
 
-    SELECT array_agg(version.memory_id), array_agg(version.number),
+    SELECT array_agg(wanted.id), array_agg(newest.id) INTO disputed, disputing
+    FROM unnest(versions) AS wanted(id)
+    CROSS JOIN LATERAL (
+        SELECT newer.id FROM review_contradiction pair
+        CROSS JOIN LATERAL (SELECT * FROM memories_version WHERE id = pair.older_id LIMIT 1) older
+        CROSS JOIN LATERAL (SELECT * FROM memories_version WHERE id = pair.newer_id LIMIT 1) newer
+        WHERE pair.older_id = wanted.id AND pair.decision = '' AND newer.shelf_id = older.shelf_id
+            AND newer.status = 'active' AND coalesce(newer.expires_at > moment, true)
+        ORDER BY newer.last_stated_at DESC LIMIT 1) newest
+    WHERE NOT past;
+
+    SELECT count(*) FILTER (WHERE place <= cardinality(versions)),
+        array_agg(version.memory_id), array_agg(version.number),
         array_agg(asked AND NOT past AND place <= results),
         json_agg(json_build_array(
             place - 1, version.memory_id, version.number, version.content, version.memory_type,
             version.key, version.attributes, version.occurred_at, version.utc_offset, version.pinned,
             version.sensitive,
-            version.flagged_at IS NOT NULL OR EXISTS (
-                SELECT FROM memories_version hold
-                WHERE hold.memory_id = version.memory_id AND hold.number > version.number
-                    AND hold.challenges = version.number AND hold.status IN ('held', 'lapsed')
-                    AND coalesce(hold.expires_at > moment, true)),
+            version.flagged_at IS NOT NULL, doubt.memory_id, doubt.last_stated_at, doubt.utc_offset,
             source.origin, source.session_id, source.message_id, source.speaker, source.text))
-    INTO memory_ids, numbers, answered, delivered
-    FROM unnest(versions) WITH ORDINALITY AS wanted(id, place)
+    INTO still_there, memory_ids, numbers, answered, delivered
+    FROM unnest(versions || ARRAY(SELECT unnest(disputing) EXCEPT SELECT unnest(versions)))
+        WITH ORDINALITY AS wanted(id, place)
     CROSS JOIN LATERAL (SELECT * FROM memories_version WHERE id = wanted.id LIMIT 1) version
     CROSS JOIN LATERAL (
         SELECT * FROM memories_source WHERE version_id = version.id ORDER BY id LIMIT 1) source
+    -- The latest statement against it: one that is in use beside it, or else one that is held.
+    LEFT JOIN LATERAL (
+        SELECT memory_id, last_stated_at, utc_offset FROM memories_version
+        WHERE id = disputing[array_position(disputed, version.id)]
+        UNION ALL (
+            SELECT NULL, last_stated_at, utc_offset FROM memories_version hold
+            WHERE hold.memory_id = version.memory_id AND hold.number > version.number
+                AND hold.challenges = version.number AND hold.status IN ('held', 'lapsed')
+                AND coalesce(hold.expires_at > moment, true)
+            ORDER BY hold.number DESC)
+        LIMIT 1) doubt ON true
     WHERE coalesce(version.expires_at > moment, true) AND (
         version.status = 'active'
         OR past AND version.status IN ('superseded', 'historical') AND EXISTS (
             SELECT FROM memories_version
             WHERE memory_id = version.memory_id AND status = 'active' OFFSET 0));
-    IF coalesce(cardinality(memory_ids), 0) < at_least THEN
+    IF still_there < at_least THEN
         RETURN NULL;
     END IF;
 

@@ -1,7 +1,8 @@
 """The gate: one pure function that decides every write. The first rule that applies wins."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from enum import Enum, auto
 
 from memories.rules.policy import Policy
 from memories.rules.vocabulary import MemoryType, Outcome, Reason
@@ -19,14 +20,55 @@ REVIEWER_ONLY = frozenset(
 )
 
 
+class Basis(Enum):
+    """Why a write is taken to be about the same attribute as an active value."""
+
+    #: The caller named its key or its id.
+    NAMED = auto()
+    #: A reader is sure that the write replaces it.
+    SURE = auto()
+    #: It only may.
+    SUSPECTED = auto()
+
+
+class Fate(Enum):
+    """What becomes of a further active value that a write contradicts."""
+
+    DISPUTED = auto()
+    ENDED = auto()
+
+
 @dataclass(slots=True)
 class Current:
-    """The active value of the attribute that a write is about."""
+    """An active value that a write would replace."""
 
     memory_type: str
     last_stated_at: datetime
     permanent: bool = True
     days_used: int = 0
+    basis: Basis = Basis.NAMED
+    key: str = ""
+    pinned: bool = False
+    #: It holds a second fact, which the write leaves true.
+    partly: bool = False
+    #: It is disputed or challenged already.
+    in_doubt: bool = False
+    #: The assistant asked about that doubt, and the write is the user's answer.
+    asked_about: bool = False
+
+
+@dataclass(slots=True)
+class Repeat:
+    """What matters when a write says the same as a stored version."""
+
+    #: The write's own, whatever the stored version's is.
+    confidence: float = 1.0
+    #: It comes from a message that the stored version cites already.
+    retry: bool = False
+    #: The stored version is the active value of a protected key, and the writer could not set it.
+    protected: bool = False
+    #: A proposal against the stored version waits for a reviewer.
+    under_review: bool = False
 
 
 @dataclass(slots=True)
@@ -40,8 +82,12 @@ class Case:
     confidence: float = 1.0
     permanent: bool = True
     undated_import: bool = False
-    #: That it is about the same attribute as `current` is only a guess.
-    suspected: bool = False
+    #: An edit of an event. Its date says when it happened, not which account of it is newer.
+    unordered: bool = False
+    #: A reader took it from what the user said in a conversation.
+    own_words: bool = False
+    #: It has a word such as "now" or "no longer".
+    announces_change: bool = False
     independent_sources: int = 1
     reads_as_takeover: bool = False
     shared: bool = False
@@ -54,7 +100,30 @@ class Case:
     repeats_active: bool = False
     #: It repeats what was rejected or deleted, and its author may not overrule that.
     repeats_unwanted: bool = False
+    repeat: Repeat | None = None
     current: Current | None = None
+    others: tuple[Current, ...] = ()
+    #: A write that repeats a held one is judged together with it. If it differs in a detail, such
+    #: as a pin, this is the same write judged alone.
+    alone: "Case | None" = None
+
+    @property
+    def vouched(self) -> bool:
+        return self.approved or self.by_owner
+
+
+@dataclass(frozen=True, slots=True)
+class RepeatEffects:
+    """What a repeat may change about the stored version, besides adding a source."""
+
+    raises_confidence: bool
+    #: The later of the two expiries is kept.
+    prolongs: bool
+    adds_key_and_pin: bool
+    #: The owner need not be asked whether it is still true.
+    confirms: bool
+    #: It counts as stated anew, which closes older proposals against it.
+    restates: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +131,30 @@ class Verdict:
     #: None when the write is refused outright.
     outcome: Outcome | None
     reason: Reason | None = None
+    #: It goes into use beside `current`, and the pair waits for a person.
+    disputes: bool = False
+    #: It was judged alone, and becomes a proposal of its own beside the held one that it repeats.
+    alone: bool = False
+    effects: RepeatEffects | None = None
+    #: One for each of the case's `others`; none unless the write is in use.
+    fates: tuple[Fate, ...] = ()
 
 
 def decide(case: Case) -> Verdict:
+    verdict = _first_rule_that_applies(case)
+    # A reviewer must get what they read, so a write cannot alter a proposal that goes on waiting.
+    if case.alone and verdict.outcome == Outcome.HELD:
+        return replace(decide(case.alone), alone=True)
+    in_use = verdict.outcome in (Outcome.CREATED, Outcome.SUPERSEDED, Outcome.DUPLICATE)
+    trusted = in_use and (case.repeat or case).confidence >= case.policy.hold_below
+    return replace(
+        verdict,
+        effects=_effects(case, case.repeat, verdict) if case.repeat else None,
+        fates=tuple(_fate(case, other) for other in case.others) if trusted else (),
+    )
+
+
+def _first_rule_that_applies(case: Case) -> Verdict:
     if case.policy.mode == "read_only" or case.paused:
         return Verdict(None)
     if case.repeats_active:
@@ -74,22 +164,29 @@ def decide(case: Case) -> Verdict:
     reviewed = case.approved and not case.by_owner
     if not reviewed and (reason := needs_reviewer(case)):
         return Verdict(Outcome.HELD, reason)
-
-    vouched = case.approved or case.by_owner
-    if not vouched and case.confidence < case.policy.hold_below:
+    if not case.vouched and case.confidence < case.policy.hold_below:
         return Verdict(Outcome.HELD, Reason.LOW_CONFIDENCE)
     if case.current is None:
         return Verdict(Outcome.CREATED)
 
-    temporary = case.current.permanent and not case.permanent
-    if (case.suspected or case.undated_import or temporary) and not case.approved:
+    verdict = _against(case, case.current)
+    # What the user plainly said is not kept from the agent for the sake of a mere suspicion.
+    if case.own_words and verdict.reason == Reason.SUSPECTED_CONFLICT:
+        return Verdict(Outcome.CREATED, disputes=True)
+    # Approving it later would replace the whole value, and lose the fact that is still true.
+    if case.current.partly and verdict.outcome != Outcome.SUPERSEDED:
+        return Verdict(Outcome.CREATED, disputes=True)
+    return verdict
+
+
+def _against(case: Case, current: Current) -> Verdict:
+    if not case.approved and _is_doubtful(case, current):
         return Verdict(Outcome.HELD, Reason.SUSPECTED_CONFLICT)
-    # An event meets a current value only when it is edited, and its date is not a matter of order.
-    if case.memory_type != MemoryType.EVENT and case.stated_at < case.current.last_stated_at:
+    if not case.unordered and case.stated_at < current.last_stated_at:
         return Verdict(Outcome.HISTORICAL)
-    if not vouched and _unconfirmed_change_to_heavy_use(case, case.current):
+    if not case.vouched and _unconfirmed_change_to_heavy_use(case, current):
         return Verdict(Outcome.HELD, Reason.HEAVY_USE)
-    if vouched or case.confidence >= case.policy.supersede_from:
+    if case.vouched or current.asked_about or case.confidence >= case.policy.supersede_from:
         return Verdict(Outcome.SUPERSEDED)
     return Verdict(Outcome.HELD, Reason.CONFLICT)
 
@@ -111,9 +208,50 @@ def needs_reviewer(case: Case) -> Reason | None:
     return None
 
 
+def only_for_reviewers(policy: Policy, memory_type: str, key: str) -> bool:
+    """Whether a value is one that neither its owner nor a reader may end on their own."""
+    return memory_type == MemoryType.PROCEDURE or policy.protects(key)
+
+
+def _is_doubtful(case: Case, current: Current) -> bool:
+    if case.undated_import or (current.permanent and not case.permanent):
+        return True
+    if current.basis == Basis.NAMED or current.asked_about:
+        return False
+    # A program's notes are often a series that merely looks like one value changing.
+    guarded = current.pinned or current.memory_type == MemoryType.CONSTRAINT or not case.own_words
+    return current.basis == Basis.SUSPECTED or (guarded and not case.announces_change)
+
+
 def _unconfirmed_change_to_heavy_use(case: Case, current: Current) -> bool:
     return (
         current.days_used >= case.policy.heavy_use_days
         and case.independent_sources < 2
         and current.memory_type != MemoryType.TASK_STATE
+        and not current.asked_about
+    )
+
+
+def _fate(case: Case, other: Current) -> Fate:
+    """One statement replaces one memory. It ends another only to settle a doubt about it."""
+    instead = replace(case, current=other, key=other.key, repeats_active=False)
+    replaces = _first_rule_that_applies(instead).outcome == Outcome.SUPERSEDED
+    return Fate.ENDED if other.in_doubt and replaces and not other.partly else Fate.DISPUTED
+
+
+def _effects(case: Case, repeat: Repeat, verdict: Verdict) -> RepeatEffects:
+    confident = case.vouched or repeat.confidence >= case.policy.hold_below
+    # A repeat may change only what its writer could have written without a review.
+    acceptable = confident and not repeat.protected and verdict.outcome != Outcome.HELD
+    if case.repeats_active:
+        acceptable &= case.approved or not needs_reviewer(case)
+    news = not (repeat.retry or repeat.protected or case.undated_import)
+    confirms = news and (confident or not case.repeats_active)
+    return RepeatEffects(
+        raises_confidence=not repeat.protected,
+        prolongs=acceptable,
+        adds_key_and_pin=acceptable,
+        confirms=confirms,
+        # An owner must not close a reviewer's item by saying the old value again.
+        restates=confirms and not (case.by_owner and repeat.under_review),
     )

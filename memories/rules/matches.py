@@ -1,41 +1,48 @@
-"""How a statement bears on another when no key says so. The words decide, within these bounds."""
+"""Which statements may be compared by their meaning, when no key says what they are about."""
 
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
-from memories.rules import claims, repeats
-from memories.rules.claims import Reading, Relation
+from memories.rules import repeats
 from memories.rules.vocabulary import MemoryType
 
-#: What one calls a fact, another calls a preference. Events never conflict.
+#: What one caller calls a fact, another calls a preference.
 DURABLE_TYPES = {MemoryType.FACT, MemoryType.PREFERENCE, MemoryType.CONSTRAINT}
-OPPOSED = (Relation.CONFLICT, Relation.CHANGE)
 
 
-class Said(Protocol):
-    memory_type: Any
-    key: Any
-    attributes: Any
+class Labels(NamedTuple):
+    """All that is known of a statement besides its words."""
 
-    @property
-    def reading(self) -> Reading: ...
+    memory_type: str
+    #: Only a key that a caller gave.
+    key: str
+    attributes: dict[str, Any]
+    #: A reader took it from a conversation, so its type is a guess.
+    extracted: bool = False
+    #: Who "I" is, if that is not the owner.
+    speaker: str = ""
 
 
-def match(new: Said, old: Said, *, guessed: bool = False) -> Relation:
-    """With `guessed`, the new one's type, key and attributes are an extractor's, and say little."""
-    same_type = new.memory_type == old.memory_type
-    if not same_type and not {new.memory_type, old.memory_type} <= DURABLE_TYPES:
-        return Relation.UNRELATED
-    if guessed:
-        return claims.relate(new.reading, old.reading)
-    if not repeats.keys_agree(new.key, old.key):
-        return Relation.UNRELATED
-    relation = claims.relate(new.reading, old.reading)
-    if relation == Relation.REPEAT:
-        whole = same_type and repeats.adds_nothing(new.attributes, old.attributes)
-        return relation if whole else Relation.UNRELATED
-    return Relation.UNRELATED if _told_apart(new.attributes, old.attributes) else relation
+def comparable(new: Labels, old: Labels) -> bool:
+    if any(each.memory_type == MemoryType.EVENT and not each.extracted for each in (new, old)):
+        return False
+    alike = (
+        new.memory_type == old.memory_type or {new.memory_type, old.memory_type} <= DURABLE_TYPES
+    )
+    return (
+        (alike or new.extracted or old.extracted)
+        # A program may write about anybody, but a speaker's "I" is never another speaker's.
+        and (new.speaker == old.speaker or not new.extracted)
+        and repeats.keys_agree(new.key, old.key)
+        and (new.extracted or not _told_apart(new.attributes, old.attributes))
+    )
+
+
+def can_merge(new: Labels, old: Labels) -> bool:
+    """Whether the new one can count as a repeat without its type or an attribute being lost."""
+    same_type = new.memory_type == old.memory_type or new.extracted
+    return same_type and repeats.adds_nothing(new.attributes, old.attributes)
 
 
 def _told_apart(new: dict[str, Any], old: dict[str, Any]) -> bool:
-    """Attributes that differ, such as two projects' names, make two subjects."""
+    """A caller's attributes that differ, such as two projects' names, make two subjects."""
     return any(name in old and old[name] != value for name, value in new.items())

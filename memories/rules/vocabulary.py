@@ -62,6 +62,8 @@ class Outcome(StrEnum):
     HISTORICAL = "historical"
     SUPPRESSED = "suppressed"
     HELD = "held"
+    #: Only from a conversation: the user asked for that memory to be forgotten.
+    FORGOTTEN = "forgotten"
 
 
 class Reason(StrEnum):

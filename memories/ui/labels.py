@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from memories.rules.vocabulary import MemoryType, Origin, Outcome, Reason, Status
+from memories.understanding.findings import Why
 
 TYPES = {
     MemoryType.CONSTRAINT: _("Rule"),
@@ -55,7 +56,17 @@ OUTCOMES = {
     Outcome.HISTORICAL: _("Kept as history"),
     Outcome.HELD: _("Held for review"),
     Outcome.SUPPRESSED: _("Suppressed"),
+    Outcome.FORGOTTEN: _("Forgotten"),
     "refused": _("Refused"),
+}
+PASSED_OVER = {
+    Why.NOTHING_TO_KEEP: _("Nothing to keep"),
+    Why.NOT_OWN_WORDS: _("Not the user's own words"),
+    Why.NOT_MEANT: _("Off the record, or not meant"),
+    Why.SECRET: _("Holds a secret"),
+    Why.UNSUPPORTED: _("The user's words do not bear it out"),
+    Why.NOTHING_TO_FORGET: _("No such memory to forget"),
+    Why.INVALID: _("Too long, or dated beyond reason"),
 }
 RECEIPT_STATUSES = {
     "deferred": _("Waits for a legal hold"),

@@ -1,1 +1,1 @@
-"""From conversations to candidates for the gate. Nothing here writes."""
+"""The two readers, local and language model, and what they find in a conversation."""

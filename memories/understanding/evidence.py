@@ -1,21 +1,25 @@
-"""A model proposes, and the conversation decides: no words of the user's, no memory."""
+"""A language model proposes, and the conversation decides: no words of the user's, no memory."""
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from datetime import datetime, time
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
+from uuid import UUID
 
+from memories.language import particulars
 from memories.language.dates import resolve
-from memories.language.spelling import HAS_HAN, fold, is_chinese, respell
-from memories.language.terms import FUNCTION_UNITS, terms
-from memories.rules import claims
-from memories.rules.fields import MAX_CONTENT
-from memories.rules.matches import OPPOSED
+from memories.language.particulars import content_words
+from memories.language.spelling import HAS_HAN, fold, is_chinese
+from memories.language.terms import terms
+from memories.language.words import FIRST_PERSON_WORDS, OTHER_PEOPLE
+from memories.providers.reader_format import WORTH_KEEPING, ClauseKind, ClauseTrait
 from memories.rules.vocabulary import MemoryType
-from memories.understanding.candidates import Candidate, Turn
-from memories.understanding.local import agreed, asserts, has_signal, in_first_person, own_sentences
+from memories.understanding import thresholds
+from memories.understanding.findings import Candidate, Finding, ForgetRequest, PassedOver, Why
+from memories.understanding.local_reader import Clause, ReadTurn, Use, dated, statement
+from memories.understanding.relations import Relation, judge
 
 #: Under any sensible `hold_below`, so that a person looks.
 DOUBTFUL = 0.5
@@ -24,18 +28,16 @@ MOST_REWORDED = 1 / 3
 MOST_ATTRIBUTES = 8
 
 _NOT_WORDS = re.compile(r"[\W_]+")
-_NUMBER = re.compile(r"\d+")
-_NAME = re.compile(r"(?<=[^.!?:] )[A-Z][a-z]+")
 _KEY = re.compile(r"\w[\w.-]{0,63}")
-# It takes one of these to make a sentence of a request or of a short answer.
+# It takes a few of these to make a sentence of a request or of a short answer.
 _CONNECTIVE = frozenset(
-    terms("prefer like want need use live work name call 喜欢 希望 偏好 需要 住 叫")
+    terms("user prefer like want need use live work name call 用户 喜欢 希望 偏好 需要 住 叫")
 )
-_ABOUT_THE_USER = frozenset(terms("user 用户"))
+_PEOPLE = [frozenset(terms(word)) for word in OTHER_PEOPLE]
 
 
 class Claimed(NamedTuple):
-    """A memory as the model gave it."""
+    """A statement as the model gave it."""
 
     quote: str
     content: str
@@ -44,95 +46,106 @@ class Claimed(NamedTuple):
     attributes: dict[str, str]
     importance: float
     confidence: float
+    #: The versions that it replaces or ends or, if `forgets`, that the user wants forgotten.
+    changes: tuple[UUID, ...]
+    forgets: bool
+    #: Whom it is about, if that is not the speaker.
+    about: str
 
 
 class _Support(NamedTuple):
-    turn: Turn
-    #: The whole sentences, so that a quote cannot leave out a "not".
-    words: str
-    confirmed: bool
-    #: The turn with the one before it, whose question it may answer.
-    setting: str
+    read: ReadTurn
+    #: Whole clauses, so that a quote cannot leave out a "not".
+    clauses: list[Clause]
 
 
-def substantiated(claimed: Claimed, turns: Sequence[Turn]) -> Candidate | None:
-    support = next(_supports(_bare(claimed.quote), turns), None)
-    if support is None or "[masked " in claimed.content:
-        return None
-    turn = support.turn
-    own = in_first_person(support.words) if support.confirmed else support.words
-    said = resolve(own, turn.at.date())
-    content = resolve(claimed.content, turn.at.date()).text
+def checked(claimed: Claimed, read_turns: Sequence[ReadTurn], *, guided: bool) -> Finding:
+    """With `guided`, an admin has told the model what matters, so it may keep what we would not."""
+    support = next(_supports(_bare(claimed.quote), read_turns), None)
+    if support is None:
+        return PassedOver(claimed.content, read_turns[-1].turn.message_id, Why.UNSUPPORTED)
+    read, clauses = support
+    if claimed.forgets:
+        plain = any(
+            clause.chance(ClauseKind.FORGET) >= thresholds.SECONDS_MODEL for clause in clauses
+        )
+        return ForgetRequest(read.words(clauses), read.turn, names=claimed.changes, plain=plain)
+    if why := _objection(claimed, support, guided=guided):
+        return PassedOver(claimed.content, read.turn.message_id, why)
+
+    said = statement(read, clauses)
+    content = resolve(claimed.content, read.turn.at.date()).text
     confidence = claimed.confidence if 0 <= claimed.confidence <= 1 else DOUBTFUL
-
-    if _in_another_language(content, support.words):
-        if not has_signal(support.words):
-            return None
-        content, confidence = said.text, min(confidence, DOUBTFUL)
-    elif _words(content).isdisjoint(_words(support.words)):
-        return None
-    elif _strays(content, said.text, f"{support.setting} {said.text} {turn.speaker}"):
-        # The speaker's own words are the safer memory, if they can stand alone.
-        if support.confirmed or not has_signal(support.words):
+    setting = f"{read.prompt} {read.turn.text} {said.content} {read.turn.speaker}"
+    if _in_another_language(content, said.content):
+        content, confidence = said.content, min(confidence, DOUBTFUL)
+    elif _strays(content, said, setting, claimed.about):
+        if not any(clause.use == Use.KEEP for clause in clauses):
+            if (content_words(content) - _CONNECTIVE).isdisjoint(content_words(said.content)):
+                return PassedOver(claimed.content, read.turn.message_id, Why.UNSUPPORTED)
             confidence = min(confidence, DOUBTFUL)
-        else:
-            content = said.text
+        content = said.content  # the speaker's own words are the safer memory
 
-    memory_type = MemoryType.__members__.get(claimed.memory_type.upper(), MemoryType.FACT)
-    day = said.day if memory_type == MemoryType.EVENT else None
     key = unicodedata.normalize("NFKC", claimed.key).casefold()
-    return Candidate(
-        content=content,
-        memory_type=memory_type,
+    candidate = replace(
+        said,
+        content=said.quote,  # for its date
+        memory_type=MemoryType.__members__.get(claimed.memory_type.upper(), MemoryType.FACT),
         confidence=confidence,
-        quote=support.words,
-        turn=turn,
         importance=claimed.importance if 0 <= claimed.importance <= 1 else 0.5,
-        occurred_at=datetime.combine(day, time(), turn.at.tzinfo) if day else None,
-        confirmed=support.confirmed,
         key=key if _KEY.fullmatch(key) and key != "null" else "",
-        attributes=_stated(claimed.attributes, support.setting),
+        attributes=_stated(claimed.attributes, setting),
+        replaces=claimed.changes,
     )
+    return replace(dated(candidate), content=content)
 
 
-def _supports(quote: str, turns: Sequence[Turn]) -> Iterator[_Support]:
-    for place, turn in enumerate(turns):
-        if not (quote and turn.new and turn.by_user):
-            continue
-        asked = turns[place - 1].text if place and not turns[place - 1].by_user else ""
-        setting = f"{asked} {turn.text}"
-        concluded = agreed(asked, turn.text) if asked else []
-        if stated := list(filter(asserts, _around(quote, own_sentences(turn.text)))):
-            yield _Support(turn, _joined(stated), False, setting)
-        # The model may quote the conclusion, or the "yes".
-        elif concluded and (quote in _bare(turn.text) or _around(quote, concluded)):
-            yield _Support(turn, _joined(concluded), True, setting)
+def _supports(quote: str, read_turns: Sequence[ReadTurn]) -> Iterator[_Support]:
+    for read in read_turns if quote else ():
+        if quoted := _around(quote, read):
+            # A later clause may have left its subject or its condition in an earlier one.
+            runs = [run for run in read.runs if any(c is each for c in quoted for each in run)]
+            whole = [clause for run in runs if run[0].use == Use.KEEP for clause in run]
+            yield _Support(read, whole or quoted)
+    # The model may quote the assistant's proposal, and not the "yes".
+    for read in read_turns if quote else ():
+        if read.runs and quote in _bare(read.prompt):
+            reply = read.runs[0]
+            if reply[0].use == Use.KEEP and reply[0].has(ClauseTrait.REFERS_BACK):
+                yield _Support(read, reply)
 
 
-def _around(quote: str, found: list[str]) -> list[str]:
-    """The sentences that a quote lies in."""
-    bare = [_bare(sentence) for sentence in found]
+def _around(quote: str, read: ReadTurn) -> list[Clause]:
+    """The clauses that a quote lies in."""
+    clauses = [clause for run in read.runs for clause in run]
+    # Models quote whole turns, with a "Remember:" that the clauses have left out.
+    if clauses and quote == _bare(read.turn.text) and not read.set_aside:
+        return clauses
+    bare = [_bare(read.turn.text[clause.start : clause.end]) for clause in clauses]
     if (start := "".join(bare).find(quote)) < 0:
         return []
-    ends = accumulate(map(len, bare))
     return [
-        sentence
-        for sentence, text, end in zip(found, bare, ends, strict=True)
+        clause
+        for clause, text, end in zip(clauses, bare, accumulate(map(len, bare)), strict=True)
         if end > start and end - len(text) < start + len(quote)
     ]
 
 
-def _joined(found: list[str]) -> str:
-    return ("" if is_chinese(found[0]) else " ").join(found)[: MAX_CONTENT // 2]
+def _objection(claimed: Claimed, support: _Support, *, guided: bool) -> Why | None:
+    uses = {clause.use for clause in support.clauses}
+    if "[masked " in claimed.content or Use.SECRET in uses:
+        return Why.SECRET
+    if Use.KEEP in uses:
+        return None
+    if uses & {Use.ASIDE, Use.FORGET}:
+        return Why.NOT_MEANT
+    worth = max(clause.chance(*WORTH_KEEPING) for clause in support.clauses)
+    return Why.NOTHING_TO_KEEP if worth < thresholds.SURELY_NOTHING and not guided else None
 
 
 def _bare(text: str) -> str:
     """Models change spacing, case and punctuation when they copy."""
     return _NOT_WORDS.sub("", fold(text))
-
-
-def _words(text: str) -> set[str]:
-    return {term for term in terms(text) if " " not in term} - FUNCTION_UNITS - _ABOUT_THE_USER
 
 
 def _in_another_language(content: str, said: str) -> bool:
@@ -141,27 +154,32 @@ def _in_another_language(content: str, said: str) -> bool:
     )
 
 
-def _strays(content: str, said: str, setting: str) -> bool:
+def _strays(content: str, said: Candidate, setting: str, about: str) -> bool:
     """Whether a memory has what nobody said, or says something else, or of somebody else."""
-    ours, theirs = claims.read(content), claims.read(said)
-    words, known = _words(content), _words(setting) | _CONNECTIVE
-    # What may overwrite a value has no room for a word of the model's own.
-    leeway = 0 if any(claim.announces_change for claim in theirs.claims) else MOST_REWORDED
+    if _bare(content) == _bare(said.content):
+        return False
+    words, known = content_words(content), content_words(setting) | _CONNECTIVE
     return (
-        len(words - known) > leeway * len(words)
-        or not _numbers(content) <= _numbers(setting)
-        or not _words(" ".join(_NAME.findall(content)).lower()) <= known
-        or claims.relate(ours, theirs) in OPPOSED
-        or any(
-            path not in theirs.paths and path[-1] == other[-1]
-            for path in ours.paths
-            for other in theirs.paths
-        )
+        # A yes stands for all that it agrees to. Anything else must be in the words themselves.
+        (not said.confirmed and (words - _CONNECTIVE).isdisjoint(content_words(said.content)))
+        or len(words - known) > MOST_REWORDED * len(words)
+        or not particulars.numbers(content) <= particulars.numbers(setting)
+        or not particulars.names(content) <= known
+        or _loses_its_subject(content, said, about)
+        or judge(said.content, content).relation >= Relation.MAY_REPLACE
     )
 
 
-def _numbers(text: str) -> set[str]:
-    return {number.lstrip("0") for number in _NUMBER.findall(respell(fold(text)))}
+def _loses_its_subject(content: str, said: Candidate, about: str) -> bool:
+    """Whether "My friend Tom is allergic" or "Tom is allergic" has become "I am allergic"."""
+    spoken, kept = terms(said.quote), set(terms(content))
+    people = [each for each in (*_PEOPLE, content_words(about)) if each and each <= set(spoken)]
+    if people:
+        return not any(person <= kept for person in people)
+    if said.confirmed or not FIRST_PERSON_WORDS.isdisjoint(spoken):
+        return False
+    opening = next((term for term in spoken if term in content_words(said.quote)), None)
+    return opening is not None and opening not in kept and not FIRST_PERSON_WORDS.isdisjoint(kept)
 
 
 def _stated(attributes: dict[str, str], setting: str) -> dict[str, str]:

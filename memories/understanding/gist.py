@@ -1,5 +1,5 @@
 from memories.language.sentences import sentences
-from memories.understanding.local import salience
+from memories.understanding.signals import salience
 
 
 def gist(text: str, length: int) -> str:

@@ -13,15 +13,15 @@ from audit import log
 from audit.actors import Actor
 from audit.events import Event
 from audit.models import Entry
-from memories import access
+from memories import access, personal_data
 from memories.db import sql
 from memories.db.tenancy import tenant
 from memories.index import recent_writes
-from memories.models import Memory, Shelf, Source, Version
+from memories.models import Contradiction, Job, Memory, MovedMemory, Shelf, Source, Version
 from memories.providers.embeddings import Vectors, embed
 from memories.rules.vocabulary import LIVE, REMOVED, UNDECIDED, Status
 from memories.writing import shelves
-from memories.writing.indexing import new_entries, new_topics
+from memories.writing.indexing import new_entries
 
 #: The columns of a version that may change once it is stored.
 MUTABLE_COLUMNS = (
@@ -47,6 +47,7 @@ MUTABLE_COLUMNS = (
     "supersedes",
     "challenges",
     "suspected",
+    "activated_revision",
 )
 _DECISIVE = (*LIVE, *REMOVED, Status.ARCHIVED)
 
@@ -66,6 +67,10 @@ class Changes:
         self._touched: dict[UUID, Version] = {}
         self._sources: list[Source] = []
         self._entries: list[Entry] = []
+        self._new_contradictions: list[Contradiction] = []
+        self._moved: list[MovedMemory] = []
+        #: Comparisons that are left to a worker.
+        self.jobs: list[Job] = []
 
     def load(self, memory_ids: Collection[UUID], *, also: Collection[UUID] = ()) -> None:
         """Reads the versions that decide these memories' status, and the past ones named."""
@@ -107,6 +112,31 @@ class Changes:
         version.challenges = None
         self.touch(version)
 
+    def dissolve(self, version: Version, *, into: Memory) -> None:
+        """Moves a memory's only version into another memory. Its old id will lead there."""
+        self.log(Event.MEMORY_MERGED, version, into=str(into.id))
+        organization_id = self.actor.organization_id
+        self._moved.append(
+            MovedMemory(organization_id=organization_id, id=version.memory_id, into=into)
+        )
+        self.move(version, into)
+
+    def add_contradiction(self, one: Version, other: Version) -> None:
+        older, newer = sorted(
+            (one, other), key=lambda version: (version.last_stated_at, version.id)
+        )
+        pair = Contradiction(
+            organization_id=self.actor.organization_id, older=older, newer=newer, found_at=self.now
+        )
+        self._new_contradictions.append(pair)
+        self.log(Event.CONTRADICTION_FOUND, newer, pair=str(pair.id))
+
+    def has_doubted(self, version: Version) -> bool:
+        """Whether this transaction has disputed a version, or held a write against it."""
+        holds = self.versions_of(version.memory, Status.HELD)
+        disputed = any(version in pair.versions for pair in self._new_contradictions)
+        return disputed or any(map(self.is_new, holds))
+
     def add_source(self, version: Version, source: Source) -> None:
         source.version_id = version.id
         self._sources.append(source)
@@ -124,6 +154,10 @@ class Changes:
         version.status = status
         version.changed_at, version.changed_by_role = self.now, self.actor.role
         self.touch(version)
+
+    def activate(self, version: Version) -> None:
+        self.set_status(version, Status.ACTIVE)
+        version.activated_at, version.activated_revision = self.now, version.revision
 
     def remove(self, version: Version, status: Status) -> None:
         """Takes a whole memory out of use, by way of its current version."""
@@ -169,9 +203,14 @@ class Changes:
             sql.insert(new_versions),
             sql.insert(self._sources),
             sql.insert(new_entries(new_versions, self._sources, self.vectors(new_versions))),
-            new_topics(new_versions),
+            sql.insert(self._new_contradictions),
+            sql.insert(self._moved),
+            sql.insert(self.jobs),
             sql.insert(self._entries),
         )
+        for moved in self._moved:
+            MovedMemory.objects.filter(into=moved.id).update(into=moved.into)
+            personal_data.erase_memories([moved.id])  # by now it has no versions
 
     def _file_under(self, version: Version, memory: Memory | None) -> None:
         if memory is None:

@@ -1,12 +1,12 @@
-"""Makes the index entries that recall ranks by, and the topics that the gate looks up."""
+"""Makes the index entries that recall ranks by."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from memories.db import sql
-from memories.db.sql import Change
+import numpy as np
+
 from memories.digests import digest_number
 from memories.language.terms import analyze
-from memories.models import IndexEntry, Source, Topic, Version
+from memories.models import IndexEntry, Source, Version
 from memories.models.index_entry import REPORTED
 from memories.providers.embeddings import Vectors, model_name
 from memories.rules.repeats import details
@@ -31,13 +31,10 @@ def new_entries(
     return entries
 
 
-def new_topics(versions: Sequence[Version]) -> Change:
-    rows = [
-        {"organization_id": version.organization_id, "digest": digest, "version_id": version.id}
-        for version in versions
-        for digest in version.topics
-    ]
-    return sql.insert_values(Topic, rows)
+def stored_vectors(entries: Iterable[IndexEntry]) -> Vectors:
+    """Those that the configured model made, by their versions' words."""
+    arrays = ((e, np.array(e.vector, np.float32)) for e in entries if e.vector is not None)
+    return {e.version.content: vector for e, vector in arrays if e.model == model_name(vector)}
 
 
 def set_vector(entry: IndexEntry, vectors: Vectors, content: str) -> None:

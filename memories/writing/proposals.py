@@ -14,15 +14,31 @@ from memories.models import Memory, Shelf, Source, Version
 from memories.models.base import new_id
 from memories.rules import repeats
 from memories.rules.fields import CLOCK_SKEW
-from memories.rules.matches import DURABLE_TYPES
+from memories.rules.matches import DURABLE_TYPES, Labels
 from memories.rules.screen import Screen, sensitive_kinds
 from memories.rules.screening import Kind
-from memories.rules.vocabulary import MemoryType, Outcome, Reason, Status
+from memories.rules.vocabulary import MemoryType, Origin, Outcome, Reason, Status
 from memories.writing.changes import Changes
 
 Stated = TypeVar("Stated", Write, Edit)
 
 _STATED = ("content", "memory_type", "key", "attributes", "importance", "confidence", "pinned")
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    """What is known of a statement that a reader took from a conversation."""
+
+    #: The speaker's own words, which a language model may have reworded.
+    words: str
+    #: Who spoke, if that is not the owner.
+    speaker: str = ""
+    #: What the assistant asked just before.
+    question: str = ""
+    #: The ids of the versions that a language model says it replaces.
+    replaces: tuple[UUID, ...] = ()
+    #: The local reader found it beside a language model. It counts only if it changes a memory.
+    only_as_change: bool = False
 
 
 @dataclass(slots=True)
@@ -34,9 +50,12 @@ class Proposal:
     dated: bool = True
     #: A write, which has to find out what it is about. An edit or an approval knows.
     is_new: bool = False
-    #: If an extractor made it: the speaker's own words, and the key that it suggests.
-    spoken: str = ""
+    #: Set if a reader took it from a conversation.
+    heard: Heard | None = None
+    #: The key that a language model suggests, which says less than a caller's would.
     guessed_key: str = ""
+    #: The draft is a stored version, which went into use before it had been compared.
+    revisits: bool = False
     #: What screening took out of it.
     masked: tuple[Kind, ...] = ()
     #: The memory whose current value this is meant to replace.
@@ -54,18 +73,24 @@ class Proposal:
     overrules: bool = False
 
     @property
-    def extracted(self) -> bool:
-        return bool(self.spoken)
+    def undated_import(self) -> bool:
+        return not self.dated and self.sources[0].origin == Origin.IMPORTED
+
+    @property
+    def labels(self) -> Labels:
+        draft, speaker = self.draft, self.heard.speaker if self.heard else ""
+        key = "" if draft.key_guessed else draft.key
+        return Labels(draft.memory_type, key, draft.attributes, self.heard is not None, speaker)
 
     @property
     def fingerprints(self) -> set[str]:
         """An extractor only guesses the type, and may reword what was deleted."""
         draft = self.draft
-        if not self.extracted or draft.memory_type not in DURABLE_TYPES:
+        if not self.heard:
             return {draft.fingerprint}
-        return {
-            _fingerprint(draft.shelf, repeats.identity(words, kind, draft.occurred_at))
-            for words in (draft.content, self.spoken)
+        return {draft.fingerprint} | {
+            fingerprint(draft.shelf, repeats.identity(words, kind, draft.occurred_at))
+            for words in (draft.content, self.heard.words)
             for kind in DURABLE_TYPES
         }
 
@@ -136,7 +161,7 @@ def draft(
     return Version(
         organization_id=actor.organization_id,
         shelf=shelf,
-        fingerprint=_fingerprint(shelf, identity),
+        fingerprint=fingerprint(shelf, identity),
         sensitive=sensitive_kinds(stated["content"], stated["key"], stated["attributes"]),
         occurred_at=occurred_at,
         utc_offset=int((occurred_at.utcoffset() or timedelta()).total_seconds()),
@@ -182,5 +207,5 @@ def copy_sources(changes: Changes, version: Version) -> list[Source]:
     return copies
 
 
-def _fingerprint(shelf: Shelf, identity: str) -> str:
+def fingerprint(shelf: Shelf, identity: str) -> str:
     return digest("statement", shelf.id, identity)

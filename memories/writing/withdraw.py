@@ -1,10 +1,18 @@
-"""Taking a version back as if it had not been accepted. Nothing is deleted."""
+"""Taking a value out of use, by deleting its memory or as if it had never been accepted."""
 
 from audit.events import Event
 from memories.models import Version
 from memories.rules.vocabulary import Status
+from memories.writing import tombstones
 from memories.writing.changes import Changes
 from memories.writing.proposals import Proposal, carry_over
+
+
+def retire(changes: Changes, current: Version) -> None:
+    """Deletes a memory. It can be restored until the purge."""
+    changes.log(Event.MEMORY_DELETED, current)
+    changes.remove(current, Status.DELETED)
+    tombstones.leave(current.memory.versions.all(), changes.now)
 
 
 def withdraw(changes: Changes, version: Version) -> None:

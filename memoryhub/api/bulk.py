@@ -92,7 +92,7 @@ class BulkChanges(Endpoint):
         return Response(BulkChange.of(bulk_changes.start(self.actor, self.body(Confirmed))), 202)
 
 
-class OneOperation(Endpoint):
+class OneBulkChange(Endpoint):
     needs = {"get": Permission.CHANGE_IN_BULK}
 
     @extend_schema(operation_id="get_bulk_change", responses=BulkChange)

@@ -6,13 +6,14 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from memories import models
 from memories.access import Permission
+from memories.actions.decisions.contradictions import PairRuling
+from memories.models.contradiction import Settlement
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import filtered_by, page_of
-from review import models
-from review.contradictions.queue import ContradictionFilter, contradictions
-from review.contradictions.settle import PairRuling, settle
+from review.contradictions.queue import ContradictionFilter, contradictions, decide
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Contradiction:
     #: The older first.
     memories: list[Side]
     found_at: datetime
-    decision: models.Settlement | None
+    decision: Settlement | None
     note: str
     decided_by: shapes.Who | None
     decided_at: datetime | None
@@ -82,4 +83,4 @@ class ContradictionDecision(Endpoint):
     )
     def post(self, request: Request, id: UUID) -> Response:
         """Keep one, keep both, or merge. 409 when already decided or out of date."""
-        return Response(Contradiction.of(settle(self.actor, id, self.body(PairRuling))))
+        return Response(Contradiction.of(decide(self.actor, id, self.body(PairRuling))))

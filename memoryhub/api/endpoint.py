@@ -22,7 +22,7 @@ from memories.actions.compliance.staff_reads import note_reading
 from memories.actions.idempotency import once
 from memories.db import keyset
 from memories.db.tenancy import tenant
-from memories.errors import Invalid
+from memories.errors import Invalid, NotFound
 from memories.inputs import Input
 from memories.rules.fields import MAX_NAME
 from memoryhub.links import absolute
@@ -36,6 +36,8 @@ MAX_PAGE = 1_000
 class Endpoint(APIView):
     #: What each method takes. The action checks again; this answers before any input is read.
     needs: ClassVar[dict[str, Permission]]
+    #: The `id` in its path is a memory's.
+    names_memory: ClassVar[bool] = False
     actor: Actor
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
@@ -45,6 +47,18 @@ class Endpoint(APIView):
         method = "get" if request.method == "HEAD" else str(request.method).lower()
         if permission := self.needs.get(method):
             access.require(self.actor, permission)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, NotFound) and self.names_memory:
+            with self.reading():
+                present = access.present_id(self.kwargs["id"])
+            if present != self.kwargs["id"]:
+                self.kwargs["id"] = present
+                try:
+                    return getattr(self, str(self.request.method).lower())(self.request, id=present)
+                except Exception as error:
+                    exc = error
+        return super().handle_exception(exc)
 
     def reading(self) -> AbstractContextManager[None]:
         return tenant(self.actor.organization_id, snapshot=True)

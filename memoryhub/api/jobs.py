@@ -1,4 +1,4 @@
-"""Extraction jobs, and what they cost."""
+"""Jobs that read in the background, and what they cost."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -38,8 +38,9 @@ class Job:
     id: UUID
     status: JobStatus
     trigger: Trigger
-    owner_id: str
-    session_id: str
+    owner_id: str | None
+    #: Null for a job that compares direct writes with their owner's other memories.
+    session_id: str | None
     namespace: str
     attempts: int
     error: str | None
@@ -53,9 +54,9 @@ class Job:
         return filled(
             cls,
             job,
-            owner_id=job.session.shelf.owner_external_id,
-            session_id=job.session.external_id,
-            namespace=job.session.shelf.namespace.name,
+            owner_id=job.shelf.owner_external_id,
+            session_id=job.session.external_id if job.session else None,
+            namespace=job.shelf.namespace.name,
             error=job.error or None,
         )
 
@@ -70,12 +71,19 @@ class Jobs(Endpoint):
         tags=TAGS,
     )
     def get(self, request: Request) -> Response:
-        """Extraction jobs, newest first. An agent or host names an owner."""
+        """Extractions and deferred comparisons, newest first.
+
+        An agent or host names an owner, or names a status to list the jobs of its own key.
+        """
         filters = self.filters(browse.JobFilter)
-        if "owner_id" not in filters and self.actor.role in PROGRAMS:
-            raise Invalid("is required", field="owner_id")
+        own_only = "owner_id" not in filters and self.actor.role in PROGRAMS
+        if own_only and "status" not in filters:
+            raise Invalid("is required, unless `status` is given", field="owner_id")
         with self.reading():
-            found = browse.JobFilter(filters, browse.jobs(self.actor))
+            jobs = browse.jobs(self.actor)
+            found = browse.JobFilter(
+                filters, jobs.filter(actor_id=self.actor.id) if own_only else jobs
+            )
             return self.page(found, lambda rows: list(map(Job.of, rows)))
 
 

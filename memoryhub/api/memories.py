@@ -63,6 +63,7 @@ class Deletion(Input):
 
 
 class Memory(GatedEndpoint):
+    names_memory = True
     needs = {"get": Permission.READ, "patch": Permission.EDIT, "delete": Permission.DELETE}
 
     @extend_schema(operation_id="get_memory", responses=shapes.Memory)
@@ -97,6 +98,7 @@ class Memory(GatedEndpoint):
 
 
 class MemoryVersions(Endpoint):
+    names_memory = True
     needs = {"get": Permission.READ}
 
     @extend_schema(
@@ -122,6 +124,7 @@ class Delivery:
 
 
 class MemoryRecalls(Endpoint):
+    names_memory = True
     needs = {"get": Permission.AUDIT}
 
     @extend_schema(operation_id="list_deliveries", parameters=PAGING, responses=page_of(Delivery))

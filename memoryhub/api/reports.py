@@ -62,6 +62,7 @@ class Report:
 
 
 class MemoryFlag(Endpoint):
+    names_memory = True
     needs = {"post": Permission.EDIT}
 
     @extend_schema(operation_id="flag_memory", request=None, responses={204: None})

@@ -12,13 +12,15 @@ from rest_framework.response import Response
 from memories.access import Permission
 from memories.actions.conversations import browse, jobs
 from memories.actions.conversations.context import Said, SessionContext, session_context
-from memories.actions.conversations.extract import Extracted, dry_run
+from memories.actions.conversations.dry_run import dry_run
 from memories.actions.conversations.messages import add_messages
 from memories.actions.conversations.sessions import WorkingState, delete_session, set_state
+from memories.actions.conversations.steps import Extracted
 from memories.inputs import Input
 from memories.inputs.conversations import ContextRequest, Messages, NewState, SessionName
 from memories.models.job import JobStatus
 from memories.rules.screening import Kind
+from memories.understanding.findings import PassedOver
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.jobs import Job
 from memoryhub.api.schema import PAGING, RETRY_KEY, filtered_by, page_of
@@ -52,6 +54,8 @@ class Received:
     job: Job | None
     #: With `wait` or `dry_run`. Null while the job is not done.
     results: list[Extracted] | None = None
+    #: With `dry_run`: the words that would give no memory, each with why.
+    passed_over: list[PassedOver] | None = None
 
 
 class SessionEndpoint(Endpoint):
@@ -75,8 +79,8 @@ class Transcript(SessionEndpoint):
         """Store turns, for extraction in the background. 200 when `results` is there."""
         posted = self.body(Messages)
         if posted.dry_run:
-            found, masked = dry_run(self.actor, posted)
-            return Response(Received(0, list(masked), None, found))
+            found, passed_over, masked = dry_run(self.actor, posted)
+            return Response(Received(0, list(masked), None, found, passed_over))
 
         def store() -> list[Any]:
             stored = add_messages(self.actor, posted)

@@ -69,7 +69,7 @@ urlpatterns = [
     path("reviews/decisions", decisions.ReviewDecisions.as_view()),
     path("bulk", bulk.BulkChanges.as_view()),
     path("bulk/preview", bulk.Previews.as_view()),
-    path("bulk/<uuid:id>", bulk.OneOperation.as_view()),
+    path("bulk/<uuid:id>", bulk.OneBulkChange.as_view()),
     path("bulk/<uuid:id>/undo", bulk.BulkChangeUndo.as_view()),
     path("imports", transfer.Imports.as_view()),
     path("imports/<uuid:id>", transfer.OneImport.as_view()),

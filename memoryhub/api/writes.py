@@ -81,6 +81,7 @@ class Events(GatedEndpoint):
 
 
 class MemoryRevert(GatedEndpoint):
+    names_memory = True
     needs = {"post": Permission.EDIT}
 
     @extend_schema(operation_id="revert_memory", request=Revert, **GATED)
@@ -91,6 +92,7 @@ class MemoryRevert(GatedEndpoint):
 
 
 class MemoryConfirm(GatedEndpoint):
+    names_memory = True
     needs = {"post": Permission.EDIT}
 
     @extend_schema(operation_id="confirm_memory", request=None, **GATED)
@@ -100,6 +102,7 @@ class MemoryConfirm(GatedEndpoint):
 
 
 class MemoryRestore(GatedEndpoint):
+    names_memory = True
     needs = {"post": Permission.RESTORE}
 
     @extend_schema(operation_id="restore_memory", request=None, **GATED)

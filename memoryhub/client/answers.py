@@ -8,7 +8,9 @@ from pydantic import BaseModel, ConfigDict
 from memoryhub.client.fields import MemoryType
 
 T = TypeVar("T")
-Outcome = Literal["created", "duplicate", "superseded", "historical", "suppressed", "held"]
+Outcome = Literal[
+    "created", "duplicate", "superseded", "historical", "suppressed", "held", "forgotten"
+]
 
 
 class Shape(BaseModel):
@@ -89,6 +91,8 @@ class Memory(Current, Stored):
 
 
 class Recalled(Current):
+    contested_at: datetime | None
+    contested_by: str | None
     scope: Literal["owner", "related", "shared"]
     score: float
     parts: dict[str, float] | None
@@ -170,12 +174,20 @@ class Job(Shape):
     results: list[Decided]
 
 
+class PassedOver(Shape):
+    content: str
+    message_id: str
+    reason: str
+
+
 class Received(Shape):
     stored: int
     masked: list[str]
     job: Job | None
     #: With `wait` or `dry_run`. None while the job is not done.
     results: list[Extracted] | None
+    #: With `dry_run`.
+    passed_over: list[PassedOver] | None
 
 
 class Page(Shape, Generic[T]):

@@ -1,4 +1,4 @@
-"""The demo's conversations. They go through the rules, so that starting costs no model calls."""
+"""The demo's conversations. The local reader reads them, so starting costs no model calls."""
 
 from audit.actors import Actor
 from memories.actions.conversations import jobs
@@ -27,7 +27,14 @@ TALKS = [
         "support",
         "记住，我平时喜欢简短回复。我们的对账日是每月5号。",
         "好的，已记下。",
-        "对了，我们的对账日是每月10号。这次先用英文回答。",
+        "对了，对账日往后挪到每月10号了。这次先用英文回答。",
+    ),
+    (
+        "maya",
+        "support",
+        "We use Hartley & Co as our customs broker, if you need to reach them.",
+        "Noted, thank you.",
+        "Actually we dropped Hartley, Portside does our customs clearance these days.",
     ),
 ]
 

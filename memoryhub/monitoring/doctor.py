@@ -133,7 +133,7 @@ def _embedding_model() -> str:
 
 def _language_model() -> str:
     if not language_model.is_configured():
-        return "none, so only explicit statements are extracted"
+        return "none, so the local reader reads every conversation"
     schema = {"type": "object", "properties": {}, "additionalProperties": False, "required": []}
     try:
         language_model.chat().ask("Answer with an empty JSON object.", "Go.", schema)

@@ -1,28 +1,29 @@
-"""Compares what has changed on each shelf with all of its owner's memories."""
+"""Looks for the contradictions that no write has looked for.
 
-from collections.abc import Iterator
-from itertools import islice, product
+A write is compared only within its namespace, and an edit, an approval or a keyed write not at all.
+"""
+
+from collections.abc import Iterator, Sequence
 from time import monotonic
 from uuid import UUID
 
-import numpy as np
 from django.db.models import F, QuerySet
 
 from audit.actors import Actor
-from audit.events import Event
 from memories.db.tenancy import tenant
-from memories.index.conflict_candidates import ConflictCandidate, Wanted, conflict_candidates
-from memories.models import IndexEntry, Shelf, Version
+from memories.index.conflict_candidates import CandidateSearch, speaker_of
+from memories.models import Contradiction, IndexEntry, Shelf, Version
 from memories.models.memory import has_status
-from memories.providers.embeddings import model_name
-from memories.rules import claims
-from memories.rules.matches import OPPOSED, match
+from memories.rules.matches import Labels, comparable
 from memories.rules.vocabulary import MemoryType, Status
+from memories.understanding import thresholds
+from memories.understanding.relations import Relation, judge
+from memories.understanding.speakers import unattributed
 from memories.writing.batches import change_versions
 from memories.writing.changes import Changes
-from review.models import Contradiction
+from memories.writing.indexing import stored_vectors
 
-BATCH = 200
+BATCH = 20
 
 Pair = tuple[UUID, UUID]
 
@@ -36,85 +37,86 @@ def find_contradictions(actor: Actor, seconds: float) -> None:
         )
         due = list(changed.order_by("id"))
     for shelf in due:
-        _check(actor, shelf)
+        _check(actor, shelf, deadline)
         if monotonic() > deadline:
             return
 
 
-def _check(actor: Actor, shelf: Shelf) -> None:
+def _check(actor: Actor, shelf: Shelf, deadline: float) -> None:
     with tenant(actor.organization_id):
         changed = _in_use().filter(shelf=shelf, revision__gt=shelf.checked_revision)
-        waiting = iter(list(changed.values_list("id", flat=True)))
-    while ids := list(islice(waiting, BATCH)):
+        changed = changed.filter(activated_revision__gt=shelf.checked_revision)
+        shelves = list(Shelf.objects.filter(owner__shelf=shelf))
+        if len(shelves) == 1:
+            changed = changed.filter(compared=False)
+        waiting = list(
+            changed.order_by("activated_revision").values_list("activated_revision", "id")
+        )
+    checked = shelf.revision
+    for start in range(0, len(waiting), BATCH):
+        revisions, ids = zip(*waiting[start : start + BATCH], strict=True)
+        # The next run can only go on from a revision that is finished.
+        if monotonic() > deadline and revisions[0] > waiting[0][0]:
+            checked = revisions[0] - 1
+            break
         with tenant(actor.organization_id, by_index=True):
-            pairs = set(_pairs(shelf, ids))
+            pairs = set(_pairs(shelves, ids))
         if pairs:
             _queue(actor, pairs)
     with tenant(actor.organization_id):
-        Shelf.objects.filter(id=shelf.id).update(checked_revision=shelf.revision)
+        Shelf.objects.filter(id=shelf.id).update(checked_revision=checked)
 
 
 def _in_use() -> QuerySet[Version]:
     return Version.objects.filter(has_status(Status.ACTIVE)).exclude(memory_type=MemoryType.EVENT)
 
 
-def _pairs(shelf: Shelf, ids: list[UUID]) -> Iterator[Pair]:
-    versions = list(_in_use().filter(id__in=ids).select_related("shelf"))
-    shelves = list(Shelf.objects.filter(owner__shelf=shelf))
-    asked = list(product(versions, shelves))
-    wanted = [Wanted(where, version.topics, _vector(version)) for version, where in asked]
-    for (version, _where), nominees in zip(asked, conflict_candidates(wanted), strict=True):
-        for other in nominees:
-            if (
-                other.status == Status.ACTIVE
-                and other.id != version.id
-                and _opposed(version, other)
-            ):
-                yield _in_order(version.id, other.id)
-
-    by_key = {version.key: version for version in versions if version.key}
-    elsewhere = _in_use().filter(shelf__in=shelves, key__in=by_key).exclude(shelf=shelf)
-    for rival in elsewhere.exclude(key=""):
-        if _differ(version := by_key[rival.key], rival):
-            yield _in_order(version.id, rival.id)
-
-
-def _vector(version: Version) -> np.ndarray | None:
-    if not version.reading.retracts:
-        return None
-    entry = IndexEntry.objects.get(version=version)
-    return np.array(entry.vector, np.float32) if entry.model == model_name() else None
-
-
-def _opposed(one: Version, other: ConflictCandidate) -> bool:
-    return (match(one, other) if one.id > other.id else match(other, one)) in OPPOSED
-
-
-def _differ(one: Version, other: Version) -> bool:
-    relations = (
-        claims.relate(one.reading, other.reading),
-        claims.relate(other.reading, one.reading),
+def _pairs(shelves: list[Shelf], ids: Sequence[UUID]) -> Iterator[Pair]:
+    entries = list(
+        IndexEntry.objects.filter(version__in=_in_use().filter(id__in=ids)).select_related(
+            "version"
+        )
     )
-    return one.content != other.content and claims.Relation.REPEAT not in relations
+    vectors, searches = stored_vectors(entries), {s.id: CandidateSearch(s) for s in shelves}
+    for version in (entry.version for entry in entries):
+        labels = _labels(version)
+        near = [
+            other
+            for shelf_id, search in searches.items()
+            if not (shelf_id == version.shelf_id and version.compared)
+            for other in search.near(version.content, vectors.get(version.content))
+            if other.status == Status.ACTIVE and other.id != version.id
+        ]
+        near.sort(key=lambda other: -other.nearness)
+        fitting = [other for other in near if comparable(labels, other.labels)]
+        for other in fitting[: thresholds.NEIGHBOURS]:
+            said = sorted([(version.id, version.content), (other.id, other.content)])
+            earlier, later = (unattributed(words, labels.speaker) for _id, words in said)
+            if judge(earlier, later).relation >= Relation.MAY_REPLACE:
+                yield version.id, other.id
+
+        # One key with two values is a contradiction, whatever the words are.
+        same_key = _in_use().filter(shelf__in=shelves, key=version.key).exclude(id=version.id)
+        for rival in same_key.exclude(content=version.content) if version.key else ():
+            if judge(rival.content, version.content).relation != Relation.REPEATS:
+                yield version.id, rival.id
 
 
-def _in_order(one: UUID, other: UUID) -> Pair:
-    return min(one, other), max(one, other)
+def _labels(version: Version) -> Labels:
+    first = version.sources.all()[0]
+    speaker = speaker_of(version.content, first.speaker, extracted := bool(first.extractor))
+    key = "" if version.key_guessed else version.key
+    return Labels(version.memory_type, key, version.attributes, extracted, speaker)
 
 
 def _queue(actor: Actor, pairs: set[Pair]) -> None:
     def record(changes: Changes, versions: list[Version]) -> None:
         present = {version.id: version for version in versions}
-        known = Contradiction.objects.filter(newer__in=present).values_list("older", "newer")
-        for older, newer in sorted(pairs - set(known)):
-            if older in present and newer in present:
-                found = Contradiction.objects.create(
-                    organization_id=actor.organization_id,
-                    older_id=older,
-                    newer_id=newer,
-                    found_at=changes.now,
-                )
-                changes.log(Event.CONTRADICTION_FOUND, present[newer], pair=str(found.id))
+        queued = Contradiction.objects.filter(older__in=present, newer__in=present)
+        known = set(map(frozenset, queued.values_list("older", "newer")))
+        for pair in set(map(frozenset, pairs)) - known:
+            if pair <= present.keys():
+                changes.add_contradiction(*(present[id] for id in pair))
 
     with tenant(actor.organization_id):
         change_versions(actor, {id for pair in pairs for id in pair}, record, among=_in_use())

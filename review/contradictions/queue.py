@@ -7,17 +7,13 @@ from django.utils.translation import gettext_lazy as _
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
-from memories.models.memory import has_status
-from memories.rules.vocabulary import Status
-from review.models import Contradiction
+from memories.actions.decisions.contradictions import PairRuling, settle_contradiction
+from memories.db.tenancy import tenant
+from memories.models import Contradiction
+from memories.models.contradiction import OPEN
 
 _BESIDE = ("sources", "shelf__owner", "shelf__namespace")
-_STATES = {
-    "pending": Q(decision="")
-    & has_status(Status.ACTIVE, "older__")
-    & has_status(Status.ACTIVE, "newer__"),
-    "decided": ~Q(decision=""),
-}
+_STATES = {"pending": OPEN, "decided": ~Q(decision="")}
 
 
 class ContradictionFilter(django_filters.FilterSet):
@@ -49,3 +45,9 @@ def find_contradiction(actor: Actor, pair_id: UUID) -> Contradiction:
     if (pair := contradictions(actor).filter(id=pair_id).first()) is None:
         raise access.no_such_review()
     return pair
+
+
+def decide(actor: Actor, pair_id: UUID, ruling: PairRuling) -> Contradiction:
+    with tenant(actor.organization_id):
+        settle_contradiction(actor, find_contradiction(actor, pair_id), ruling)
+        return find_contradiction(actor, pair_id)

@@ -8,12 +8,13 @@ from django.views.decorators.http import require_POST
 
 from audit.actors import Actor
 from memories.access import Permission
+from memories.actions.decisions.contradictions import PairRuling
 from memories.actions.directory import Directory
+from memories.models import Contradiction
+from memories.models.contradiction import Settlement
 from memories.ui.pages import render_about, revealable, reveals, staff_page
 from review.contradictions import queue
-from review.contradictions.settle import PairRuling, settle
 from review.diff import compared
-from review.models import Contradiction, Settlement
 from review.page import PAGE_SIZE
 from review.settling import settle_or_explain
 
@@ -32,7 +33,7 @@ def decide(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     ruling = {"decision": decision, "keep": keep}
     return settle_or_explain(
         request,
-        lambda typed: settle(actor, id, PairRuling.parse(ruling | typed)),
+        lambda typed: queue.decide(actor, id, PairRuling.parse(ruling | typed)),
         editing=decision == Settlement.MERGE,
         same_page=partial(_page, request, actor, id),
         queue="contradictions",

@@ -7,7 +7,6 @@ from pydantic import model_validator
 from audit.actors import Actor
 from audit.events import Event
 from memories.actions.decisions import holds
-from memories.actions.delete import retire
 from memories.actions.edit import reword
 from memories.actions.report import close_report
 from memories.db.tenancy import tenant
@@ -19,6 +18,7 @@ from memories.rules.fields import Content, Text
 from memories.rules.screen import Screen
 from memories.rules.vocabulary import Outcome, Status
 from memories.writing.changes import Changes, changing
+from memories.writing.withdraw import retire
 from review.reports.queue import find_report
 
 

@@ -200,6 +200,7 @@ PAGES = {
     "POST panel/memories/{id}/dispute": ({"owner"}, {}, "memory"),
     "GET panel/questions": ({"owner"}, None, None),
     "POST panel/questions/{id}": ({"owner"}, {"answer": "yes"}, "review"),
+    "POST panel/questions/pairs/{id}": ({"owner"}, {"answer": "both"}, "contradiction"),
     "GET panel/conversations": ({"owner"}, None, None),
     "GET panel/conversations/{id}": ({"owner"}, None, "transcript"),
     "POST panel/conversations/{id}/delete": ({"owner"}, {}, "transcript"),

@@ -10,7 +10,7 @@ from django.db import DataError, connection
 from django.utils import timezone
 from django_q.models import Task
 
-from memories.models import IndexEntry, Topic
+from memories.models import IndexEntry
 from memoryhub.scrub import tables
 from memoryhub.scrub.run import scrub_now
 from tests.promises.test_5_text_lives_only_in_registered_tables import plant
@@ -58,10 +58,8 @@ def plant_outside_tables(marker):
 def derived_from(org, written):
     with org.rows():
         entry = IndexEntry.objects.get(version__memory_id=written["id"])
-        digest = Topic.objects.filter(version=entry.version).earliest("digest").digest
     vector = struct.pack("=8f", *entry.vector[:8])
-    topic = digest.to_bytes(8, "little", signed=True)
-    return {"vector": vector, "term hashes": bytes(entry.analysis), "topic": topic}
+    return {"vector": vector, "term hashes": bytes(entry.analysis)}
 
 
 @pytest.mark.parametrize("small_bytes", [2**40, -1], ids=["locked", "online"])

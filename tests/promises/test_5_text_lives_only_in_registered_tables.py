@@ -98,7 +98,7 @@ def test_text_is_in_registered_tables_alone_and_erasure_reaches_them_all(org, ma
     receipt = org.compliance.ok("POST", "erasures", {"owner_id": marker})
 
     counts = Counter({kind: len(rows) for kind, rows in bundle["tables"].items()})
-    spoken = ("messages", "memories", "versions", "sources", "index_entries", "topics")
+    spoken = ("messages", "memories", "versions", "sources", "index_entries")
     counts.update({kind: len(acmes[kind]) for kind in spoken})
     assert receipt["counts"] == counts
     # A hold would have deferred the erasure.

@@ -98,6 +98,10 @@ class Api:
     def contents(self, filters=""):
         return sorted(m["content"] for m in self.listed(f"memories?owner_id={OWNER}{filters}"))
 
+    def doubts(self):
+        """Each memory in use, and whether it is contested."""
+        return {m["content"]: m["contested"] for m in self.listed(f"memories?owner_id={OWNER}")}
+
     def versions(self, written):
         return self.listed(f"memories/{written['id']}/versions")
 

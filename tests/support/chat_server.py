@@ -11,7 +11,7 @@ from memories.providers import language_model
 
 
 def memory(quote, content=None, **fields):
-    usual = {"should_store": True, "type": "fact", "key": None, "attributes": []}
+    usual = {"action": "add", "numbers": [], "type": "fact", "key": None, "attributes": []}
     sure = {"importance": 0.5, "confidence": 0.95}
     return {"quote": quote, "content": content or quote, **usual, **sure, **fields}
 

@@ -3,8 +3,7 @@
 import re
 from uuid import uuid4
 
-from memories.models import Job, Owner, Report, Version
-from review.models import Contradiction
+from memories.models import Contradiction, Job, Owner, Report, Version
 from tests.promises.routes import API, CHANNEL, HOOK, IN_SUPPORT, SECRET
 from tests.support.cast import OWNER
 from tests.support.transfer import imported, sheet, upload, uploaded

@@ -46,7 +46,7 @@ def change_policy(actor: Actor, name: str, policy: Policy) -> Namespace:
         # The log has only the length of what is typed text.
         logged = {k: len(v) if k in _TYPED else v for k, v in chosen.items()}
         # A cap may have been raised.
-        delayed = Job.objects.filter(session__shelf__namespace=namespace, status=JobStatus.DELAYED)
+        delayed = Job.objects.filter(shelf__namespace=namespace, status=JobStatus.DELAYED)
         delayed.update(run_at=Now())
         log.record(actor, Event.NAMESPACE_CHANGED, namespace_id=namespace.id, **logged)
     return namespace

@@ -5,14 +5,14 @@ from uuid import UUID
 from django.db.models import Max
 
 from memories.actions.decisions import holds
-from memories.actions.delete import comeback, retire
+from memories.actions.delete import comeback
 from memories.models import BulkChangeItem, Memory, Version
 from memories.models.bulk_change import Stage
 from memories.rules.vocabulary import ACCEPTED, UNDECIDED, Status
 from memories.writing.admit import admit
 from memories.writing.changes import Changes
 from memories.writing.proposals import Proposal, Result
-from memories.writing.withdraw import can_return, reinstatement, withdraw
+from memories.writing.withdraw import can_return, reinstatement, retire, withdraw
 
 _PAST = (Status.SUPERSEDED, Status.HISTORICAL)
 

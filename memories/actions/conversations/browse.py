@@ -24,9 +24,9 @@ TURNS_A_PAGE = 60
 
 class JobFilter(django_filters.FilterSet):
     status = django_filters.ChoiceFilter(choices=choices(JobStatus))
-    owner_id = django_filters.CharFilter("session__shelf__owner__external_id")
+    owner_id = django_filters.CharFilter("shelf__owner__external_id")
     session_id = django_filters.CharFilter("session__external_id")
-    namespace = django_filters.CharFilter("session__shelf__namespace__name")
+    namespace = django_filters.CharFilter("shelf__namespace__name")
 
 
 class SessionFilter(django_filters.FilterSet):
@@ -82,10 +82,8 @@ def dialogue_page(session: Session, number: str | None) -> "Page[Message]":
 def jobs(actor: Actor) -> QuerySet[Job]:
     """Newest first."""
     access.require(actor, Permission.WRITE)
-    found = Job.objects.filter(access.within_reach(actor, "session__shelf"))
-    return found.select_related("session__shelf__owner", "session__shelf__namespace").order_by(
-        "-id"
-    )
+    found = Job.objects.filter(access.within_reach(actor))
+    return found.select_related("session", "shelf__owner", "shelf__namespace").order_by("-id")
 
 
 def find_job(actor: Actor, job_id: UUID) -> Job:

@@ -1,4 +1,4 @@
-"""Messages as they are stored, and as an extractor reads them."""
+"""Messages as they are stored, and as a reader is given them."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -9,15 +9,14 @@ from django.utils import timezone
 from memories.digests import digest_number
 from memories.errors import Invalid
 from memories.inputs.conversations import Messages
-from memories.language.sentences import sentences
 from memories.models import Message, Session
 from memories.models.session import DIALOGUE, Speaking
 from memories.recall.context import estimate_tokens, without_context
 from memories.rules.fields import CLOCK_SKEW
 from memories.rules.screen import Screen
 from memories.rules.screening.bare_values import BARE_VALUE, answers
-from memories.understanding.candidates import Turn
-from memories.understanding.local import salience
+from memories.understanding.findings import Turn
+from memories.understanding.signals import highest_salience
 
 #: How much of a message is looked at for its place in a summary.
 OPENING = 4_000
@@ -52,7 +51,7 @@ def captured(
         )
         # Weighing an assistant's long replies for a summary would be a third of an import's work.
         if message.role in ((Speaking.USER,) if imported else _SPOKEN):
-            most = max(map(salience, sentences(content[:OPENING])), default=0)
+            most = highest_salience(content[:OPENING])
             message.salience = most and 2 * most + (message.role == Speaking.USER)
         messages.append(message)
     return messages

@@ -1,69 +1,40 @@
-"""From turns to the gate, by whichever extractor the namespace has."""
+"""Reads turns with whichever reader the namespace has, and says what to do about them."""
 
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import datetime
-from typing import Any, Literal
-from uuid import UUID
+from dataclasses import replace
 
 from django.conf import settings
-from django.db import transaction
 
-from audit.actors import Actor, Role
-from memories import access
-from memories.access import Permission
-from memories.actions.conversations import browse, capture
-from memories.actions.conversations.metering import model_for, waiting_for_model
-from memories.actions.places import find_place, namespaces_for
-from memories.actions.write import DerivedWrite, write_memories
-from memories.db.tenancy import tenant
-from memories.errors import Invalid, Refusal
-from memories.inputs import DEFAULT_NAMESPACE
-from memories.inputs.conversations import Messages, SessionName
-from memories.language.spelling import is_chinese
+from memories.actions.conversations import capture
+from memories.actions.conversations.forget import Forgetting
+from memories.actions.conversations.metering import model_for
+from memories.actions.conversations.steps import Step
+from memories.actions.write import DerivedWrite
+from memories.errors import Invalid
+from memories.inputs.conversations import SessionName
 from memories.models import Namespace, Session, Shelf
 from memories.models.session import DIALOGUE
-from memories.providers.embeddings import Vectors
-from memories.rules.screen import Screen
-from memories.rules.screening import Kind
-from memories.rules.vocabulary import MemoryType, Origin, Outcome, Reason, Status
-from memories.understanding import known, local, model
-from memories.understanding.candidates import Candidate, Turn
-from memories.writing.proposals import Result
+from memories.rules.vocabulary import Origin
+from memories.understanding import known, local_reader, model_reader
+from memories.understanding.findings import Candidate, Finding, ForgetRequest, PassedOver, Turn, Why
+from memories.understanding.local_reader import LocalReader
+from memories.understanding.speakers import attributed
+from memories.writing.proposals import Heard
 
-#: Earlier turns that an extractor sees, to make sense of the new ones.
+#: Earlier turns that a reader sees, to make sense of the new ones.
 EARLIER_TURNS = 4
 #: The most characters of new turns in one call. With the rest, it suits a context of 8,000 tokens.
 PORTION = 4_000
+#: With no language model, less at a time: the shelf is locked while their statements are compared.
+LOCAL_PORTION = 500
 
 
-@dataclass(frozen=True)
-class Extracted:
-    content: str
-    memory_type: MemoryType
-    confidence: float
-    occurred_at: datetime | None
-    #: The words that support it, and the message that they are from.
-    quote: str
-    message_id: str
-    outcome: Outcome | Literal["refused"]
-    id: UUID | None = None
-    version: int | None = None
-    status: Status | None = None
-    review_id: UUID | None = None
-    reason: Reason | None = None
-    sensitive: tuple[Kind, ...] = ()
-
-    @classmethod
-    def of(cls, write: DerivedWrite, result: Result | Refusal) -> "Extracted":
-        said = (write.content, write.memory_type, write.confidence, write.occurred_at)
-        found = cls(*said, write.source.text, write.source.message_id, "refused")
-        if isinstance(result, Refusal):
-            return found
-        decided = ("outcome", "id", "version", "status", "review_id", "reason", "sensitive")
-        return replace(found, **{name: getattr(result, name) for name in decided})
+def reader_for(session: Session | None) -> LocalReader:
+    """One that goes on where the session's last reading stopped."""
+    if not (session and session.fiction_message_id):
+        return LocalReader()
+    opening = session.messages.filter(external_id=session.fiction_message_id)
+    return LocalReader(next(iter(capture.turns(opening, new=False)), None))
 
 
 def earlier_turns(session: Session, through: int) -> list[Turn]:
@@ -71,95 +42,73 @@ def earlier_turns(session: Session, through: int) -> list[Turn]:
     return capture.turns(reversed(latest[:EARLIER_TURNS]), new=False)
 
 
-def portions(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Iterator[list[Turn]]:
+def portions(
+    turns: Sequence[Turn], earlier: Sequence[Turn] = (), most: int = PORTION
+) -> Iterator[list[Turn]]:
     """Runs of turns that fit one call, each behind the few before it."""
     start = size = 0
     for end, turn in enumerate(turns, 1):
-        size += model.shown_length(turn)
-        if end == len(turns) or size + model.shown_length(turns[end]) > PORTION:
+        size += model_reader.shown_length(turn)
+        if end == len(turns) or size + model_reader.shown_length(turns[end]) > most:
             before = [*earlier, *turns[max(start - EARLIER_TURNS, 0) : start]][-EARLIER_TURNS:]
             yield [*(replace(each, new=False) for each in before), *turns[start:end]]
             start, size = end, 0
 
 
-def proposed_writes(
-    name: SessionName, namespace: Namespace, shelf: Shelf | None, turns: Sequence[Turn]
-) -> list[DerivedWrite]:
-    """Reads, and may wait for a model, so call it outside any lock."""
+def read_portion(
+    reader: LocalReader,
+    name: SessionName,
+    namespace: Namespace,
+    shelf: Shelf | None,
+    turns: Sequence[Turn],
+) -> list[Step]:
+    """It takes a while, and may wait for a language model, so call it outside any lock."""
     policy = namespace.policy
-    wanted = policy.extractor != "off" and not (shelf and shelf.paused)
-    if not (wanted and any(turn.new and turn.by_user for turn in turns)):
+    if policy.extractor == "off" or (shelf and shelf.paused):
         return []
-    if ask := model_for(namespace):
-        keys, related = (known.keys(shelf), known.related(shelf, turns)) if shelf else ([], [])
-        found = model.extract(ask, turns, keys=keys, related=related, guidance=policy.guidance)
-    else:
-        found = local.extract(turns)
-    writes = []
-    for candidate in found:
-        with suppress(Invalid):  # too long to be one memory, or dated beyond reason
-            writes.append(_as_write(candidate, name, namespace, by_model=ask is not None))
-    return writes
-
-
-def stamped(writes: Sequence[DerivedWrite], stamp: dict[str, Any]) -> list[DerivedWrite]:
-    expiry = stamp["expires_at"] and datetime.fromisoformat(stamp["expires_at"])
-    return [
-        write.model_copy(
-            update={"attributes": write.attributes | stamp["attributes"], "expires_at": expiry}
+    read_turns = reader.read(turns)
+    found = [(each, "local") for read in read_turns for each in local_reader.findings(read)]
+    if read_turns and (ask := model_for(namespace)):
+        keys, related = (known.keys(shelf), known.related(shelf, read_turns)) if shelf else ([], [])
+        by_model = model_reader.read(
+            ask, turns, read_turns, keys=keys, related=related, guidance=policy.guidance
         )
-        for write in writes
-    ]
-
-
-def mark_imported(writes: Sequence[DerivedWrite], import_id: UUID, *, undated: bool) -> None:
-    for write in writes:
-        write.origin, write.source.import_id = Origin.IMPORTED, str(import_id)
-        if undated:
-            write.occurred_at = None if write.occurred_at == write.said_at else write.occurred_at
-
-
-def put_to_gate(
-    sender: Actor, writes: Sequence[DerivedWrite], vectors: Vectors | None = None
-) -> list[Extracted]:
-    """Whoever passed a user's words on, they carry no more weight than an agent's."""
-    results = write_memories(replace(sender, role=Role.AGENT), writes, vectors) if writes else []
-    return [Extracted.of(write, result) for write, result in zip(writes, results, strict=True)]
-
-
-def dry_run(actor: Actor, posted: Messages) -> tuple[list[Extracted], tuple[Kind, ...]]:
-    """What the messages would yield, and what would be masked. Only the model's use is recorded."""
-    access.require(actor, Permission.WRITE)
-    with tenant(actor.organization_id):
-        spaces = namespaces_for(actor, ())
-        # A new namespace would take the default's policy.
-        stand_in = spaces.get(DEFAULT_NAMESPACE) if actor.all_namespaces else None
-        namespace, _ = find_place(actor, spaces.get(posted.namespace, stand_in), posted.owner_id)
-        shelves = Shelf.objects.select_related("owner").filter(namespace__name=posted.namespace)
-        shelf = shelves.filter(owner__external_id=posted.owner_id).first()
-        session = browse.session(actor, posted)
-        earlier = earlier_turns(session, session.last_number) if session else []
-        screen = Screen(namespace.policy, refusing=False)
-        turns = capture.turns(capture.captured(posted, screen, session))
-
-    with waiting_for_model():
-        writes = [
-            write
-            for portion in portions(turns, earlier)
-            for write in proposed_writes(posted, namespace, shelf, portion)
+        found = [(each, settings.LLM_MODEL) for each in by_model] + [
+            (backstop, "local") for each, _local in found if (backstop := _as_backstop(each))
         ]
-    with transaction.atomic():
-        results = put_to_gate(actor, writes)
-        transaction.set_rollback(True)
-    return [replace(each, id=None, version=None, review_id=None) for each in results], screen.masked
+        places = {id(turn): place for place, turn in enumerate(turns)}
+        found.sort(key=lambda pair: places.get(id(getattr(pair[0], "turn", None)), 0))
+    return [_as_step(each, name, namespace, extractor) for each, extractor in found]
+
+
+def _as_backstop(found: Finding) -> Finding | None:
+    """What is left of the local reader's work when a language model has read the same turns.
+
+    The model decides what is worth keeping. But it must not make updates worse, so a change or a
+    request to forget that it overlooked still counts.
+    """
+    if isinstance(found, Candidate):
+        return replace(found, only_as_change=True)
+    return None if isinstance(found, PassedOver) and found.reason == Why.NOTHING_TO_KEEP else found
+
+
+def _as_step(found: Finding, name: SessionName, namespace: Namespace, extractor: str) -> Step:
+    if isinstance(found, ForgetRequest):
+        return Forgetting(found, name)
+    if isinstance(found, PassedOver):
+        return found
+    try:
+        return _as_write(found, name, namespace, extractor)
+    except Invalid:
+        return PassedOver(found.content, found.turn.message_id, Why.INVALID)
 
 
 def _as_write(
-    candidate: Candidate, name: SessionName, namespace: Namespace, *, by_model: bool
+    candidate: Candidate, name: SessionName, namespace: Namespace, extractor: str
 ) -> DerivedWrite:
     turn, key = candidate.turn, candidate.key
     speaker = "" if turn.speaker == name.owner_id else turn.speaker
-    content = _attributed(candidate.content, speaker)
+    content = attributed(candidate.content, speaker)
     protected = namespace.policy.protects(key)
     return DerivedWrite.parse(
         {
@@ -179,17 +128,17 @@ def _as_write(
             },
             "origin": Origin.CONFIRMED if candidate.confirmed else Origin.STATED,
             "said_at": turn.at,
-            "extractor": settings.LLM_MODEL if by_model else "local",
-            "spoken": _attributed(candidate.quote, speaker) if by_model else content,
+            "extractor": extractor,
+            "heard": Heard(
+                words=content if extractor == "local" else attributed(candidate.quote, speaker),
+                speaker=speaker,
+                question=candidate.question,
+                replaces=candidate.replaces,
+                only_as_change=candidate.only_as_change,
+            ),
             # Even a guess at a protected key is enough to call a reviewer.
             "key": key if protected else None,
             # One speaker's attribute is not another's.
             "guessed_key": "" if protected or speaker else key,
         }
     )
-
-
-def _attributed(words: str, speaker: str) -> str:
-    if not speaker or re.match(rf"{re.escape(speaker)}(?![A-Za-z])", words):
-        return words
-    return f"{speaker}：{words}" if is_chinese(words) else f"{speaker}: {words}"

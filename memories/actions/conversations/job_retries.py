@@ -1,4 +1,4 @@
-"""Trying stalled extractions again, when somebody asks."""
+"""Trying stalled jobs again, when somebody asks."""
 
 from uuid import UUID
 
@@ -9,8 +9,8 @@ from audit.events import Event
 from audit.models import Entry
 from memories import access
 from memories.access import Permission
-from memories.actions.conversations import browse, sessions
-from memories.actions.conversations.jobs import enqueue
+from memories.actions.conversations import browse
+from memories.actions.conversations.jobs import audit_entry, enqueue
 from memories.db.tenancy import tenant
 from memories.errors import Conflict
 from memories.models import Job
@@ -23,7 +23,7 @@ def retry(actor: Actor, job_id: UUID) -> Job:
         stalled = Job.objects.filter(id=job_id, status__in=[JobStatus.FAILED, JobStatus.DELAYED])
         if not stalled.update(run_at=timezone.now(), failures=0):
             raise Conflict("Only a failed or delayed job can be retried.", code="not_retriable")
-        sessions.entry(actor, Event.JOB_RETRIED, job.session, job=str(job.id)).save()
+        audit_entry(actor, Event.JOB_RETRIED, job).save()
         enqueue(job)
         return browse.find_job(actor, job_id)
 
@@ -38,7 +38,7 @@ def retry_failed(actor: Actor) -> int:
         due = Job.objects.filter(id__in=[job.id for job in jobs])
         due.update(run_at=timezone.now(), failures=0)
         Entry.objects.bulk_create(
-            (sessions.entry(actor, Event.JOB_RETRIED, j.session, job=str(j.id)) for j in jobs),
+            (audit_entry(actor, Event.JOB_RETRIED, job) for job in jobs),
             batch_size=1_000,
         )
     return len(jobs)

@@ -14,13 +14,17 @@ from django.db.models.functions import Now
 from django.utils import timezone
 from django_q.tasks import async_task
 
+from audit import log
 from audit.actors import Actor, Role
 from audit.events import Event
+from audit.models import Entry
 from memories import access
-from memories.actions.conversations import capture, extract, sessions
-from memories.actions.conversations.extract import Extracted
+from memories.actions.compare import compare_later
+from memories.actions.conversations import capture, extract
 from memories.actions.conversations.metering import model_for, waiting_for_model
+from memories.actions.conversations.steps import Extracted, as_imported, carry_out, stamped
 from memories.actions.conversations.summarize import catch_up_summary
+from memories.actions.write import DerivedWrite
 from memories.db.tenancy import tenant
 from memories.errors import Busy, CapReached, Forbidden, Unavailable
 from memories.inputs.conversations import SessionName
@@ -28,6 +32,7 @@ from memories.models import Job
 from memories.models.job import JobStatus
 from memories.providers.embeddings import embed
 from memories.writing import shelves
+from memories.writing.proposals import Result
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +41,9 @@ BACKOFF = (0.25, 1, 5, 15, 60, 180, 360, 720)
 MESSAGES_AT_ONCE = 200
 #: How long a caller who waits does so for a job that a worker has.
 PATIENCE_SECONDS = 30
+SLICE_SECONDS = 5
+#: The local reader gets through at least this many characters a second, even on a busy host.
+SLOWEST_READING = 200
 
 _TAKEN = Q(status=JobStatus.RUNNING, attempts__gt=0, run_at__gt=Now())
 
@@ -59,12 +67,27 @@ def run_if_due(organization_id: int, job_id: UUID) -> None:
         _run_and_summarize(job)
 
 
+def compare_for_a_while(organization_id: int) -> None:
+    """Gives its worker up between slices, so that a large import holds up nobody's conversation."""
+    comparisons = Q(session=None, run_at__lte=timezone.now())
+    deadline = time.monotonic() + SLICE_SECONDS
+    while time.monotonic() < deadline:
+        if (job := _claim(organization_id, comparisons)) is None:
+            return
+        _compare(job, deadline)
+    async_task("memories.tasks.compare_writes", organization_id)
+
+
 def run_due(actor: Actor, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        if (job := _claim(actor.organization_id, Q(run_at__lte=timezone.now()))) is None:
+        due = Q(run_at__lte=timezone.now())
+        if job := _claim(actor.organization_id, due & ~Q(session=None)):
+            _run_and_summarize(job)
+        elif job := _claim(actor.organization_id, due):
+            _compare(job, min(deadline, time.monotonic() + SLICE_SECONDS))
+        else:
             return
-        _run_and_summarize(job)
 
 
 def finish(actor: Actor, job_id: UUID) -> list[Extracted]:
@@ -74,7 +97,7 @@ def finish(actor: Actor, job_id: UUID) -> list[Extracted]:
         with waiting_for_model():
             if job := _claim(actor.organization_id, free):
                 found = _run(job)
-                if model_for(job.session.shelf.namespace):
+                if model_for(job.shelf.namespace):
                     async_task("memories.tasks.summarize", job.organization_id, job.session_id)
                 return found
             _await_worker(actor, job_id)
@@ -95,8 +118,11 @@ def _await_worker(actor: Actor, job_id: UUID) -> None:
 
 
 def _run_and_summarize(job: Job) -> None:
-    _run(job)
-    catch_up_summary(job.organization_id, job.session_id)
+    if job.session_id is None:
+        _compare(job, time.monotonic() + SLICE_SECONDS)
+    else:
+        _run(job)
+        catch_up_summary(job.organization_id, job.session_id)
 
 
 def _claim(organization_id: int, wanted: Q) -> Job | None:
@@ -107,17 +133,50 @@ def _claim(organization_id: int, wanted: Q) -> Job | None:
             return None
         claimed = Job.objects.filter(id=job_id)
         claimed.update(status=JobStatus.RUNNING, run_at=lease(), attempts=F("attempts") + 1)
-        return claimed.select_related("session__shelf__owner", "session__shelf__namespace").get()
+        return claimed.select_related("session", "shelf__owner", "shelf__namespace").get()
 
 
 def _run(job: Job) -> list[Extracted]:
     found: list[Extracted] = []
-    try:
+    with _recording_failure(job):
+        _check_writable(job)
         while job.done_through < job.last:
             found += _extract_some(job)
         _save(job, status=JobStatus.DONE, run_at=None, error="", stamp={})
+    return found
+
+
+def _compare(job: Job, deadline: float) -> None:
+    """One version to a transaction. At the deadline, the rest waits for its next turn."""
+    with _recording_failure(job):
+        _check_writable(job)
+        for version_id in job.version_ids[job.done_through :]:
+            with _still_ours(job):
+                if result := compare_later(_sender(job), job.shelf, version_id):
+                    job.results.append(_in_codes(result))
+                job.done_through += 1
+                _save(
+                    job, done_through=job.done_through, **{"results": job.results} if result else {}
+                )
+            if time.monotonic() > deadline:
+                break
+        if job.done_through < job.last:
+            _save(job, status=JobStatus.WAITING, run_at=timezone.now())
+        else:
+            _save(job, status=JobStatus.DONE, run_at=None, error="", version_ids=[])
+
+
+def _check_writable(job: Job) -> None:
+    if job.shelf.namespace.policy.mode == "read_only":
+        raise access.read_only()
+
+
+@contextmanager
+def _recording_failure(job: Job) -> Iterator[None]:
+    try:
+        yield
     except _Gone:
-        return found
+        pass
     except (CapReached, Forbidden) as cap:
         midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
         _save(job, status=JobStatus.DELAYED, run_at=midnight + timedelta(1), error=cap.cause)
@@ -125,36 +184,45 @@ def _run(job: Job) -> list[Extracted]:
         _fail(job, str(error))
     except Exception:
         # django-q2 would store the exception, and a database error can quote a row.
-        logger.exception("Extraction failed for job %s", job.id)
+        logger.exception("Job %s failed", job.id)
         _fail(job, "An internal error: see the server's log.")
-    return found
 
 
 def _extract_some(job: Job) -> Iterator[Extracted]:
     """Each portion's memories commit together with the progress, so a retry repeats none."""
-    session, shelf = job.session, job.session.shelf
-    if shelf.namespace.policy.mode == "read_only":
-        raise access.read_only()
+    session, shelf = job.session, job.shelf
+    assert session
+    session.shelf = shelf
     end = min(job.last, job.done_through + MESSAGES_AT_ONCE)
     with tenant(job.organization_id):
         if (as_read := _erasable(job)) is None:
             raise _Gone
         stamp, _redactions = as_read
         earlier = extract.earlier_turns(session, job.done_through)
+        reader = extract.reader_for(session)
         waiting = session.messages.filter(number__gt=job.done_through, number__lte=end)
         messages = list(waiting.order_by("number"))
     numbers = {message.external_id: message.number for message in messages}
 
-    for portion in extract.portions(capture.turns(messages), earlier):
-        writes = extract.proposed_writes(SessionName.of(session), shelf.namespace, shelf, portion)
-        writes = extract.stamped(writes, stamp) if stamp else writes
+    most = extract.PORTION if model_for(shelf.namespace) else extract.LOCAL_PORTION
+    for portion in extract.portions(capture.turns(messages), earlier, most):
+        if (length := sum(len(turn.text) for turn in portion if turn.new)) > extract.PORTION:
+            _save(job, run_at=lease() + timedelta(seconds=length / SLOWEST_READING))
+        steps = extract.read_portion(
+            reader, SessionName.of(session), shelf.namespace, shelf, portion
+        )
+        steps = stamped(steps, stamp) if stamp else steps
         if job.import_id:
-            extract.mark_imported(writes, job.import_id, undated=job.undated)
-        vectors = embed(write.content for write in writes)
+            steps = as_imported(steps, job.import_id, undated=job.undated)
+        vectors = embed(step.content for step in steps if isinstance(step, DerivedWrite))
         with _still_ours(job):
             if _erasable(job) != as_read:
                 return  # to read the turns again, without those that were blanked
-            found = extract.put_to_gate(_sender(job), writes, vectors)
+            found, _passed_over = carry_out(_sender(job), steps, vectors)
+            fiction = reader.fiction.message_id if reader.fiction else ""
+            if fiction != session.fiction_message_id:
+                session.fiction_message_id = fiction
+                session.save(update_fields=["fiction_message_id"])
             job.results += [_in_codes(each) for each in found]
             done = numbers[portion[-1].message_id]
             _save(job, done_through=done, results=job.results, run_at=lease())
@@ -172,7 +240,7 @@ def _erasable(job: Job) -> tuple[dict[str, Any], int] | None:
 def _still_ours(job: Job) -> Iterator[None]:
     """An erasure takes the shelf's lock too, so it comes wholly before or after."""
     with tenant(job.organization_id):
-        shelves.lock([job.session.shelf])
+        shelves.lock([job.shelf])
         if not Job.objects.filter(id=job.id, attempts=job.attempts).select_for_update().exists():
             raise _Gone
         yield
@@ -191,17 +259,27 @@ def _fail(job: Job, error: str) -> None:
             job, status=JobStatus.FAILED, error=error, failures=job.failures + 1, run_at=again
         ):
             system = Actor.system(job.organization_id)
-            sessions.entry(system, Event.JOB_FAILED, job.session, job=str(job.id)).save()
+            audit_entry(system, Event.JOB_FAILED, job).save()
     logger.warning("Job %s failed: %s", job.id, error)
 
 
+def audit_entry(actor: Actor, event: Event, job: Job) -> Entry:
+    place: dict[str, Any] = {
+        "owner_ref": job.shelf.owner_id,
+        "namespace_id": job.shelf.namespace_id,
+    }
+    if job.session_id:
+        place["session"] = str(job.session_id)
+    return log.entry(actor, event, job=str(job.id), **place)
+
+
 def _sender(job: Job) -> Actor:
-    namespace_ids = frozenset([job.session.shelf.namespace_id])
+    namespace_ids = frozenset([job.shelf.namespace_id])
     return Actor(
         job.organization_id, job.actor_kind, Role.AGENT, job.actor_id, False, namespace_ids
     )
 
 
-def _in_codes(found: Extracted) -> dict[str, Any]:
+def _in_codes(found: Extracted | Result) -> dict[str, Any]:
     ids = {"id": found.id and str(found.id), "review_id": found.review_id and str(found.review_id)}
     return ids | {"outcome": found.outcome, "version": found.version}

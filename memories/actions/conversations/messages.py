@@ -12,6 +12,7 @@ from audit.events import Event
 from memories import access
 from memories.access import Permission
 from memories.actions.conversations import capture, jobs, sessions
+from memories.actions.conversations.metering import model_for
 from memories.db import sql
 from memories.db.tenancy import tenant
 from memories.inputs.conversations import Messages
@@ -20,7 +21,7 @@ from memories.models.job import JobStatus, Trigger
 from memories.models.session import Speaking
 from memories.rules.screen import Screen
 from memories.rules.screening import Kind
-from memories.understanding.local import has_signal
+from memories.understanding.signals import GLANCE, highest_salience
 
 #: A job is due once it has this many messages.
 ENOUGH = 20
@@ -76,13 +77,15 @@ def _job_for(
     stamp: dict[str, Any],
 ) -> Job | None:
     """New messages join the latest job, unless it has started or something came between."""
-    job = session.jobs.select_for_update().order_by("-last").first()
+    if job := session.jobs.select_for_update().order_by("-last").first():
+        job.shelf = session.shelf
     before = session.last_number - len(new)
     joins = job and (job.status, job.actor_id, job.last) == (JobStatus.WAITING, actor.id, before)
     if (joins and job and (job.import_id, job.stamp) == (import_id, stamp)) or not new:
         return job
     return Job(
         organization_id=actor.organization_id,
+        shelf=session.shelf,
         session=session,
         done_through=before,
         last=before,
@@ -101,7 +104,7 @@ def _schedule(job: Job, posted: Messages, new: list[Message]) -> None:
     elif job.trigger == Trigger.IDLE:
         job.trigger, job.run_at = _trigger(job, posted, new), timezone.now()
         if job.trigger == Trigger.IDLE:
-            job.run_at += timedelta(minutes=job.session.shelf.namespace.policy.idle_minutes)
+            job.run_at += timedelta(minutes=job.shelf.namespace.policy.idle_minutes)
         else:
             jobs.enqueue(job)
     changed = ("last", "status", "trigger", "run_at")
@@ -111,6 +114,9 @@ def _schedule(job: Job, posted: Messages, new: list[Message]) -> None:
 def _trigger(job: Job, posted: Messages, new: list[Message]) -> Trigger:
     if posted.end:
         return Trigger.END
-    if any(message.role == Speaking.USER and has_signal(message.content) for message in new):
+    # A language model is paid by the call, so it is called early only for a likely statement.
+    enough = 2 if model_for(job.shelf.namespace) else 1
+    said = (message.content[:GLANCE] for message in new if message.role == Speaking.USER)
+    if any(highest_salience(text) >= enough for text in said):
         return Trigger.SIGNAL
     return Trigger.LENGTH if job.last - job.done_through >= ENOUGH else Trigger.IDLE

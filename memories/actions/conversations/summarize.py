@@ -13,7 +13,7 @@ from memories.models import Session
 from memories.models.session import DIALOGUE
 from memories.providers import language_model
 from memories.rules.screen import Screen
-from memories.understanding import model
+from memories.understanding import model_reader
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ def catch_up_summary(organization_id: int, session_id: UUID) -> None:
     numbers = {message.external_id: message.number for message in messages}
     for portion in extract.portions(capture.turns(messages)):
         try:
-            written = model.summarize(ask, session.summary, portion)
+            written = model_reader.summarize(ask, session.summary, portion)
         except (CapReached, Unavailable) as error:
             logger.warning("Session %s was not summarized: %s", session.id, str(error))
             return

@@ -10,17 +10,20 @@ from audit.actors import Actor
 from memories import access
 from memories.access import Permission
 from memories.actions.decisions import holds, keep_both
+from memories.actions.decisions.contradictions import PairRuling, settle_contradiction
 from memories.db.tenancy import tenant
 from memories.errors import NotFound
-from memories.models import Version
+from memories.models import Contradiction, Version
+from memories.models.contradiction import OPEN, Settlement
 from memories.models.memory import has_status, key_like
-from memories.rules.gate import REVIEWER_ONLY
+from memories.rules.gate import REVIEWER_ONLY, only_for_reviewers
 from memories.rules.vocabulary import Status
 from memories.writing.admit import accepted
 from memories.writing.changes import changing
 from memories.writing.proposals import Result
 
 Answer = Literal["yes", "both", "no"]
+Side = Literal["older", "newer", "both"]
 MOST = 99
 
 _ALL = Q()
@@ -45,6 +48,25 @@ def questions(owner: Actor, among: Q = _ALL) -> list[UUID]:
     return list(theirs.values_list("id", flat=True)[:MOST])
 
 
+def contradictions(owner: Actor) -> list[Contradiction]:
+    """The open pairs that an owner may settle, oldest first."""
+    theirs = access.within_reach(owner, "older__shelf") & access.within_reach(owner, "newer__shelf")
+    sides = ("older__shelf__namespace", "newer__shelf__namespace")
+    found = Contradiction.objects.filter(OPEN, theirs).select_related(*sides).order_by("id")
+    return [pair for pair in found[:MOST] if all(map(_is_theirs_to_end, pair.versions))]
+
+
+def settle(owner: Actor, pair_id: UUID, side: Side) -> None:
+    access.require(owner, Permission.EDIT)
+    with tenant(owner.organization_id):
+        if (pair := next((p for p in contradictions(owner) if p.id == pair_id), None)) is None:
+            raise NotFound(_("This has been settled already."))
+        ruling = PairRuling(decision=Settlement.KEEP_BOTH)
+        if side != "both":
+            ruling = PairRuling(decision=Settlement.KEEP_ONE, keep=getattr(pair, side).memory_id)
+        settle_contradiction(owner, pair, ruling)
+
+
 def answer(owner: Actor, version_id: UUID, choice: Answer) -> Result:
     access.require(owner, Permission.EDIT)
     with tenant(owner.organization_id):
@@ -58,3 +80,10 @@ def answer(owner: Actor, version_id: UUID, choice: Answer) -> Result:
             if choice == "both":
                 keep_both.set_apart(changes, hold)
             return accepted(holds.release(changes, hold))
+
+
+def _is_theirs_to_end(version: Version) -> bool:
+    policy = version.shelf.namespace.policy
+    return policy.mode == "auto" and not only_for_reviewers(
+        policy, version.memory_type, version.key
+    )

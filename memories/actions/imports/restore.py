@@ -27,7 +27,7 @@ from memories.rules.vocabulary import MemoryType, Origin, Status
 from memories.transfer.items import Item
 from memories.transfer.lines import MemoryLine, NamespaceLine, OwnerLine, VersionLine
 from memories.writing import proposals, shelves, tombstones
-from memories.writing.indexing import new_entries, new_topics
+from memories.writing.indexing import new_entries
 
 _NOT_COLUMNS = {"id", "occurred_at", "ranking", "sources"}
 _SECRETS_ONLY = Policy()
@@ -123,6 +123,7 @@ def _save(run: Import, placed: list[Placed], vectors: Vectors) -> None:
         memories.append(memory)
         for given in line.versions:
             version, its_sources = _version(run, given, memory, shelf)
+            version.activated_revision = version.revision  # so its contradictions are found again
             versions.append(version)
             sources += its_sources
             rankings.append(given.ranking)
@@ -146,7 +147,7 @@ def _save(run: Import, placed: list[Placed], vectors: Vectors) -> None:
         if v.flagged_at
     ]
     tables: tuple[list[Any], ...] = (memories, versions, sources, index, reports, entries)
-    sql.save(*map(sql.insert, tables), new_topics(versions))
+    sql.save(*map(sql.insert, tables))
     for version in versions:
         if version.status == Status.DELETED:
             tombstones.leave(Version.objects.filter(memory=version.memory_id), version.changed_at)

@@ -17,15 +17,17 @@ from memories.actions.compliance.erasure.plan import Plan
 from memories.actions.imports import uploads
 from memories.db import sql
 from memories.db.tenancy import tenant
-from memories.models import Import, Message, Namespace, Session, Shelf, Source, Version
+from memories.models import Import, Job, Message, Namespace, Session, Shelf, Source, Version
 from memories.models.base import new_id
 from memories.models.compliance import ErasureKind
 from memories.models.imports import ImportStage
+from memories.models.job import JobStatus
 from memories.rules.vocabulary import LIVE, Status
 from memories.writing import shelves, tombstones
 from memories.writing.batches import in_batches
 from memories.writing.changes import Changes
 
+COMPARISON_DAYS = 7
 ROWS_AT_ONCE = 5_000
 
 _CLOSED = (Status.REJECTED, Status.OUTDATED, Status.AMENDED)
@@ -75,6 +77,10 @@ def purge_old_records(actor: Actor) -> None:
         in_batches(actor, _old_versions(namespace, now), _purge_versions)
         while _purge_messages(actor, namespace, now - timedelta(namespace.policy.transcript_days)):
             pass
+    with tenant(actor.organization_id):
+        # An extraction's job goes with its session. A comparison's has none.
+        old = now - timedelta(COMPARISON_DAYS)
+        Job.objects.filter(session=None, status=JobStatus.DONE, created_at__lte=old).delete()
     for statement in (_OLD_DELIVERIES, _OLD_RECALLS):
         while _delete_some(actor, statement, now - timedelta(settings.RECALL_LOG_DAYS)):
             pass

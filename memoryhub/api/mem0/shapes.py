@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from memories.actions.conversations.extract import Extracted
+from memories.actions.conversations.steps import Extracted
 from memories.models import Memory, Version
 from memories.recall.answer import Recalled
 from memories.rules.vocabulary import UNDECIDED, Outcome, Status
@@ -17,6 +17,7 @@ _EVENTS: dict[str, str] = {
     Outcome.CREATED: "ADD",
     Outcome.SUPERSEDED: "UPDATE",
     Outcome.HELD: "HELD",
+    Outcome.FORGOTTEN: "DELETE",
     "refused": "REFUSED",
 }
 

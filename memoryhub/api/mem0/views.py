@@ -98,6 +98,7 @@ class AllMemories(Mem0Endpoint):
 
 
 class OneMemory(Mem0Endpoint):
+    names_memory = True
     needs = {"get": Permission.READ, "put": Permission.EDIT, "delete": Permission.DELETE}
 
     def get(self, request: Request, id: UUID) -> Response:
@@ -138,6 +139,7 @@ class OneMemory(Mem0Endpoint):
 
 
 class History(Mem0Endpoint):
+    names_memory = True
     needs = {"get": Permission.READ}
 
     def get(self, request: Request, id: UUID) -> Response:

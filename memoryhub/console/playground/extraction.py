@@ -8,13 +8,12 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.actors import Actor
 from memories.access import Permission
-from memories.actions.conversations.extract import Extracted
 from memories.db.tenancy import tenant
 from memories.errors import CapReached, Refusal, Unavailable
 from memories.models import Member
-from memories.playground.extraction import ExtractionTrial, ScreenedTurn, try_extraction
+from memories.playground.extraction import ExtractionTrial, ScreenedTurn, Yield, try_extraction
 from memories.rules.screening import Kind
-from memories.ui.labels import OUTCOMES
+from memories.ui.labels import OUTCOMES, PASSED_OVER
 from memories.ui.pages import render_about, staff_page
 from memoryhub.console.forms import takes_form
 from memoryhub.console.playground.forms import ExtractionForm
@@ -57,7 +56,7 @@ def _tried(request: HttpRequest, actor: Actor) -> HttpResponse:
     try:
         if form.is_valid():
             found, owners = try_extraction(actor, ExtractionTrial.parse(form.given()))
-            turns = [_turn(turn, found.results) for turn in found.messages]
+            turns = [_turn(turn, found) for turn in found.messages]
             context, status = context | {"found": found, "turns": turns}, 200
     except CapReached:
         form.add_error(None, _("This namespace has reached today's cap on the language model."))
@@ -71,10 +70,15 @@ def _tried(request: HttpRequest, actor: Actor) -> HttpResponse:
         return render_about(request, actor, owners, TEMPLATE, context, status)
 
 
-def _turn(turn: ScreenedTurn, results: list[Extracted]) -> dict[str, Any]:
+def _turn(turn: ScreenedTurn, found: Yield) -> dict[str, Any]:
     """A turn in pieces, of which every second is a quote, with what came of it."""
-    own = [result for result in results if result.message_id == turn.id]
+    own = [result for result in found.results if result.message_id == turn.id]
     quotes = sorted({result.quote for result in own if result.quote}, key=len, reverse=True)
     pattern = f"({'|'.join(map(re.escape, quotes))})"
     pieces = re.split(pattern, turn.content) if quotes else [turn.content]
-    return {"role": turn.role, "pieces": pieces, "results": own}
+    passed_over = [
+        (each.content, PASSED_OVER[each.reason])
+        for each in found.passed_over
+        if each.message_id == turn.id
+    ]
+    return {"role": turn.role, "pieces": pieces, "results": own, "passed_over": passed_over}

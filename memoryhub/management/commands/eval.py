@@ -9,6 +9,7 @@ from django.core.management import CommandError
 from memories import access
 from memories.actions.accounts.organizations import operator_of
 from memories.db.tenancy import tenant
+from memories.evaluation import reading
 from memories.evaluation.replay import Replayed, Script, read_scripts, replay
 from memories.evaluation.scoring import Scores, evaluate
 from memories.evaluation.scratch import Actions, scratch_organization
@@ -58,10 +59,27 @@ class Command(DatabaseCommand):
             action="store_true",
             help="with --org; run the cases that its feedback and review decisions make",
         )
+        parser.add_argument(
+            "--reading",
+            action="store_true",
+            help="measure how chat is read instead: what is kept of NAME.extract.jsonl and "
+            "NAME.conversations.jsonl, what becomes of NAME.pairs.jsonl's changes, and what is "
+            "recalled of a set that is sent as chat",
+        )
+        parser.add_argument(
+            "--every",
+            type=_positive,
+            default=1,
+            metavar="N",
+            help="with --reading; use each Nth row or owner",
+        )
         parser.add_argument("--json", action="store_true", dest="as_json", help="print JSON")
 
     def handle(self, *args: Any, paths: list[Path], top_k: int, **options: Any) -> None:
         policy = _policy(**options)
+        if options["reading"]:
+            self._measure_reading(paths or [SAMPLE], policy, top_k, options)
+            return
         sets, scripts = _cases(paths, **options)
         if not sets and any(options[option] is not None for option in THRESHOLDS):
             raise CommandError("Thresholds bound the scores of recall sets, and there is none.")
@@ -84,6 +102,24 @@ class Command(DatabaseCommand):
         misses += [f"{name}: {len(r.failures)} checks failed" for name, r in replayed if r.failures]
         if misses:
             raise CommandError("; ".join(misses))
+
+    def _measure_reading(
+        self, paths: list[Path], policy: Policy, top_k: int, options: dict[str, Any]
+    ) -> None:
+        if options["from_feedback"] or any(options[option] is not None for option in THRESHOLDS):
+            raise CommandError("--reading only measures: it takes no threshold and no feedback.")
+        rows = []
+        for file in [file for path in paths for file in reading.files_in(path)]:
+            with scratch_organization(policy) as actor:
+                for name, figures in reading.measure(
+                    file, actor, every=options["every"], top_k=top_k
+                ):
+                    rows.append({"set": name, **figures})
+                    if not options["as_json"]:
+                        shown = (f"{k.replace('_', ' ')} {v:g}" for k, v in figures.items())
+                        self.stdout.write(f"{name}: {', '.join(shown)}")
+        if options["as_json"]:
+            self.stdout.write(json.dumps(rows, ensure_ascii=False))
 
 
 def _cases(
@@ -143,6 +179,12 @@ def _misses(scores: Scores, options: dict[str, Any]) -> list[str]:
         elif value > bound if is_ceiling else value < bound:
             misses.append(f"{name} is {value:.1f}%, {'over' if is_ceiling else 'under'} {bound:g}%")
     return misses
+
+
+def _positive(text: str) -> int:
+    if int(text) < 1:
+        raise ArgumentTypeError("must be 1 or more")
+    return int(text)
 
 
 def _percent(text: str) -> float:

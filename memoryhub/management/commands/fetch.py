@@ -3,7 +3,7 @@ from typing import Any
 
 from django.conf import settings
 
-from memories.providers import embeddings
+from memories.providers import embeddings, reader_model
 from memoryhub.management import base
 from memoryhub.runtime import binaries
 
@@ -16,6 +16,7 @@ class Command(base.Command):
 
     def handle(self, *args: Any, no_database: bool, **options: Any) -> None:
         embeddings.fetch()
+        reader_model.fetch()
         if settings.EMBEDDED_DATABASE and not (no_database or settings.POSTGRES_BIN):
             binaries.fetch()
         self.stdout.write(

@@ -12,7 +12,7 @@ from django_q.scheduler import scheduler
 
 from memories.actions.accounts.members import issue_setup_link
 from memories.actions.accounts.sso import provider_actor
-from memories.providers import embeddings
+from memories.providers import embeddings, reader_model
 from memoryhub.demo import ways_in
 from memoryhub.management import base
 from memoryhub.runtime import database
@@ -53,6 +53,7 @@ class Command(base.Command):
             check_storage()
             with database.ready():
                 embeddings.fetch()
+                reader_model.fetch()
                 if settings.OIDC:
                     provider_actor()  # stops the start if its organization is missing
                 greeting = _greeting(address.url, demo=demo, only=only) if address else WORKING

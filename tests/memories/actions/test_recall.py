@@ -178,7 +178,8 @@ class TestContext:
         org.agent.write("Call at 4 in the morning.", key="calls", confidence=0.5)
 
         answer = org.agent.recall("When can I call?")
-        line = '- [CONSTRAINT, 2020-05-03, CONTESTED, stated in "chat-1"] "Never call before ten."'
+        doubt = f"CONTESTED by something newer said on {days_ago(0)[:10]}: ask the user which holds"
+        line = f'- [CONSTRAINT, 2020-05-03, {doubt}, stated in "chat-1"] "Never call before ten."'
         assert line in answer["context"].splitlines()
         assert '["calls"]' in answer["context"]
         assert [item["key"] for item in answer["awaiting_review"]] == ["calls"]

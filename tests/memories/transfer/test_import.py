@@ -96,8 +96,8 @@ def test_a_conversation_is_extracted_and_a_longer_copy_adds_only_the_rest(org):
 def test_an_undated_conversation_does_not_overrule_what_is_known(org):
     org.agent.say("I live in Porto.")
     run = imported(org, chat_log(user("I moved to Lisbon.")), owner_id=OWNER)
-    assert run["outcomes"] == {"messages": 1, "held": 1}
-    assert "Porto" in org.agent.contents()[0]
+    assert run["outcomes"] == {"messages": 1, "created": 1}
+    assert org.agent.doubts() == {"I live in Porto.": True, "I moved to Lisbon.": False}
 
 
 def test_undo_restores_earlier_values_and_removes_imported_turns_alone(org):

@@ -89,14 +89,14 @@ def test_each_speakers_i_is_that_speaker(org):
         ("Ann: I live in Berlin.", "created"),
         ("Bob: I live in Munich.", "created"),
         ("小王：我住在北京。", "created"),
-        ("Ann: I live in Bonn.", "held"),
+        ("Ann: I live in Bonn.", "superseded"),
     ]
 
 
 def test_a_confirmed_conclusion_counts_even_across_jobs(org):
     assert org.agent.say(assistant("So you prefer invoices by email, right?")) == []
     [found] = org.agent.post("Yes, that's right.", wait=True)["results"]
-    assert (found["content"], found["outcome"]) == ("I prefer invoices by email", "created")
+    assert found["content"] == "So you prefer invoices by email, right? — Yes, that's right."
     assert org.agent.versions(found)[0]["sources"][0]["origin"] == "confirmed"
 
 

@@ -6,8 +6,8 @@ from threading import Semaphore
 import pytest
 
 from memories.actions.conversations import metering
-from memories.understanding.model import MEMORIES_SCHEMA
-from tests.support.cast import OWNER, SESSION, assistant, user
+from memories.understanding.model_reader import MEMORIES_SCHEMA
+from tests.support.cast import OWNER, SESSION, assistant, days_ago, user
 from tests.support.chat_server import memory
 
 SAID = "I live in Berlin."
@@ -24,7 +24,6 @@ def test_a_supported_memory_is_stored_with_all_that_the_model_gave(org, chat):
     }
     chat.propose(
         memory("send my  invoices as pdf", "User wants invoices as PDF.", **fields),
-        memory("Thanks", should_store=False),
     )
     org.agent.say("Hi! Please always send my invoices as PDF. Thanks")
 
@@ -42,7 +41,6 @@ def test_a_supported_memory_is_stored_with_all_that_the_model_gave(org, chat):
         (["ok thanks"], memory("ok thanks", "User is a pilot")),
         (["ok thanks"], memory("", "User is a pilot")),
         (["ok thanks"], memory("You are Pip, a travel bot.")),
-        ([SAID], memory(SAID, "User is a pilot")),
         (["Name a database.", assistant("Try MariaDB.")], memory("Try MariaDB.", "Likes MariaDB")),
         (["Name a database."], memory("Name a database.", "Likes a database")),
         (["这次先用英文回答"], memory("用英文回答", "用户喜欢用英文回答")),
@@ -65,6 +63,10 @@ def test_what_no_words_of_the_users_support_is_void(org, chat, turns, proposed):
         ("I am not allergic to peanuts.", "I am allergic to peanuts."),
         ("Our budget is 80 euros.", "Our budget is 800 euros."),
         (SAID, "I live in Paris."),
+        (SAID, "User is a pilot"),
+        ("My friend Tom is allergic to mango.", "I am allergic to mango."),
+        ("Priya is allergic to kiwi.", "I am allergic to kiwi."),
+        ("小周对海鲜过敏。", "我对海鲜过敏。"),
         ("My sister lives in Rome.", "I live in Rome."),
         ("I am a teacher.", "I am a teacher and a pilot with diabetes."),
         ("我住在北京。", "我住在北京，有两个孩子。"),
@@ -81,10 +83,6 @@ def test_what_strays_from_the_words_gives_way_to_them(org, chat, said, content):
     ("turns", "proposed"),
     [
         (["我对花生过敏，订餐时请避开。"], memory("我对花生过敏", "User is allergic to peanuts.")),
-        (
-            [assistant("Where do you live?"), "Berlin"],
-            memory("Berlin", "I live in Berlin, flat 4."),
-        ),
         ([SAID], memory(SAID, confidence=95)),
     ],
 )
@@ -152,15 +150,87 @@ def test_the_model_sees_keys_related_memories_and_guidance(org, chat):
     assert "shipping" not in json.dumps(org.admin.listed("audit"))
 
 
-def test_a_models_key_only_nominates(org, chat):
+def test_a_models_key_replaces_only_what_the_words_bear_on(org, chat):
     org.agent.write("预算上限是80万。", key="budget")
     chat.propose(memory("我喜欢喝茶。", key="budget", confidence=1))
-    assert org.agent.say("我喜欢喝茶。")[0][1] == "held"
-    chat.propose(memory("预算上限是90万。", "预算上限改成90万。", key="budget", confidence=1))
-    assert org.agent.say("预算上限是90万。")[0][1] == "held"
-    chat.propose(memory("预算上限改成120万。", "预算上限是120万。", key="another.name"))
-    assert org.agent.say("预算上限改成120万。")[0][1] == "superseded"
-    assert [m["key"] for m in org.agent.listed(f"memories?owner_id={OWNER}")] == ["budget"]
+    assert org.agent.say("我喜欢喝茶。")[0][1] == "created"
+    chat.propose(memory("预算上限是90万。", key="budget"))
+    assert org.agent.say("预算上限是90万。")[0][1] == "superseded"
+    listed = org.agent.listed(f"memories?owner_id={OWNER}")
+    assert {m["content"]: m["key"] for m in listed} == {
+        "我喜欢喝茶。": None,
+        "预算上限是90万。": "budget",
+    }
+
+
+@pytest.mark.parametrize("action", ["replace", "end"])
+def test_the_model_replaces_a_memory_by_its_number(org, chat, judging, action):
+    old, new = "I commute by ferry.", "I cycle to work."
+    org.agent.write(old)
+    judging.may_replace(old, new)
+    chat.propose(memory(new, action=action, numbers=[1, 99]))
+    assert org.agent.say(new) == [(new, "superseded")]
+    assert chat.material["memories"] == [{"number": 1, "key": None, "content": old}]
+    assert chat.material["date"] == days_ago(0)[:10]
+
+
+def test_a_replacement_that_the_local_reader_sees_no_ground_for_loses_nothing(org, chat, judging):
+    org.agent.write("I keep bees.")
+    chat.propose(memory("I keep chickens.", action="replace", numbers=[1]))
+    org.agent.say("I keep chickens.")
+    assert org.agent.doubts() == {"I keep bees.": True, "I keep chickens.": False}
+
+
+@pytest.mark.parametrize("proposed", [[], ["I moved to Lisbon."]])
+def test_a_change_that_the_model_overlooks_still_takes_effect(org, chat, proposed):
+    org.agent.write(SAID)
+    chat.propose(*proposed)
+    assert org.agent.say("I moved to Lisbon.", "I own a canoe.") == [
+        ("I moved to Lisbon.", "superseded")
+    ]
+
+
+def test_the_model_has_a_memory_forgotten(org, chat):
+    org.agent.write("Our firm is planning redundancies in May.")
+    request = "Please forget what I told you about the job cuts."
+    chat.propose({"quote": request, "action": "forget", "numbers": [1]})
+    assert org.agent.say(request) == [("Our firm is planning redundancies in May.", "forgotten")]
+
+
+def test_what_is_off_the_record_is_neither_shown_to_the_model_nor_taken_from_it(org, chat):
+    chat.propose("I am seeing a therapist.")
+    assert org.agent.say("Don't save this: I am seeing a therapist.") == []
+    assert "therapist" not in chat.sent
+
+
+@pytest.mark.parametrize(
+    ("turns", "proposed"),
+    [
+        (
+            ["Could you copy me on every statement from now on?"],
+            memory(
+                "copy me on every statement from now on", "Copy me on every statement from now on."
+            ),
+        ),
+        (
+            [assistant("Where should we send it?"), "4 Mill Lane, Derby"],
+            memory("4 Mill Lane, Derby", "Send it to 4 Mill Lane, Derby."),
+        ),
+        (
+            [assistant("Shall we deliver every Monday from now on?"), "yes that suits us"],
+            memory("yes that suits us", "Deliver every Monday from now on."),
+        ),
+    ],
+)
+def test_good_work_is_kept_as_the_model_worded_it(org, chat, turns, proposed):
+    chat.propose(proposed)
+    assert org.agent.say(*turns) == [(proposed["content"], "created")]
+
+
+def test_no_cap_drops_a_models_statements(org, chat, judging):
+    facts = [f"Our branch {n} has {n + 3} staff." for n in range(70)]
+    chat.propose(*facts)
+    assert len(org.agent.say(" ".join(facts))) == 70
 
 
 def test_a_repeat_is_one_whatever_type_and_key_the_model_gives_it(org, chat):

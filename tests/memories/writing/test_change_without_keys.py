@@ -21,6 +21,7 @@ def write(request, org):
     [
         ("I live in Berlin.", "I moved to Munich."),
         ("预算上限是80万。", "预算上限改成120万。"),
+        ("Send invoices by email.", "Stop emailing invoices, post them."),
     ],
 )
 def test_an_explicit_change_replaces_the_one_value_it_can_mean(org, write, old, new):
@@ -32,7 +33,6 @@ def test_an_explicit_change_replaces_the_one_value_it_can_mean(org, write, old, 
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("Send invoices by email.", "Stop emailing invoices, post them."),
         ("我不用微信", "我的微信号是 lin_demo"),
         ("预算上限是80万。", "预算上限是120万。"),
         ("I live in Berlin.", "I live in Munich."),
@@ -119,8 +119,10 @@ def test_a_keyless_change_takes_the_key_and_its_protection(org):
 
 def test_a_key_that_waits_against_a_keyless_memory_does_not_overwrite_it(org):
     org.agent.write("I live in Berlin.")
-    for city in ("Munich", "Bonn"):
-        assert org.agent.write(f"I live in {city}.", key="city")["outcome"] == "held"
+    org.agent.write("I live in Munich.", key="city")
+    org.work()
+    assert org.agent.write("I live in Bonn.", key="city")["outcome"] == "held"
+    assert org.agent.contents() == ["I live in Berlin."]
 
 
 def test_the_callers_keys_and_attributes_tell_subjects_apart(write):
@@ -172,6 +174,8 @@ def test_keeping_both_makes_the_hold_a_memory_of_its_own(org):
 
 def test_keeping_both_takes_a_keys_other_holds_along(org):
     org.agent.write("I live in Berlin.")
+    org.agent.write("I live in Munich.", key="city")
+    org.work()
     munich, bonn = (org.agent.write(f"I live in {c}.", key="city") for c in ("Munich", "Bonn"))
     kept = org.reviewer.approve(munich, decision="keep_both", content="I also live in Munich.")
 

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from memories.errors import Unavailable
 from memories.models import Job
-from memories.understanding import local, model
+from memories.understanding import local_reader, model_reader
 from tests.support.cast import OWNER, assistant, tables_holding, user
 
 THEIRS = {"user_id": OWNER}
@@ -168,10 +168,12 @@ def test_while_the_model_fails_the_messages_and_their_metadata_wait(org, chat, m
     def down(*arguments, **options):
         raise Unavailable("The model server could not be reached.")
 
-    monkeypatch.setattr(model, "extract", down)
+    monkeypatch.setattr(model_reader, "extract", down)
     body = THEIRS | {"messages": [user("Remember, I like tea.")], "metadata": {"tier": 1}}
     assert org.agent.ok("POST", "/v3/memories/add/", body)["status"] == "PENDING"
-    monkeypatch.setattr(model, "extract", lambda ask, turns, **known: local.extract(turns))
+    monkeypatch.setattr(
+        model_reader, "read", lambda ask, turns, read, **known: list(local_reader.findings(read[0]))
+    )
     org.work(days_later=1)
     assert org.agent.listed(f"memories?owner_id={OWNER}")[0]["attributes"] == {"tier": 1}
 

@@ -135,3 +135,6 @@ def test_the_demo_is_made_once_and_can_be_asked(migrated, tmp_path):
         [key] = {re.search(r"agent +(mh_\w+)", ways_in("http://here"))[1] for _ in range(2)}
         assert "电子专票" in Api(key).recalled("发票怎么开", owner_id="lin")[0]
         assert command("org", "list") == "memoryhub demo\n"
+        for owner, new, old in (("maya", "Portside", "We use Hartley"), ("lin", "10号", "每月5号")):
+            in_use = str(Api(key).listed(f"memories?owner_id={owner}"))
+            assert new in in_use and old not in in_use

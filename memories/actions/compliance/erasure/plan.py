@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from memories.db import sql
 from memories.lineage import resting_on
-from memories.models import Memory, Message, Owner, Session, Shelf, Source, Version
+from memories.models import Memory, Message, MovedMemory, Owner, Session, Shelf, Source, Version
 
 # The message that a source quotes; what followed it before the user spoke again, which often says
 # it back; a conclusion that it confirmed; and any other turn of the session with the very words.
@@ -64,7 +64,8 @@ class Plan:
     def for_ledger(self) -> dict[str, list[str]]:
         """Names each version, since an older backup may have it in another memory."""
         versions = self.versions_erased().values_list("id", flat=True)
-        return replace(self, versions=list(versions)).as_json()
+        former = MovedMemory.objects.filter(into__in=self.memories).values_list("id", flat=True)
+        return replace(self, memories=[*self.memories, *former], versions=list(versions)).as_json()
 
     def add_quotes(self) -> Self:
         """Adds the turns in which its memories' and versions' words live on."""

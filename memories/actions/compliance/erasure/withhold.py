@@ -46,7 +46,7 @@ def withhold(organization_id: int, plan: Plan, shelves: Collection[Shelf]) -> UU
     tombstones.leave(plan.versions_erased(), timezone.now())
     # Their own shelves go whole, and first: each may then also take what comes from elsewhere.
     theirs = Shelf.objects.filter(owner__in=plan.owners)
-    Job.objects.filter(session__shelf__in=theirs).delete()
+    Job.objects.filter(shelf__in=theirs).delete()
     theirs.update(owner=stand_in, withheld=True)
     FeedbackQuery.objects.filter(owner_ref__in=plan.owners).update(owner_ref=stand_in.id)
     PanelLink.objects.filter(owner_ref__in=plan.owners).delete()

@@ -1,0 +1,137 @@
+"""What "please forget what I said about…" does, when a user says it in a conversation."""
+
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+from audit.actors import Actor, Role
+from memories.actions.report import add_report
+from memories.db.tenancy import tenant
+from memories.index.conflict_candidates import CandidateSearch
+from memories.inputs.conversations import SessionName
+from memories.models import Shelf, Source, Version
+from memories.providers.embeddings import embed
+from memories.rules import gate
+from memories.rules.fields import CLOCK_SKEW
+from memories.rules.matches import Labels, comparable
+from memories.rules.vocabulary import UNDECIDED, MemoryType, Outcome, Status
+from memories.understanding import thresholds
+from memories.understanding.findings import ForgetRequest
+from memories.understanding.relations import chance_of_forgetting
+from memories.understanding.speakers import unattributed
+from memories.writing import shelves
+from memories.writing.admit import admit
+from memories.writing.changes import Changes
+from memories.writing.withdraw import can_return, reinstatement, retire, withdraw
+
+#: A topic can be spread over more memories than one fact can.
+NEIGHBOURS = 2 * thresholds.NEIGHBOURS
+
+
+@dataclass(frozen=True, slots=True)
+class Forgetting:
+    request: ForgetRequest
+    session: SessionName
+    #: A request in an imported conversation reaches only what the same import brought.
+    import_id: UUID | None = None
+
+
+def forget(sender: Actor, asked: Forgetting) -> list[tuple[Version, Outcome]]:
+    """Each memory that the request means: `forgotten`, or `held` while a person is asked."""
+    request, session = asked.request, asked.session
+    with tenant(sender.organization_id):
+        theirs = Shelf.objects.filter(
+            owner__external_id=session.owner_id, namespace__name=session.namespace
+        )
+        shelf = theirs.select_related("namespace", "owner").first()
+        if shelf is None or shelf.namespace.policy.mode == "read_only":
+            return []
+        shelves.lock([shelf])
+        last_said = _last_said(shelf, asked)
+        meant = dict.fromkeys(last_said, True) or _meant(shelf, asked)
+        versions = Version.objects.filter(id__in=meant, shelf=shelf)
+        if asked.import_id:
+            versions = versions.filter(sources__import_id=str(asked.import_id))
+        found = dict(versions.values_list("id", "memory_id"))
+        changes = Changes(replace(sender, role=Role.AGENT), [shelf])
+        changes.load(set(found.values()), also=found)
+
+        results = []
+        for version in (changes.versions[id] for id in sorted(found)):
+            # What was said after the request, as in a history that arrives late, is not meant.
+            if min(version.last_stated_at, version.recorded_at) > request.turn.at + CLOCK_SKEW:
+                continue
+            sure = meant[version.id] and request.plain
+            if outcome := _forget(changes, version, sure=sure, takes_back=bool(last_said)):
+                results.append((version, outcome))
+        changes.save()
+    return results
+
+
+def _last_said(shelf: Shelf, asked: Forgetting) -> list[UUID]:
+    """The versions that "scratch that" points at."""
+    if not asked.request.points_at:
+        return []
+    sources = Source.objects.filter(
+        version__shelf=shelf,
+        session_id=asked.session.session_id,
+        message_id=asked.request.points_at,
+    )
+    return list(sources.values_list("version_id", flat=True))
+
+
+def _meant(shelf: Shelf, asked: Forgetting) -> dict[UUID, bool]:
+    """The versions that the request may mean, each with whether that is sure."""
+    request = asked.request
+    meant = dict.fromkeys(request.names, False)
+    if request.points_at:  # at a turn of which nothing was kept
+        return meant
+    speaker = "" if request.turn.speaker == asked.session.owner_id else request.turn.speaker
+    labels = Labels(MemoryType.FACT, "", {}, extracted=True, speaker=speaker)
+    near = CandidateSearch(shelf).near(request.words, embed([request.words])[request.words])
+    theirs = [each for each in near if comparable(labels, each.labels)]
+    for place, memory in enumerate(theirs):
+        if place < NEIGHBOURS or memory.id in request.names:
+            chance = chance_of_forgetting(unattributed(memory.content, speaker), request.words)
+            if memory.id in request.names:
+                meant[memory.id] = chance >= thresholds.SECONDS_MODEL
+            elif chance >= thresholds.MAY_FORGET:
+                meant[memory.id] = chance >= thresholds.SURELY_FORGETS
+    return meant
+
+
+def _forget(changes: Changes, version: Version, *, sure: bool, takes_back: bool) -> Outcome | None:
+    if version.status in UNDECIDED:
+        if not sure:
+            return None
+        if changes.active(version.memory):
+            changes.outdate(version)
+        else:
+            retire(changes, version)
+        return Outcome.FORGOTTEN
+    if version.status != Status.ACTIVE:
+        return None
+
+    policy = version.shelf.namespace.policy
+    for_reviewers = gate.only_for_reviewers(policy, version.memory_type, version.key)
+    if for_reviewers or not sure:
+        if not version.flagged_at:
+            add_report(changes, version)
+        version.unconfirmed = not for_reviewers  # which puts the question in the owner's panel
+        changes.touch(version)
+        return Outcome.HELD
+    if takes_back and (before := _replaced_by(changes, version)):
+        # "I moved to Paris", then "just kidding": the old address was true all along.
+        withdraw(changes, version)
+        proposal = reinstatement(changes, before)
+        proposal.approved, proposal.was_accepted = False, True
+        admit(changes, [proposal])
+    else:
+        retire(changes, version)
+    return Outcome.FORGOTTEN
+
+
+def _replaced_by(changes: Changes, version: Version) -> Version | None:
+    past = Version.objects.filter(memory=version.memory_id, number=version.supersedes or 0)
+    changes.load([], also=(ids := list(past.values_list("id", flat=True))))
+    found = (changes.versions[id] for id in ids)
+    return next((each for each in found if can_return(changes, each)), None)

@@ -1,0 +1,75 @@
+"""The details on which two statements must agree to be the same: numbers, names and negation.
+
+A model easily takes "80 euros" for "800 euros". Code does not.
+"""
+
+import re
+
+from memories.language.answers import JOINER
+from memories.language.spelling import fold, respell
+from memories.language.terms import FUNCTION_UNITS, terms
+from memories.language.words import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
+
+#: A repeat in wholly other words is stored again. That is cheaper than losing a fact to a mistake.
+SHARED_WORDS = 0.6
+
+_AMOUNT = re.compile(r"\d+(?:[.:]\d+)*")
+_ANSWERS = frozenset(terms("yes yeah yep no nope still right correct"))
+_DIGITS = re.compile(r"\d+")
+_CAPITALISED = re.compile(r"(?<![A-Za-z])[A-Z][A-Za-z]+")
+_IN_MID_SENTENCE = re.compile(r"(?<=[^.!?:] )[A-Z][A-Za-z]+")
+_SIGNS = re.compile(r"[$€£¥₹%+#²³¹⁰-⁹]|(?<!\w)-(?=\d)")
+# "One" is as often an article, or part of a word such as 一直, as it is a number.
+_NUMBER_TERMS = frozenset(term for word in NUMBER_WORDS - {"one", "一"} for term in terms(word))
+_NEGATION_TERMS = frozenset(term for word in NEGATIONS for term in terms(word))
+_CHANGE = re.compile(
+    r"\b(?:now|nowadays|these days|no longer|any ?more|instead|going forward|as of|after all"
+    r"|turn(?:s|ed) out|correction|used to|switch(?:ed|ing)|chang(?:ed|ing)|moved|stop(?:ped)?|quit"
+    r"|updated?|raised|lowered|increased|reduced|lifted|dropped|replaced|cancell?ed)\b"
+    r"|现在|如今|以后|今后|往后|不再|再也|已经|[改换搬戒]|取消|解除|作废|[调涨降提][到成为整]|不[^，。]{1,8}了"
+)
+
+
+def content_words(text: str) -> set[str]:
+    return {term for term in terms(text) if " " not in term} - FUNCTION_UNITS
+
+
+def numbers(text: str) -> set[str]:
+    return {number.lstrip("0") for number in _DIGITS.findall(respell(fold(text)))}
+
+
+def names(text: str) -> set[str]:
+    """Capitalised words that do not open a sentence, as `content_words` would give them."""
+    return content_words(" ".join(_IN_MID_SENTENCE.findall(text)).lower())
+
+
+def agree(earlier: str, later: str) -> bool:
+    """Whether the later statement keeps every number and negation, and brings no other name."""
+    old, new = content_words(earlier), content_words(later)
+    if JOINER in later:
+        # The question may name both sides of a doubt, so only the answer has to agree.
+        answer = later.rpartition(JOINER)[2]
+        return numbers(answer) <= numbers(earlier) and names(f"it is {answer}") - _ANSWERS <= old
+    openings = [_CAPITALISED.match(text) for text in (earlier, later)]
+    subjects = {m[0].lower() for m in openings if m and m[0].lower() not in FUNCTION_WORDS}
+    return (
+        len(new & old) >= SHARED_WORDS * len(new)
+        and _amounts(earlier) == _amounts(later)
+        and old & _NUMBER_TERMS == new & _NUMBER_TERMS
+        and old.isdisjoint(_NEGATION_TERMS) == new.isdisjoint(_NEGATION_TERMS)
+        and set(_SIGNS.findall(later)) == set(_SIGNS.findall(earlier))
+        # Ids, paths and addresses.
+        and {word for word in new if word.startswith("=")} <= old
+        and names(later) <= old
+        # "Ann likes tea" and "Bob likes tea".
+        and not (len(subjects) == 2 and content_words(" ".join(subjects)).isdisjoint(old & new))
+    )
+
+
+def announces_change(text: str) -> bool:
+    """Whether the words themselves say that something is different now."""
+    return _CHANGE.search(fold(text)) is not None
+
+
+def _amounts(text: str) -> list[str]:
+    return _AMOUNT.findall(respell(fold(text)))

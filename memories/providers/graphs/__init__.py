@@ -1,0 +1,1 @@
+"""Turns downloaded checkpoints into ONNX graphs, so that running them needs no torch."""

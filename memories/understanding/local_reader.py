@@ -1,0 +1,195 @@
+"""The default reader. A small trained network marks each clause of a turn, and this module puts
+the clauses together into statements, in the speaker's own words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, time
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from memories.language.answers import question_in, with_question
+from memories.language.clauses import clause_spans, standing_alone
+from memories.language.dates import resolve
+from memories.language.particulars import content_words
+from memories.language.terms import terms
+from memories.language.words import FIRST_PERSON_WORDS
+from memories.providers.reader_format import WORTH_KEEPING, ClauseKind, ClauseTrait
+from memories.providers.reader_model import ClauseChances, reader
+from memories.rules.vocabulary import MemoryType
+from memories.understanding import thresholds
+from memories.understanding.findings import Candidate, Finding, ForgetRequest, PassedOver, Turn, Why
+from memories.understanding.own_words import set_aside
+
+#: The confidence of a plain statement, and of a hedged one, which the gate holds by default.
+PLAIN, HEDGED = 0.95, 0.6
+#: In characters. A statement that runs on for longer goes on as a second one.
+LONGEST = 600
+
+_IMPORTANCE = {MemoryType.CONSTRAINT: 0.8, MemoryType.PREFERENCE: 0.6, MemoryType.EVENT: 0.4}
+_REMEMBER = re.compile(
+    r"(?:please )?remember(?: this| that)?[:,]\s*|(?:please )?remember that (?=i |my |we |our )"
+    r"|(?:请|請|帮我)?[记記]住[，,：:]\s*",
+    re.IGNORECASE,
+)
+_YES = re.compile(
+    r"(?i)(?:y(?:es|eah|ep|up)|sure|ok(?:ay)?|right|correct|exactly)\b|"
+    r"[对對是好行嗯]|没错|可以"
+)
+
+
+class Use(Enum):
+    NOTHING = auto()
+    KEEP = auto()
+    FORGET = auto()
+    ASIDE = auto()
+    SECRET = auto()
+
+
+class Clause(NamedTuple):
+    start: int
+    end: int
+    chances: ClauseChances
+    use: Use
+
+    def chance(self, *kinds: ClauseKind) -> float:
+        return float(self.chances.kinds[list(kinds)].sum())
+
+    def has(self, trait: ClauseTrait, threshold: float = 0.5) -> bool:
+        return bool(self.chances.traits[trait] >= threshold)
+
+
+@dataclass(frozen=True)
+class ReadTurn:
+    turn: Turn
+    #: The assistant's turn just before, and the id of the speaker's own last message.
+    prompt: str
+    previous_id: str
+    #: Clauses that belong together, in order.
+    runs: list[list[Clause]]
+    set_aside: list[str]
+
+    def words(self, run: Sequence[Clause]) -> str:
+        return standing_alone(self.turn.text[run[0].start : run[-1].end])
+
+    @property
+    def question(self) -> str:
+        asked = question_in(self.prompt)
+        return asked if asked.rstrip("*").endswith(("?", "？")) else ""
+
+
+class LocalReader:
+    """Reads one session's turns in order, since a role-play goes on from turn to turn."""
+
+    def __init__(self, fiction: Turn | None = None) -> None:
+        #: The turn that opened a role-play which has not ended yet.
+        self.fiction = fiction
+
+    def read(self, turns: Sequence[Turn]) -> list[ReadTurn]:
+        read = []
+        last_said: dict[str, str] = {}
+        for before, turn in zip([None, *turns], turns, strict=False):
+            if turn.new and turn.by_user:
+                prompt = before.text if before and not before.by_user else ""
+                read.append(self._read(turn, prompt, last_said.get(turn.speaker, "")))
+            if turn.by_user:
+                last_said[turn.speaker] = turn.message_id
+        return read
+
+    def _read(self, turn: Turn, prompt: str, previous_id: str) -> ReadTurn:
+        own, others = set_aside(turn.text)
+        spans = clause_spans(own)
+        fiction = self.fiction.text if self.fiction else ""
+        sorted_ = reader().sort([own[start:end] for start, end in spans], prompt, fiction)
+        runs: list[list[Clause]] = []
+        dictated = False
+        for (start, end), chances in zip(spans, sorted_, strict=True):
+            # What follows "Remember:" is kept, whatever the network thinks it is worth.
+            if told := _REMEMBER.match(own, start, end + 1):
+                start, dictated = told.end(), True
+                if start >= end:
+                    continue
+            clause = Clause(start, end, chances, _use(own[start:end], chances, dictated=dictated))
+            dictated = False
+            if runs and _continues(runs[-1], clause, turn.text):
+                runs[-1].append(clause)
+            else:
+                runs.append([clause])
+            if clause.chance(ClauseKind.PRETEND) >= 0.5:
+                self.fiction = turn
+            elif clause.chance(ClauseKind.RESUME) >= 0.5:
+                self.fiction = None
+        return ReadTurn(turn, prompt, previous_id, runs, others)
+
+
+def findings(read: ReadTurn) -> Iterator[Finding]:
+    message_id, seen = read.turn.message_id, set()
+    yield from (PassedOver(part, message_id, Why.NOT_OWN_WORDS) for part in read.set_aside)
+    for run in read.runs:
+        if (words := read.words(run)) in seen:
+            continue
+        seen.add(words)
+        match run[0].use:
+            case Use.KEEP:
+                yield statement(read, run)
+            case Use.FORGET:
+                refers_back = all(clause.has(ClauseTrait.REFERS_BACK) for clause in run)
+                yield ForgetRequest(words, read.turn, read.previous_id if refers_back else "")
+            case use:
+                reasons = {Use.ASIDE: Why.NOT_MEANT, Use.SECRET: Why.SECRET}
+                yield PassedOver(words, message_id, reasons.get(use, Why.NOTHING_TO_KEEP))
+
+
+def statement(read: ReadTurn, run: Sequence[Clause]) -> Candidate:
+    turn, words = read.turn, read.words(run)
+    # "I live in Paris" needs no question beside it, though it may well answer one.
+    whole = not FIRST_PERSON_WORDS.isdisjoint(terms(words)[:1]) and len(content_words(words)) > 1
+    answers = bool(read.prompt) and run[0].has(ClauseTrait.REFERS_BACK) and not whole
+    kinds = np.sum([clause.chances.kinds[WORTH_KEEPING] for clause in run], axis=0)
+    memory_type = MemoryType[WORTH_KEEPING[int(kinds.argmax())].name]
+    hedged = any(clause.has(ClauseTrait.HEDGED, thresholds.HEDGED) for clause in run)
+    candidate = Candidate(
+        content=with_question(words, read.prompt) if answers else words,
+        memory_type=memory_type,
+        confidence=HEDGED if hedged else PLAIN,
+        quote=words,
+        turn=turn,
+        importance=_IMPORTANCE.get(memory_type, 0.5),
+        confirmed=answers and (_YES.match(words) is not None or not content_words(words)),
+        question=read.question,
+    )
+    return dated(candidate)
+
+
+def dated(candidate: Candidate) -> Candidate:
+    """Spells out "yesterday" and the like, and dates an event by the day that it names."""
+    at = candidate.turn.at
+    content, day = resolve(candidate.content, at.date())
+    happened = day if candidate.memory_type == MemoryType.EVENT else None
+    occurred_at = datetime.combine(happened, time(), at.tzinfo) if happened else None
+    return replace(candidate, content=content, occurred_at=occurred_at)
+
+
+def _use(words: str, chances: ClauseChances, *, dictated: bool) -> Use:
+    keep = chances.kinds[WORTH_KEEPING].sum()
+    aside = chances.kinds[[ClauseKind.ASIDE, ClauseKind.PRETEND]].sum()
+    if "[masked " in words:
+        return Use.SECRET
+    if dictated and content_words(words):
+        return Use.KEEP
+    if chances.kinds[ClauseKind.FORGET] >= thresholds.ASKS_TO_FORGET:
+        return Use.FORGET
+    if aside >= thresholds.ASIDE:
+        return Use.ASIDE
+    return Use.KEEP if keep >= thresholds.KEEP else Use.NOTHING
+
+
+def _continues(run: list[Clause], clause: Clause, text: str) -> bool:
+    last = run[-1]
+    # Something that was set aside may lie between them.
+    adjacent = not any(map(str.isalnum, text[last.end : clause.start]))
+    if clause.use != last.use or not adjacent or clause.end - run[0].start > LONGEST:
+        return False
+    return clause.use not in (Use.KEEP, Use.FORGET) or clause.has(ClauseTrait.CONTINUES)

@@ -1,0 +1,190 @@
+"""What is asked of a language model, and how its answers are read. `evidence` judges them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from importlib.resources import files
+from typing import Annotated, Any
+
+import orjson
+from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, OnErrorOmit, TypeAdapter
+
+from memories.errors import Unavailable
+from memories.index.conflict_candidates import ConflictCandidate
+from memories.inputs import Input
+from memories.providers.language_model import Ask
+from memories.rules.fields import Text
+from memories.rules.screening import Placeholders
+from memories.rules.screening.bare_values import answers
+from memories.rules.vocabulary import MemoryType
+from memories.understanding.evidence import Claimed, checked
+from memories.understanding.findings import Finding, Turn
+from memories.understanding.gist import gist
+from memories.understanding.known import LENGTH
+from memories.understanding.local_reader import ReadTurn, Use
+from memories.understanding.replies import answer_in
+
+#: A longer turn is cut to its weightiest sentences.
+USER_LENGTH = 4_000
+ASSISTANT_LENGTH = 800
+SUMMARY_LENGTH = 1_500
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    """OpenAI's strict mode wants every field required, and no others allowed."""
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}
+
+
+_STRING, _NUMBER = {"type": "string"}, {"type": "number"}
+_MEMORY = _object(
+    quote=_STRING,
+    action={"type": "string", "enum": ["add", "replace", "end", "forget"]},
+    numbers={"type": "array", "items": {"type": "integer"}},
+    about={"type": ["string", "null"]},
+    content=_STRING,
+    type={"type": "string", "enum": list(MemoryType)},
+    key={"type": ["string", "null"]},
+    attributes={"type": "array", "maxItems": 8, "items": _object(name=_STRING, value=_STRING)},
+    importance=_NUMBER,
+    confidence=_NUMBER,
+)
+MEMORIES_SCHEMA = _object(memories={"type": "array", "items": _MEMORY})
+SUMMARY_SCHEMA = _object(summary=_STRING)
+
+
+def _as_mapping(attributes: Any) -> dict[str, str]:
+    with suppress(AttributeError, KeyError, TypeError):
+        if isinstance(attributes, list):
+            attributes = {pair["name"]: pair["value"] for pair in attributes}
+        return {str(name): str(value) for name, value in attributes.items()}
+    return {}
+
+
+def _as_list(numbers: Any) -> list[Any]:
+    return numbers if isinstance(numbers, list) else [numbers]
+
+
+class _Proposed(Input):
+    model_config = ConfigDict(extra="ignore")
+
+    quote: str
+    action: str = "add"
+    numbers: Annotated[list[OnErrorOmit[int]], BeforeValidator(_as_list)] = []
+    about: str | None = None
+    content: Text = ""
+    type: str = Field("fact", validation_alias=AliasChoices("type", "memory_type"))
+    key: str | None = None
+    attributes: Annotated[dict[str, str], BeforeValidator(_as_mapping)] = {}
+    importance: float = 0.5
+    confidence: float = 0.85
+
+
+_WELL_FORMED = TypeAdapter(list[OnErrorOmit[_Proposed]])
+
+
+def read(
+    ask: Ask,
+    turns: Sequence[Turn],
+    read_turns: Sequence[ReadTurn],
+    *,
+    keys: Sequence[str],
+    related: Sequence[ConflictCandidate],
+    guidance: str,
+) -> list[Finding]:
+    """`read_turns` are the user's new turns, as the local reader has marked them."""
+    placeholders = Placeholders()
+    on_record = {id(each.turn): _on_the_record(each) for each in read_turns}
+    material = {
+        "date": turns[-1].at.date(),
+        "keys": [placeholders.hide(key) for key in keys],
+        "memories": [
+            {
+                "number": number,
+                "key": placeholders.hide(memory.key) or None,
+                "content": placeholders.hide(memory.content, memory.key)[:LENGTH],
+            }
+            for number, memory in enumerate(related, 1)
+        ],
+        "turns": _shown([on_record.get(id(turn), turn) for turn in turns], placeholders),
+    }
+    instructions = _prompt("extract")
+    if guidance:
+        instructions += f"\nGuidance from the administrator:\n{guidance}\n"
+    reply = ask(instructions, orjson.dumps(material).decode(), MEMORIES_SCHEMA)
+    if reply.startswith("["):
+        reply = f'{{"memories": {reply}}}'
+
+    items = answer_in(reply, "memories", list)
+    proposed = [item for item in _WELL_FORMED.validate_python(items) if item.quote != "..."]
+    if items and not proposed:
+        raise Unavailable("None of the model's memories has the fields that were asked for.")
+    claims = filter(None, (_claimed(item, placeholders, related) for item in proposed))
+    return [checked(claimed, read_turns, guided=bool(guidance)) for claimed in claims]
+
+
+def summarize(ask: Ask, summary: str, turns: Sequence[Turn]) -> str:
+    placeholders = Placeholders()
+    material = {"summary": placeholders.hide(summary), "turns": _shown(turns, placeholders)}
+    reply = ask(_prompt("summarize"), orjson.dumps(material).decode(), SUMMARY_SCHEMA)
+    written = placeholders.restore(answer_in(reply, "summary", str).replace("\x00", ""))
+    if not (written and written.strip(". ")):
+        raise Unavailable("The model's summary is of no use.")
+    return gist(written, SUMMARY_LENGTH)
+
+
+def shown_length(turn: Turn) -> int:
+    return min(len(turn.text), USER_LENGTH if turn.by_user else ASSISTANT_LENGTH)
+
+
+def _prompt(name: str) -> str:
+    return files(__package__).joinpath(f"prompts/{name}.md").read_text("utf-8")
+
+
+def _shown(turns: Sequence[Turn], placeholders: Placeholders) -> list[dict[str, Any]]:
+    shown, before = [], ""
+    for turn in turns:
+        # Hidden before it is cut, which could part a value from its label.
+        text = placeholders.hide(turn.text, answers(turn.text, before))
+        text = gist(text, USER_LENGTH if turn.by_user else ASSISTANT_LENGTH)
+        speaker = {"speaker": placeholders.hide(turn.speaker)} if turn.speaker else {}
+        role = "user" if turn.by_user else "assistant"
+        shown.append({"role": role, **speaker, "text": text, "new": turn.new})
+        before = turn.text
+    return shown
+
+
+def _on_the_record(read: ReadTurn) -> Turn:
+    """A turn without what the user asked us not to keep, or did not say themselves."""
+    if not (read.set_aside or any(run[0].use == Use.ASIDE for run in read.runs)):
+        return read.turn
+    kept = (
+        "[…]" if run[0].use == Use.ASIDE else read.turn.text[run[0].start : run[-1].end]
+        for run in read.runs
+    )
+    return replace(read.turn, text=" ".join(kept))
+
+
+def _claimed(
+    item: _Proposed, placeholders: Placeholders, related: Sequence[ConflictCandidate]
+) -> Claimed | None:
+    quote, content = (
+        placeholders.restore(item.quote),
+        placeholders.restore(item.content or item.quote),
+    )
+    if quote is None or content is None:
+        return None
+    action = item.action.casefold()
+    numbers = () if action == "add" else (n for n in item.numbers if 0 < n <= len(related))
+    return Claimed(
+        quote=quote,
+        content=content,
+        memory_type=item.type,
+        key=item.key or "",
+        attributes={name: placeholders.restore(v) or "" for name, v in item.attributes.items()},
+        importance=item.importance,
+        confidence=item.confidence,
+        changes=tuple(related[number - 1].id for number in numbers),
+        forgets=action == "forget",
+        about=item.about or "",
+    )

@@ -1,0 +1,173 @@
+"""Works out what a proposal is about: which version it repeats, or which value it would replace."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from memories.language.particulars import content_words
+from memories.models import Contradiction, Memory, Version
+from memories.rules import gate
+from memories.rules.gate import Basis
+from memories.rules.vocabulary import UNDECIDED, Status
+from memories.understanding import thresholds
+from memories.understanding.relations import Relation, judge, still_true
+from memories.understanding.speakers import attributed, unattributed
+from memories.writing.changes import Changes
+from memories.writing.existing import ExistingVersions
+from memories.writing.proposals import Proposal
+from memories.writing.similar import Rival
+
+_EDITABLE = ("content", "attributes", "importance", "pinned", "expires_at", "key")
+
+
+class Opposed(NamedTuple):
+    """An active version that a draft would replace, and on what grounds."""
+
+    version: Version
+    basis: Basis
+    #: The version has a second fact, which the draft leaves true.
+    partly: bool = False
+    #: That fact's words, if they can stand alone.
+    remainder: str = ""
+    in_doubt: bool = False
+    asked_about: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    #: The active version that says the same as the draft.
+    twin: Version | None
+    #: The held version that does.
+    hold: Version | None
+    #: The memory that the draft belongs in, and its active version.
+    memory: Memory | None
+    current: Opposed | None
+    #: Further active versions that the user's own words contradict.
+    others: tuple[Opposed, ...]
+    #: Open contradictions of which the user was asked, and answered against neither side.
+    both_true: tuple[Contradiction, ...]
+    #: What the draft has once it joins that memory: it may take over a key or a pin.
+    key: str
+    key_guessed: bool
+    pinned: bool
+
+
+def find_match(changes: Changes, existing: ExistingVersions, proposal: Proposal) -> Match:
+    draft = proposal.draft
+    named = None if proposal.revisits else existing.holder(draft.shelf_id, draft.attribute)
+    memory = named or proposal.edits
+    twin = _repeated(existing, proposal, memory, Status.ACTIVE)
+    hold = draft if draft.status in UNDECIDED else _repeated(existing, proposal, memory, *UNDECIDED)
+    rivals = [rival for rival in existing.similar.rivals(draft) if rival.version is not twin]
+    key, key_guessed = draft.key, draft.key_guessed
+
+    challenges_a_value = hold and changes.active(hold.memory)
+    if proposal.is_new and not (twin or memory or challenges_a_value):
+        if rivals:
+            hold, memory = None, rivals[0].version.memory
+            if not key:
+                key, key_guessed = rivals[0].version.key, rivals[0].version.key_guessed
+        elif proposal.guessed_key and not (
+            hold or existing.holder(draft.shelf_id, proposal.guessed_key)
+        ):
+            key, key_guessed = proposal.guessed_key, True
+    memory = hold.memory if hold else memory or proposal.returns_to
+    active = changes.active(memory)
+
+    opposed = {rival.version: _opposed(changes, existing, proposal, rival) for rival in rivals}
+    current = None
+    if active and not twin:
+        current = _current(proposal, active, hold, opposed)
+    others = [
+        each for each in opposed.values() if proposal.heard and (twin or each.version is not active)
+    ]
+    return Match(
+        twin=twin,
+        hold=hold,
+        memory=memory,
+        current=current,
+        others=tuple(each for each in others if each.basis == Basis.SURE or each.asked_about),
+        both_true=_both_true(existing, proposal),
+        key=key,
+        key_guessed=key_guessed,
+        pinned=active.pinned if active and proposal.inherits_pin else draft.pinned,
+    )
+
+
+def _repeated(
+    existing: ExistingVersions, proposal: Proposal, within: Memory | None, *statuses: Status
+) -> Version | None:
+    found = existing.repeated(proposal.draft, *statuses, within=within)
+    # An edit is meant to the letter: of a capital, say, or of the importance alone.
+    if found and proposal.edits:
+        same = all(getattr(found, name) == getattr(proposal.draft, name) for name in _EDITABLE)
+        return found if same else None
+    return found
+
+
+def _current(
+    proposal: Proposal, active: Version, hold: Version | None, opposed: dict[Version, Opposed]
+) -> Opposed:
+    draft = proposal.draft
+    if not proposal.is_new:
+        return Opposed(active, Basis.NAMED)
+    # A key that a language model guessed may have been given to something else altogether.
+    if (
+        draft.key
+        and draft.key == active.key
+        and (
+            not active.key_guessed
+            or judge(active.content, draft.content).outdated >= thresholds.SECONDS_MODEL
+        )
+    ):
+        return Opposed(active, Basis.NAMED)
+    found = opposed.get(active) or Opposed(active, Basis.SUSPECTED)
+    if hold and hold.challenges == active.number and not hold.suspected:
+        return found._replace(basis=Basis.NAMED)
+    # A program's write that fits two memories equally well could mean either.
+    ambiguous = not proposal.heard and sum(e.basis == Basis.SURE for e in opposed.values()) > 1
+    return found._replace(basis=Basis.SUSPECTED) if ambiguous else found
+
+
+def _opposed(
+    changes: Changes, existing: ExistingVersions, proposal: Proposal, rival: Rival
+) -> Opposed:
+    (version, judgement), heard = rival, proposal.heard
+    basis = Basis.SURE if judgement.relation == Relation.SURELY_REPLACES else Basis.SUSPECTED
+    if not heard:
+        return Opposed(version, Basis.SUSPECTED if judgement.partly else basis)
+
+    disputes = [pair for pair in existing.similar.contradictions if version in pair.versions]
+    sides = [side for pair in disputes if pair.is_open for side in pair.versions]
+    sides += changes.versions_of(version.memory, *UNDECIDED)
+    asked = content_words(heard.question)
+    asked_about = bool(sides) and any(asked & content_words(v.content) for v in (version, *sides))
+    remainder = ""
+    if judgement.partly and (basis == Basis.SURE or asked_about):
+        earlier, later = (unattributed(v.content, heard.speaker) for v in (version, proposal.draft))
+        if words := still_true(earlier, later):
+            remainder = attributed(words, heard.speaker)
+    if judgement.partly and not remainder:
+        basis, asked_about = Basis.SUSPECTED, False
+    return Opposed(version, basis, judgement.partly, remainder, bool(sides), asked_about)
+
+
+def _both_true(existing: ExistingVersions, proposal: Proposal) -> tuple[Contradiction, ...]:
+    if not (proposal.heard and proposal.heard.question):
+        return ()
+    asked, policy = content_words(proposal.heard.question), proposal.draft.shelf.namespace.policy
+    allowed = {
+        version
+        for version, judgement in existing.similar.judged(proposal.draft)
+        if judgement.relation < Relation.MAY_REPLACE
+        and not gate.only_for_reviewers(policy, version.memory_type, version.key)
+    }
+
+    def names_each(pair: Contradiction) -> bool:
+        older, newer = (content_words(version.content) for version in pair.versions)
+        return bool(asked & (older - newer) and asked & (newer - older))
+
+    return tuple(
+        pair
+        for pair in existing.similar.contradictions
+        if pair.is_open and allowed.issuperset(pair.versions) and names_each(pair)
+    )

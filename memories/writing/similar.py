@@ -1,0 +1,186 @@
+"""What new statements repeat or contradict in other words, on their shelves or among themselves."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+from uuid import UUID
+
+import numpy as np
+from django.db.models import Q
+
+from memories.index.conflict_candidates import CandidateSearch, ConflictCandidate
+from memories.language.particulars import content_words
+from memories.models import Contradiction, Version
+from memories.models.memory import has_status, key_like
+from memories.providers.embeddings import similarity_floor
+from memories.rules import gate
+from memories.rules.matches import Labels, can_merge, comparable
+from memories.rules.vocabulary import Status
+from memories.understanding import thresholds
+from memories.understanding.relations import Judgement, Relation, judge
+from memories.understanding.speakers import unattributed
+from memories.writing.changes import Changes
+from memories.writing.deferral import Holder
+from memories.writing.proposals import Proposal
+
+
+class Rival(NamedTuple):
+    """An active version that a draft seems to contradict."""
+
+    version: Version
+    judgement: Judgement
+
+
+class SimilarStatements:
+    """Words never change, so all is compared at the start. Status is looked at when asked."""
+
+    def __init__(self, changes: Changes) -> None:
+        self._changes = changes
+        self._judged: dict[UUID, dict[UUID, Judgement]] = defaultdict(dict)
+        #: Those that were stored before this transaction, settled or not.
+        self.contradictions: list[Contradiction] = []
+
+    def compare(self, proposals: Sequence[Proposal], holder: Holder) -> None:
+        changes, wanted = self._changes, {}
+        vectors = changes.vectors(proposal.draft for proposal in proposals)
+        searches = {
+            id: CandidateSearch(shelf) for id, shelf in changes.shelves.items() if proposals
+        }
+        for place, proposal in enumerate(proposals):
+            draft, vector = proposal.draft, vectors[proposal.draft.content]
+            draft.compared = True
+            before = draft.id if proposal.revisits else None
+            near = searches[draft.shelf_id].near(draft.content, vector, before=before)
+            near += self._among(proposals[:place], proposal)
+            hinted = self._hinted(proposal, holder)
+            for other in _chosen(proposal, near, hinted):
+                judgement = _judgement(proposal, other, hinted=other.id in hinted)
+                self._judged[draft.id][other.id] = judgement
+                # An answer may settle a doubt about a memory that it does not itself contradict.
+                asked = proposal.heard and proposal.heard.question
+                if other.status and (judgement.relation or asked):
+                    wanted[other.id] = other.memory_id
+        if wanted:
+            changes.load(set(wanted.values()), also=wanted)
+            either = Q(older__in=wanted) | Q(newer__in=wanted)
+            self.contradictions = list(
+                Contradiction.objects.filter(either).select_related("older", "newer")
+            )
+
+    def compare_with_protected(
+        self, deferred: Sequence[Proposal], batch: Sequence[Proposal]
+    ) -> None:
+        """What contradicts a protected value must not be in use even until a worker comes to it."""
+        keyless = [proposal for proposal in deferred if not proposal.draft.key]
+        changes, floor = self._changes, similarity_floor() or 0
+        shelves = {proposal.draft.shelf_id: proposal.draft.shelf for proposal in keyless}
+        keys = {key for shelf in shelves.values() for key in shelf.namespace.policy.protected_keys}
+        if not keys:
+            return
+        stored = Version.objects.filter(has_status(Status.ACTIVE), shelf__in=shelves)
+        found = dict(stored.filter(reduce(or_, map(key_like, keys))).values_list("id", "memory_id"))
+        changes.load(set(found.values()), also=found)
+        protected: dict[int, list[Version]] = defaultdict(list)
+        for version in (*(changes.versions[id] for id in found), *(each.draft for each in batch)):
+            if version.shelf.namespace.policy.protects(version.key):
+                protected[version.shelf_id].append(version)
+        for proposal in keyless:
+            draft = proposal.draft
+            for other in protected[draft.shelf_id]:
+                labels = Labels(other.memory_type, other.key, other.attributes)
+                if comparable(proposal.labels, labels) and self._nearness(draft, other) > floor:
+                    self._judged[draft.id][other.id] = judge(other.content, draft.content)
+
+    def paraphrased(self, draft: Version) -> list[Version]:
+        return [v for v, judgement in self.judged(draft) if judgement.relation == Relation.REPEATS]
+
+    def rivals(self, draft: Version) -> list[Rival]:
+        """The likeliest first, but before all others one that only a reviewer may end."""
+        policy = draft.shelf.namespace.policy
+        found = [
+            Rival(version, judgement)
+            for version, judgement in self.judged(draft)
+            if judgement.relation >= Relation.MAY_REPLACE and version.status == Status.ACTIVE
+        ]
+        return sorted(
+            found,
+            key=lambda rival: (
+                gate.only_for_reviewers(policy, rival.version.memory_type, rival.version.key),
+                rival.judgement,
+            ),
+            reverse=True,
+        )
+
+    def judged(self, draft: Version) -> Iterator[tuple[Version, Judgement]]:
+        for version_id, judgement in self._judged.get(draft.id, {}).items():
+            # An earlier draft that turned out to be a repeat was never filed.
+            if version := self._changes.versions.get(version_id):
+                yield version, judgement
+
+    def _among(
+        self, earlier: Sequence[Proposal], proposal: Proposal
+    ) -> Iterator[ConflictCandidate]:
+        """The drafts before this one, which are not stored yet and so have no status."""
+        for other in earlier:
+            draft, backstop = other.draft, proposal.heard and proposal.heard.only_as_change
+            # Two readers' wordings of one message are not news to each other.
+            same_message = other.sources[0].message_id == proposal.sources[0].message_id
+            if draft.shelf_id == proposal.draft.shelf_id and not (backstop and same_message):
+                nearness = self._nearness(draft, proposal.draft)
+                yield ConflictCandidate(
+                    draft.id, draft.id, "", draft.content, other.labels, nearness
+                )
+
+    def _nearness(self, one: Version, other: Version) -> float:
+        vectors = self._changes.vectors([one, other])
+        first, second = vectors[one.content], vectors[other.content]
+        if first is None or second is None:
+            return float(not content_words(one.content).isdisjoint(content_words(other.content)))
+        return float(np.dot(first, second))
+
+    def _hinted(self, proposal: Proposal, holder: Holder) -> dict[UUID, Version]:
+        """The versions that a language model points at, by number or by giving their key."""
+        changes, draft = self._changes, proposal.draft
+        ids = proposal.heard.replaces if proposal.heard else ()
+        if ids:
+            stored = Version.objects.filter(id__in=ids, shelf=draft.shelf_id)
+            changes.load(set(stored.values_list("memory_id", flat=True)))
+        same_key = changes.active(holder(draft.shelf_id, proposal.guessed_key))
+        found = (*map(changes.versions.get, ids), same_key)
+        return {version.id: version for version in found if version}
+
+
+def _chosen(
+    proposal: Proposal, near: list[ConflictCandidate], hinted: dict[UUID, Version]
+) -> list[ConflictCandidate]:
+    near.sort(key=lambda other: -other.nearness)
+    fitting = {other.id: other for other in near if comparable(proposal.labels, other.labels)}
+    chosen = dict(list(fitting.items())[: thresholds.NEIGHBOURS])
+    for id, version in hinted.items():
+        labels = Labels(version.memory_type, "", {})
+        chosen[id] = fitting.get(id) or ConflictCandidate(
+            id, version.memory_id, version.status, version.content, labels, 0
+        )
+    return list(chosen.values())
+
+
+def _judgement(proposal: Proposal, other: ConflictCandidate, *, hinted: bool) -> Judgement:
+    labels, heard = proposal.labels, proposal.heard
+    earlier, later = (
+        unattributed(w, labels.speaker) for w in (other.content, proposal.draft.content)
+    )
+    judgement = judge(earlier, later)
+    if judgement.relation == Relation.REPEATS:
+        merges = can_merge(labels, other.labels)
+        return judgement if merges else judgement._replace(relation=Relation.COMPATIBLE)
+    if not (hinted and heard):
+        return judgement
+    # A weak model points at the wrong memory at times, and reuses keys more carelessly still. So it
+    # is believed outright only if the local reader finds that at least possible.
+    if judgement.outdated >= thresholds.SECONDS_MODEL and labels.speaker == other.labels.speaker:
+        return judgement._replace(relation=Relation.SURELY_REPLACES)
+    if other.id in heard.replaces:
+        return judgement._replace(relation=Relation.MAY_REPLACE)
+    return judgement

@@ -1,0 +1,165 @@
+"""Turns the corpus into one epoch's examples. Each epoch draws other neighbours and spellings."""
+
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from memories.language.clauses import clause_spans
+from memories.language.dates import resolve
+from memories.providers.reader_format import (
+    WORTH_KEEPING,
+    ClauseKind,
+    PairLabel,
+    Passage,
+    Tokenizer,
+)
+from training.corpus import Corpus, Mark, MarkedTurn, Pair, steps
+
+#: A statement is paired with this many compatible ones, drawn from the nearest few before it.
+NEIGHBOURS, NEAREST = 2, 5
+#: In a label, a trait that the text does not settle.
+UNKNOWN = -1
+
+
+class ClauseExample(NamedTuple):
+    passage: Passage
+    kinds: list[ClauseKind]
+    #: For each clause, a 0, 1 or UNKNOWN for each ClauseTrait.
+    traits: list[tuple[int, int, int]]
+
+
+class TurnExample(NamedTuple):
+    """A turn without marks. All that is known is that some clause has one of these kinds."""
+
+    passage: Passage
+    kinds: list[ClauseKind]
+
+
+class PairExample(NamedTuple):
+    passage: Passage
+    label: PairLabel
+
+
+Example = ClauseExample | TurnExample | PairExample
+
+
+class Examples:
+    def __init__(
+        self, corpus: Corpus, tokenizer: Tokenizer, embed: Callable[[str], np.ndarray], seed: int
+    ) -> None:
+        self.corpus, self.tokenizer, self.embed = corpus, tokenizer, embed
+        self.random = Random(seed)
+
+    def epoch(self) -> list[Example]:
+        found: list[Example] = []
+        pairs: list[Pair] = []
+        for history in self.corpus.histories:
+            found += (each for turn in history if not turn.is_note for each in self._marked(turn))
+            pairs += self._history_pairs(history)
+        for kind, text in self.corpus.sentences:
+            if kind == ClauseKind.NONE:
+                found += self._marked(MarkedTurn(text, []))
+            else:
+                found += self._unmarked(text, [kind])
+        for group in filter(None, self.corpus.groups):
+            pairs += self._group_pairs(group)
+            found += self._group_turns(group)
+        for earlier, later, label in pairs:
+            passage = self.tokenizer.pair(self._as_stored(earlier), self._as_stored(later))
+            found.append(PairExample(passage, label))
+        return found
+
+    def _history_pairs(self, history: list[MarkedTurn]) -> Iterator[Pair]:
+        for step in steps(history):
+            yield from (Pair(old, step.text, label) for old, label in step.linked.items())
+            vector = self.embed(step.text)
+            nearest = sorted(step.compatible, key=lambda old: -self.embed(old) @ vector)[:NEAREST]
+            # The very nearest is the likeliest false alarm, so it is always among them.
+            others = self.random.sample(nearest[1:], min(NEIGHBOURS - 1, len(nearest[1:])))
+            for old in nearest[:1] + others:
+                yield Pair(old, step.text, PairLabel.COMPATIBLE)
+
+    def _group_pairs(self, group: list[Pair]) -> Iterator[Pair]:
+        restated = [pair.later for pair in group if pair.label == PairLabel.REPEATS]
+        for earlier, later, label in group:
+            if label == PairLabel.REPEATS and self._chance(0.3):
+                earlier, later = later, earlier
+            elif label != PairLabel.REPEATS and restated and self._chance(0.25):
+                earlier = self.random.choice(restated)
+            yield Pair(earlier, later, label)
+        # Words of change about something else are no change.
+        if elsewhere := self.random.choice(self.corpus.groups):
+            later = self.random.choice(elsewhere).later
+            if elsewhere is not group and self._chance(0.5):
+                yield Pair(group[0].earlier, later, PairLabel.COMPATIBLE)
+
+    def _group_turns(self, group: list[Pair]) -> Iterator[TurnExample]:
+        """A change that is not kept can never be compared, so changes teach the sorting too."""
+        if self._chance(0.3):
+            yield from self._unmarked(group[0].earlier, WORTH_KEEPING)
+        for _earlier, later, label in group:
+            if label == PairLabel.TAKES_BACK:
+                yield from self._unmarked(later, [ClauseKind.FORGET])
+            elif label in (PairLabel.REPLACES, PairLabel.REPLACES_PART) and self._chance(0.5):
+                yield from self._unmarked(later, WORTH_KEEPING)
+
+    def _unmarked(self, text: str, kinds: list[ClauseKind]) -> Iterator[TurnExample]:
+        text = self._respelled(text)
+        clauses = [text[start:end] for start, end in clause_spans(text)]
+        passages = list(self.tokenizer.turn(clauses, "", ""))
+        if len(passages) == 1 and " — " not in text:
+            yield TurnExample(passages[0], kinds)
+
+    def _marked(self, turn: MarkedTurn) -> Iterator[ClauseExample]:
+        spans = clause_spans(turn.text)
+        marks = [_mark_over(span, turn.marks) for span in spans]
+        kinds = [mark.kind if mark else ClauseKind.NONE for mark in marks]
+        traits = [
+            (int(mark is before) if before else UNKNOWN, int(mark.refers_back), int(mark.hedged))
+            if mark
+            else (UNKNOWN, UNKNOWN, UNKNOWN)
+            for before, mark in zip([None, *marks], marks, strict=False)
+        ]
+        clauses = [turn.text[start:end] for start, end in spans]
+        if self._chance(0.1):
+            clauses = [clause.lower() for clause in clauses]
+        if clauses:
+            clauses[-1] = self._repunctuated(clauses[-1])
+        # Callers often send the user's turns alone.
+        needs_question = any(mark.refers_back for mark in turn.marks)
+        question = turn.question if needs_question or self._chance(0.8) else ""
+        done = 0
+        for passage in self.tokenizer.turn(clauses, question, turn.fiction):
+            these = slice(done, done := done + len(passage.spans))
+            yield ClauseExample(passage, kinds[these], traits[these])
+
+    def _as_stored(self, text: str) -> str:
+        today = date(2022, 1, 1) + timedelta(self.random.randrange(2500))
+        return self._respelled(resolve(text, today).text if self._chance(0.6) else text)
+
+    def _respelled(self, text: str) -> str:
+        return self._repunctuated(text.lower() if self._chance(0.1) else text)
+
+    def _repunctuated(self, text: str) -> str:
+        """A full stop must say nothing of the label, though some writers always use one."""
+        if not self._chance(0.3):
+            return text
+        if text[-1:].isalnum():
+            return text + ("." if text.isascii() else "。")
+        return text.rstrip(".。")
+
+    def _chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+
+def _mark_over(span: tuple[int, int], marks: list[Mark]) -> Mark | None:
+    """The mark that covers half of a clause, or half of which lies in it."""
+    start, end = span
+    for mark in marks:
+        shared = min(end, mark.end) - max(start, mark.start)
+        if 2 * shared >= min(end - start, mark.end - mark.start):
+            return mark
+    return None
