@@ -64,6 +64,8 @@ class Corpus:
     histories: list[list[MarkedTurn]] = field(default_factory=list)
     groups: list[list[Pair]] = field(default_factory=list)
     sentences: list[tuple[ClauseKind, str]] = field(default_factory=list)
+    #: Each a label, and words with a place for a statement.
+    frames: list[tuple[str, str]] = field(default_factory=list)
 
     @classmethod
     def read(cls, folder: Path) -> "Corpus":
@@ -87,6 +89,8 @@ class Corpus:
                 self.groups.append(
                     [Pair(earlier, later, _PAIR_LABELS[label]) for label, later in _fields(rest)]
                 )
+        elif suffix == ".frames":
+            self.frames += [(label, frame) for label, frame in _fields(text)]
         else:
             self.sentences += [(ClauseKind[kind.upper()], turn) for kind, turn in _fields(text)]
 

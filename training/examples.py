@@ -18,8 +18,10 @@ from memories.providers.reader_format import (
 )
 from training.corpus import Corpus, Mark, MarkedTurn, Pair, steps
 
-#: A statement is paired with this many compatible ones, drawn from the nearest few before it.
-NEIGHBOURS, NEAREST = 2, 5
+#: The chance that a statement is paired with the nearest compatible one before it, the next…
+NEIGHBOUR_CHANCES = (0.7, 0.3, 0.15, 0.1, 0.1)
+#: How many statements are put into each frame.
+FILLINGS = 12
 #: In a label, a trait that the text does not settle.
 UNKNOWN = -1
 
@@ -64,6 +66,7 @@ class Examples:
                 found += self._marked(MarkedTurn(text, []))
             else:
                 found += self._unmarked(text, [kind])
+        found += (each for turn in self._framed() for each in self._marked(turn))
         for group in filter(None, self.corpus.groups):
             pairs += self._group_pairs(group)
             found += self._group_turns(group)
@@ -72,15 +75,38 @@ class Examples:
             found.append(PairExample(passage, label))
         return found
 
+    def _framed(self) -> Iterator[MarkedTurn]:
+        said = [(kind, text) for kind, text in self.corpus.sentences if kind in WORTH_KEEPING]
+        by_language = {
+            english: [
+                each
+                for each in said
+                if each[1].isascii() == english and len(clause_spans(each[1])) == 1
+            ]
+            for english in (True, False)
+        }
+        for label, frame in self.corpus.frames:
+            before, after = frame.split("{}")
+            for kind, words in self.random.sample(by_language[frame.isascii()], FILLINGS):
+                if after:
+                    words = words.rstrip(".。") + "." * (frame.isascii() and after[1].isupper())
+                text = before + words + after
+                if label == "aside":
+                    yield MarkedTurn(text, [Mark(0, len(text), ClauseKind.ASIDE)])
+                elif label == "hedged":
+                    yield MarkedTurn(text, [Mark(0, len(text), kind, hedged=True)])
+                else:
+                    yield MarkedTurn(text, [Mark(len(before), len(before + words), kind)])
+
     def _history_pairs(self, history: list[MarkedTurn]) -> Iterator[Pair]:
         for step in steps(history):
             yield from (Pair(old, step.text, label) for old, label in step.linked.items())
             vector = self.embed(step.text)
-            nearest = sorted(step.compatible, key=lambda old: -self.embed(old) @ vector)[:NEAREST]
-            # The very nearest is the likeliest false alarm, so it is always among them.
-            others = self.random.sample(nearest[1:], min(NEIGHBOURS - 1, len(nearest[1:])))
-            for old in nearest[:1] + others:
-                yield Pair(old, step.text, PairLabel.COMPATIBLE)
+            nearest = sorted(step.compatible, key=lambda old: -self.embed(old) @ vector)
+            # The very nearest is the likeliest false alarm, so it is drawn most often.
+            for old, chance in zip(nearest, NEIGHBOUR_CHANCES, strict=False):
+                if self._chance(chance):
+                    yield Pair(old, step.text, PairLabel.COMPATIBLE)
 
     def _group_pairs(self, group: list[Pair]) -> Iterator[Pair]:
         restated = [pair.later for pair in group if pair.label == PairLabel.REPEATS]
@@ -93,17 +119,17 @@ class Examples:
         # Words of change about something else are no change.
         if elsewhere := self.random.choice(self.corpus.groups):
             later = self.random.choice(elsewhere).later
-            if elsewhere is not group and self._chance(0.5):
+            if elsewhere is not group and self._chance(0.3):
                 yield Pair(group[0].earlier, later, PairLabel.COMPATIBLE)
 
     def _group_turns(self, group: list[Pair]) -> Iterator[TurnExample]:
         """A change that is not kept can never be compared, so changes teach the sorting too."""
-        if self._chance(0.3):
+        if self._chance(0.2):
             yield from self._unmarked(group[0].earlier, WORTH_KEEPING)
         for _earlier, later, label in group:
             if label == PairLabel.TAKES_BACK:
                 yield from self._unmarked(later, [ClauseKind.FORGET])
-            elif label in (PairLabel.REPLACES, PairLabel.REPLACES_PART) and self._chance(0.5):
+            elif label in (PairLabel.REPLACES, PairLabel.REPLACES_PART) and self._chance(0.25):
                 yield from self._unmarked(later, WORTH_KEEPING)
 
     def _unmarked(self, text: str, kinds: list[ClauseKind]) -> Iterator[TurnExample]:
