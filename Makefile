@@ -5,7 +5,7 @@ SCRATCH := MEMORYHUB_DATA_DIR=.venv/scratch
 
 DATA ?= ../shared/data
 
-.PHONY: run test bench stress lint format translations lock
+.PHONY: run test bench stress train lint format translations lock
 
 run: .venv/.run  ## Serve, with the demo organization. ARGS="--port 9000" passes options on.
 	@exec $(BIN)/memoryhub serve --demo $(ARGS)
@@ -24,6 +24,10 @@ bench: .venv/.dev .venv/.peers  ## DATA is a folder of evaluation sets. ARGS="--
 
 stress: .venv/.dev  ## Faults, scale and load. ARGS="faults --kills 6" runs less.
 	$(BIN)/python -m benchmarks.stress $(ARGS)
+
+train: .venv/.training  ## Rebuilds the local reader's weights. See training/README.md.
+	.venv/training/bin/python -m training $(ARGS)
+	.venv/training/bin/python -m training.tune
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix .
@@ -58,4 +62,10 @@ $(BIN)/pip:
 .venv/.peers: benchmarks/peers.txt | $(BIN)/pip
 	$(PYTHON) -m venv .venv/peers
 	.venv/peers/bin/pip install --quiet --requirement benchmarks/peers.txt
+	@touch $@
+
+.venv/.training: pyproject.toml requirements.lock training/requirements.txt | $(BIN)/pip
+	$(PYTHON) -m venv .venv/training
+	.venv/training/bin/pip install --quiet --constraint requirements.lock --editable . \
+		--requirement training/requirements.txt
 	@touch $@

@@ -7,7 +7,18 @@ from typing import Any
 from benchmarks.scratch import Results, measure_apart
 
 RESULTS = Path(__file__).with_name("results.json")
-PARTS = ("speed", "quality", "conversations", "interfaces", "forgetting", "adapters", "transfer")
+PARTS = (
+    "speed",
+    "quality",
+    "reading",
+    "reading_public",
+    "reading_cost",
+    "conversations",
+    "interfaces",
+    "forgetting",
+    "adapters",
+    "transfer",
+)
 
 
 def main() -> None:
@@ -42,7 +53,11 @@ def run(part: str, arguments: Namespace, vectors: Path, _folder: Path) -> Result
 def table(title: str, rows: dict[str, Any]) -> str:
     cells = {name: row if isinstance(row, dict) else {"": row} for name, row in rows.items()}
     width = max(map(len, [title, *cells]))
-    lines = [(title, next(iter(cells.values()))), *((n, row.values()) for n, row in cells.items())]
+    lines, columns = [], None
+    for name, row in cells.items():
+        if list(row) != columns:
+            lines.append((title, columns := list(row)))
+        lines.append((name, list(row.values())))
     return "\n" + "\n".join(
         n.ljust(width) + "".join(f"  {v!s:>15}" for v in row) for n, row in lines
     )

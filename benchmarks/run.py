@@ -21,6 +21,7 @@ from benchmarks import (
     lookalikes,
     mem0_client,
     pages,
+    reading,
     routes,
     scrub,
     situations,
@@ -31,6 +32,7 @@ from benchmarks.corpus import Corpus, embed_ahead
 from benchmarks.systems import InProcess, OverHttp, new_tenant, peer, web_server
 from benchmarks.vectors import CachedVectors
 from memories.db import sql
+from memories.evaluation.reading import files_in
 from memories.evaluation.scoring import evaluate
 from memories.evaluation.sets import read_sets
 from memories.index import cache
@@ -173,14 +175,30 @@ class Run:
         self.results["first_among_200_similar_percent"] = exact
 
     def conversations(self) -> None:
-        _say("Change and extraction")
+        _say("Long sessions")
         with web_server(None) as (port, _process):
             api = OverHttp(port, new_tenant("conversations")[1])
-            self.results |= {
-                "change_percent": conversations.pairs(self.data, api),
-                "extraction_percent": conversations.extraction(self.data, api),
-                "session_ms": conversations.session_speed(self.corpus.texts, api),
-            }
+            self.results["session_ms"] = conversations.session_speed(self.corpus.texts, api)
+
+    def reading(self) -> None:
+        _say("Reading our own chat")
+        files, agent = files_in(reading.CHAT), new_tenant("reading")[0]
+        self.results |= {
+            "reading_percent": reading.figures(files, agent),
+            "reading_with_correct_replies_percent": reading.with_correct_replies(
+                new_tenant("model")[0]
+            ),
+        }
+
+    def reading_public(self) -> None:
+        _say("Reading the public sets")
+        files = [self.data / name for name in reading.PUBLIC]
+        self.results["reading_public_percent"] = reading.figures(files, new_tenant("public")[0])
+
+    def reading_cost(self) -> None:
+        _say("The cost of reading")
+        self.results["reader_mb"] = {"added to a process": reading.memory_growth()}
+        self.results["reading_cpu_ms"] = reading.cpu_milliseconds(self.data, self.agent)
 
     def adapters(self) -> None:
         _say("Adapters")

@@ -79,7 +79,9 @@ def single_writes(systems: dict[str, System], corpus: Corpus) -> dict[str, Timin
     # Our two interfaces share a store, so each has texts of its own and neither writes a repeat.
     def add(name: str, turn: int) -> None:
         content = corpus.spare[turn + SINGLE_WRITES * (name == "memoryhub over HTTP")]
-        systems[name].write([write(len(corpus.writes) + turn, small_owner(turn), content)])
+        # With no key it would be read and compared, which no peer does: see reading.py.
+        keyed = {"key": f"{name}.{turn}"}
+        systems[name].write([write(len(corpus.writes) + turn, small_owner(turn), content) | keyed])
 
     seconds = interleave(systems, range(SINGLE_WRITES), add)
     return {name: milliseconds(each[20:]) for name, each in seconds.items()}

@@ -62,9 +62,8 @@ def measure(file: Path, actor: Actor, *, every: int = 1, top_k: int = 5) -> Figu
     """With `every`, only each nth row or owner is used. Owner ids begin with the file's name."""
     name = file.name.split(".")[0]
     if file.name.endswith(PAIRS):
-        pairs = [pair for _place, pair in rows(file, Pair)][::every]
-        yield from _changes(f"{name} as chat", pairs, actor, chat=True)
-        yield from _changes(f"{name} as writes", pairs, actor, chat=False)
+        for chat in (True, False):
+            yield from changes(file, actor, chat=chat, every=every)
     elif file.name.endswith(TURNS):
         yield from _sorting(name, [turns for _place, turns in rows(file, Turns)][::every], actor)
     elif file.name.endswith(CONVERSATIONS):
@@ -79,10 +78,11 @@ def measure(file: Path, actor: Actor, *, every: int = 1, top_k: int = 5) -> Figu
         yield _recall_from_chat(name, file, actor, every, top_k)
 
 
-def _changes(name: str, pairs: list[Pair], actor: Actor, *, chat: bool) -> Figures:
+def changes(file: Path, actor: Actor, *, chat: bool, every: int = 1) -> Figures:
     """The old statement, and the new one a month later, each pair under an owner of its own."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for number, pair in enumerate(pairs):
+    name = f"{file.name.removesuffix(PAIRS)} as {'chat' if chat else 'writes'}"
+    for number, (_place, pair) in enumerate(list(rows(file, Pair))[::every]):
         owner_id = f"{name}-{number}"
         for session, words, days_ago in (("old", pair.old, 31), ("new", pair.new, 1)):
             at = timezone.now() - timedelta(days_ago)

@@ -24,7 +24,7 @@ from memories.understanding.known import LENGTH
 from memories.understanding.local_reader import ReadTurn, Use
 from memories.understanding.replies import answer_in
 
-#: A longer turn is cut to its weightiest sentences.
+#: The most characters of one turn that a call shows.
 USER_LENGTH = 4_000
 ASSISTANT_LENGTH = 800
 SUMMARY_LENGTH = 1_500
@@ -93,8 +93,28 @@ def read(
     guidance: str,
 ) -> list[Finding]:
     """`read_turns` are the user's new turns, as the local reader has marked them."""
+    pieces = {id(each.turn): _pieces(each) for each in read_turns}
+    found: list[Finding] = []
+    # One call, unless a turn is too long for one.
+    for number in range(max(map(len, pieces.values()))):
+        shown = [
+            piece
+            for turn in turns
+            for piece in (pieces[id(turn)][number : number + 1] if id(turn) in pieces else [turn])
+        ]
+        claims = _ask(ask, shown, keys, related, guidance)
+        found += (checked(claimed, read_turns, guided=bool(guidance)) for claimed in claims)
+    return found
+
+
+def _ask(
+    ask: Ask,
+    turns: Sequence[Turn],
+    keys: Sequence[str],
+    related: Sequence[ConflictCandidate],
+    guidance: str,
+) -> list[Claimed]:
     placeholders = Placeholders()
-    on_record = {id(each.turn): _on_the_record(each) for each in read_turns}
     material = {
         "date": turns[-1].at.date(),
         "keys": [placeholders.hide(key) for key in keys],
@@ -106,7 +126,7 @@ def read(
             }
             for number, memory in enumerate(related, 1)
         ],
-        "turns": _shown([on_record.get(id(turn), turn) for turn in turns], placeholders),
+        "turns": _shown(turns, placeholders),
     }
     instructions = _prompt("extract")
     if guidance:
@@ -119,8 +139,7 @@ def read(
     proposed = [item for item in _WELL_FORMED.validate_python(items) if item.quote != "..."]
     if items and not proposed:
         raise Unavailable("None of the model's memories has the fields that were asked for.")
-    claims = filter(None, (_claimed(item, placeholders, related) for item in proposed))
-    return [checked(claimed, read_turns, guided=bool(guidance)) for claimed in claims]
+    return list(filter(None, (_claimed(item, placeholders, related) for item in proposed)))
 
 
 def summarize(ask: Ask, summary: str, turns: Sequence[Turn]) -> str:
@@ -154,15 +173,22 @@ def _shown(turns: Sequence[Turn], placeholders: Placeholders) -> list[dict[str, 
     return shown
 
 
-def _on_the_record(read: ReadTurn) -> Turn:
-    """A turn without what the user asked us not to keep, or did not say themselves."""
-    if not (read.set_aside or any(run[0].use == Use.ASIDE for run in read.runs)):
-        return read.turn
-    kept = (
-        "[…]" if run[0].use == Use.ASIDE else read.turn.text[run[0].start : run[-1].end]
-        for run in read.runs
-    )
-    return replace(read.turn, text=" ".join(kept))
+def _pieces(read: ReadTurn) -> list[Turn]:
+    """A turn as the model is shown it: without asides and others' words, in parts if it is long."""
+    turn, long = read.turn, len(read.turn.text) > USER_LENGTH
+    if not (long or read.set_aside or any(run[0].use == Use.ASIDE for run in read.runs)):
+        return [turn]
+    pieces = [""]
+    for run in read.runs:
+        # Most of a very long turn is pasted material, which is not worth paying a model to read.
+        if run[0].use == Use.ASIDE or (long and run[0].use == Use.NOTHING):
+            continue
+        words = turn.text[run[0].start : run[-1].end]
+        # Placeholders can be longer than the values that they stand for.
+        if len(pieces[-1]) + len(words) > USER_LENGTH * 3 // 4:
+            pieces.append("")
+        pieces[-1] += f"{words} "
+    return [replace(turn, text=piece.strip() or "[…]") for piece in pieces]
 
 
 def _claimed(

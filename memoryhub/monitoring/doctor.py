@@ -15,7 +15,8 @@ from django_q.tasks import async_task
 
 from memories.db import sql
 from memories.errors import SetupError, StorageDown, Unavailable
-from memories.providers import embeddings, language_model
+from memories.providers import embeddings, language_model, reader_model
+from memories.understanding.relations import Relation, judge
 from memoryhub.runtime import database, privileges
 from memoryhub.storage import probe
 from memoryhub.storage.places import PLACES
@@ -51,6 +52,7 @@ def examine() -> Iterator[Finding]:
             yield _run("database log", _server_log)
             yield _run("workers", _workers)
     yield _run("embedding model", _embedding_model)
+    yield _run("local reader", _local_reader)
     yield _run("language model", _language_model)
     yield _run("storage", _storage)
 
@@ -129,6 +131,13 @@ def _embedding_model() -> str:
     if embeddings.similarity_floor() is None:
         raise Caution("Off-topic queries get results: set MEMORYHUB_EMBEDDING_FLOOR for it.")
     return embeddings.model_name(vector)
+
+
+def _local_reader() -> str:
+    if judge("I live in Oslo.", "I have moved to Lima.").relation < Relation.MAY_REPLACE:
+        folder = reader_model.fetch()
+        raise SetupError(f"It misreads a plain change. Delete {folder} to have it built again.")
+    return settings.READER_MODEL or reader_model.BASE_MODEL
 
 
 def _language_model() -> str:

@@ -1,6 +1,10 @@
-"""The trained reader itself, on plain cases. `memoryhub eval --reading` measures it on hard ones."""
+"""The trained reader itself, on plain cases. `memoryhub eval --reading` has the hard ones."""
+
+import json
+import re
 
 import pytest
+from django.conf import settings
 
 from tests.support.cast import assistant, days_ago, user
 
@@ -110,3 +114,14 @@ def test_a_dry_run_says_why_words_were_passed_over(org):
     assert [each["reason"] for each in passed_over] == [
         "not_own_words", "nothing_to_keep", "not_meant", "secret", "nothing_to_forget",
     ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("readme", "new", "old"), [("README.md", "Bristol", "Leeds"), ("README.zh.md", "成都", "杭州")]
+)
+def test_the_readmes_example_does_what_it_says(org, readme, new, old):
+    calls = re.findall(
+        r"^api (\w+) '(.*?)'$", (settings.ASSETS_DIR / readme).read_text(), re.M | re.S
+    )
+    _, answer = (org.agent.ok("POST", path, json.loads(body)) for path, body in calls)
+    assert new in answer["context"] and old not in answer["context"]

@@ -6,6 +6,7 @@ from threading import Semaphore
 import pytest
 
 from memories.actions.conversations import metering
+from memories.understanding import model_reader
 from memories.understanding.model_reader import MEMORIES_SCHEMA
 from tests.support.cast import OWNER, SESSION, assistant, days_ago, user
 from tests.support.chat_server import memory
@@ -197,7 +198,7 @@ def test_the_model_has_a_memory_forgotten(org, chat):
     assert org.agent.say(request) == [("Our firm is planning redundancies in May.", "forgotten")]
 
 
-def test_what_is_off_the_record_is_neither_shown_to_the_model_nor_taken_from_it(org, chat):
+def test_what_is_off_the_record_is_not_taken_from_the_model_either(org, chat):
     chat.propose("I am seeing a therapist.")
     assert org.agent.say("Don't save this: I am seeing a therapist.") == []
     assert "therapist" not in chat.sent
@@ -231,6 +232,14 @@ def test_no_cap_drops_a_models_statements(org, chat, judging):
     facts = [f"Our branch {n} has {n + 3} staff." for n in range(70)]
     chat.propose(*facts)
     assert len(org.agent.say(" ".join(facts))) == 70
+
+
+def test_a_turn_too_long_for_one_call_is_read_in_several(org, chat, monkeypatch):
+    monkeypatch.setattr(model_reader, "USER_LENGTH", 60)
+    facts = ["I am allergic to penicillin.", "My daughter plays the oboe.", "We live in Ghent."]
+    org.agent.say(" ".join(facts))
+    assert len(chat.requests) > 1
+    assert all(fact in chat.sent for fact in facts)
 
 
 def test_a_repeat_is_one_whatever_type_and_key_the_model_gives_it(org, chat):
