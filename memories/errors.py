@@ -69,6 +69,14 @@ class Unavailable(Exception):
     """A model server did not answer usefully. The message holds nothing of the request."""
 
 
+class Declined(Unavailable):
+    """The model will not read this text, though it reads others: its moderation has flagged it."""
+
+
+class CutOff(Unavailable):
+    """The model's reply reached its limit of tokens."""
+
+
 class CapReached(Refusal):
     """A namespace has used the language model as much as it may today."""
 

@@ -44,6 +44,3 @@ class MoodyModel(ChatServer):
             return _RUBBISH[self.calls[mood] % len(_RUBBISH)]
         turns = json.loads(request["messages"][1]["content"])["turns"]
         return json.dumps({"memories": [memory(turn["text"]) for turn in turns if turn["new"]]})
-
-    def handle_error(self, *arguments: Any) -> None:
-        """Callers give up, or are killed, before they have their answer."""

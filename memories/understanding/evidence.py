@@ -96,6 +96,7 @@ def checked(claimed: Claimed, read_turns: Sequence[ReadTurn], *, guided: bool) -
         key=key if _KEY.fullmatch(key) and key != "null" else "",
         attributes=_stated(claimed.attributes, setting),
         replaces=claimed.changes,
+        by_model=True,
     )
     return replace(dated(candidate), content=content)
 

@@ -40,6 +40,8 @@ class Candidate:
     confirmed: bool = False
     key: str = ""
     attributes: dict[str, Any] = field(default_factory=dict)
+    #: False if the local reader found it.
+    by_model: bool = False
     #: What the assistant had just asked, if anything.
     question: str = ""
     #: The ids of the versions that a language model says it replaces.

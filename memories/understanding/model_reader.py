@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.resources import files
+from time import monotonic
 from typing import Annotated, Any
 
 import orjson
 from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, OnErrorOmit, TypeAdapter
 
-from memories.errors import Unavailable
+from memories.errors import CutOff, Declined, Unavailable
 from memories.index.conflict_candidates import ConflictCandidate
 from memories.inputs import Input
 from memories.providers.language_model import Ask
@@ -17,8 +18,9 @@ from memories.rules.fields import Text
 from memories.rules.screening import Placeholders
 from memories.rules.screening.bare_values import answers
 from memories.rules.vocabulary import MemoryType
+from memories.understanding import local_reader
 from memories.understanding.evidence import Claimed, checked
-from memories.understanding.findings import Finding, Turn
+from memories.understanding.findings import Candidate, Finding, Turn
 from memories.understanding.gist import gist
 from memories.understanding.known import LENGTH
 from memories.understanding.local_reader import ReadTurn, Use
@@ -28,6 +30,8 @@ from memories.understanding.replies import answer_in
 USER_LENGTH = 4_000
 ASSISTANT_LENGTH = 800
 SUMMARY_LENGTH = 1_500
+#: No further call is begun after this long, so that the job stays within its lease.
+CALLING_SECONDS = 45
 
 
 def _object(**properties: Any) -> dict[str, Any]:
@@ -93,18 +97,80 @@ def read(
     guidance: str,
 ) -> list[Finding]:
     """`read_turns` are the user's new turns, as the local reader has marked them."""
-    pieces = {id(each.turn): _pieces(each) for each in read_turns}
-    found: list[Finding] = []
-    # One call, unless a turn is too long for one.
-    for number in range(max(map(len, pieces.values()))):
-        shown = [
-            piece
-            for turn in turns
-            for piece in (pieces[id(turn)][number : number + 1] if id(turn) in pieces else [turn])
-        ]
-        claims = _ask(ask, shown, keys, related, guidance)
-        found += (checked(claimed, read_turns, guided=bool(guidance)) for claimed in claims)
-    return found
+    return _Calls(ask, guidance, monotonic() + CALLING_SECONDS).read(
+        turns, read_turns, keys, related
+    )
+
+
+@dataclass(frozen=True)
+class _Calls:
+    """Usually one call. More are made for a long turn, a flagged one, or a reply that is cut off."""
+
+    ask: Ask
+    guidance: str
+    deadline: float
+
+    def read(
+        self,
+        turns: Sequence[Turn],
+        read_turns: Sequence[ReadTurn],
+        keys: Sequence[str],
+        related: Sequence[ConflictCandidate],
+    ) -> list[Finding]:
+        try:
+            return self._whole(turns, read_turns, keys, related)
+        except CutOff:
+            if len(read_turns) == 1:
+                raise
+        except Declined:
+            # The flagged words may be in a memory or an earlier turn, so go on without those.
+            if len(read_turns) == 1 and (keys or related or len(turns) > 1):
+                return self.read([read_turns[0].turn], read_turns, [], [])
+            if len(read_turns) == 1:
+                return _read_locally(read_turns)
+            keys, related = [], []
+        middle = len(read_turns) // 2
+        halves = (read_turns[:middle], read_turns[middle:])
+        return [each for half in halves for each in self.read(_turns_of(half), half, keys, related)]
+
+    def _whole(
+        self,
+        turns: Sequence[Turn],
+        read_turns: Sequence[ReadTurn],
+        keys: Sequence[str],
+        related: Sequence[ConflictCandidate],
+    ) -> list[Finding]:
+        pieces = {id(each.turn): _pieces(each) for each in read_turns}
+        found: list[Finding] = []
+        for number in range(max(map(len, pieces.values()))):
+            if monotonic() > self.deadline:
+                return _read_locally(read_turns)
+            shown = [
+                piece
+                for turn in turns
+                for piece in (
+                    pieces[id(turn)][number : number + 1] if id(turn) in pieces else [turn]
+                )
+            ]
+            claims = _ask(self.ask, shown, keys, related, self.guidance)
+            found += (
+                checked(claimed, read_turns, guided=bool(self.guidance)) for claimed in claims
+            )
+        return found
+
+
+def _turns_of(read_turns: Sequence[ReadTurn]) -> list[Turn]:
+    """The user's turns, each behind the assistant's turn that it follows."""
+    turns = []
+    for each in read_turns:
+        turns += [Turn(False, each.prompt, each.turn.at)] if each.prompt else []
+        turns.append(each.turn)
+    return turns
+
+
+def _read_locally(read_turns: Sequence[ReadTurn]) -> list[Finding]:
+    found = (each for read in read_turns for each in local_reader.findings(read))
+    return [each for each in found if isinstance(each, Candidate)]
 
 
 def _ask(
@@ -132,9 +198,6 @@ def _ask(
     if guidance:
         instructions += f"\nGuidance from the administrator:\n{guidance}\n"
     reply = ask(instructions, orjson.dumps(material).decode(), MEMORIES_SCHEMA)
-    if reply.startswith("["):
-        reply = f'{{"memories": {reply}}}'
-
     items = answer_in(reply, "memories", list)
     proposed = [item for item in _WELL_FORMED.validate_python(items) if item.quote != "..."]
     if items and not proposed:

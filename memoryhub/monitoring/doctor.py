@@ -3,19 +3,23 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from time import monotonic, sleep
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage, storages
 from django.db import DatabaseError
+from django.utils import timezone
 from django_q.models import Task
 from django_q.tasks import async_task
 
 from memories.db import sql
 from memories.errors import SetupError, StorageDown, Unavailable
 from memories.providers import embeddings, language_model, reader_model
+from memories.understanding import model_reader
+from memories.understanding.findings import Candidate, Turn
+from memories.understanding.local_reader import LocalReader
 from memories.understanding.relations import Relation, judge
 from memoryhub.runtime import database, privileges
 from memoryhub.storage import probe
@@ -122,7 +126,7 @@ def _workers() -> str:
 
 def _embedding_model() -> str:
     try:
-        [vector] = embeddings.embedder().embed(["memoryhub"])
+        vector, _second = embeddings.embedder().embed(["memoryhub", "a batch of two"])
     except Unavailable as error:
         raise SetupError(
             f"The service failed ({error}): check MEMORYHUB_EMBEDDING_BASE_URL, _API_KEY and "
@@ -143,11 +147,18 @@ def _local_reader() -> str:
 def _language_model() -> str:
     if not language_model.is_configured():
         return "none, so the local reader reads every conversation"
-    schema = {"type": "object", "properties": {}, "additionalProperties": False, "required": []}
+    said = Turn(True, "I am allergic to penicillin.", timezone.now())
+
+    def ask(instructions: str, material: str, schema: dict[str, Any]) -> str:
+        return language_model.chat().ask(instructions, material, schema).text
+
     try:
-        language_model.chat().ask("Answer with an empty JSON object.", "Go.", schema)
+        read = LocalReader().read([said])
+        found = model_reader.read(ask, [said], read, keys=[], related=[], guidance="")
     except Unavailable as error:
         raise SetupError(f"{error} Check MEMORYHUB_LLM_BASE_URL, _API_KEY and _MODEL.") from None
+    if not any(isinstance(each, Candidate) and each.by_model for each in found):
+        raise Caution(f"{settings.LLM_MODEL} found nothing to keep in a plain statement.")
     return settings.LLM_MODEL
 
 

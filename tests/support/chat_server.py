@@ -1,6 +1,7 @@
 """A scripted OpenAI-compatible language model on loopback."""
 
 import json
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -23,11 +24,18 @@ class Handler(BaseHTTPRequestHandler):
         server.requests.append(request)
         server.meanwhile()
         reply = server.reply_to(request)
-        choice = {"index": 0, "message": {"content": reply}, "finish_reason": server.finish}
+        choice = {
+            "index": 0,
+            "message": {"content": reply, "refusal": server.refusal},
+            "finish_reason": server.finish,
+        }
         usage = {"prompt_tokens": 100, "completion_tokens": 20}
         self.send_response(400 if server.refuses(request) else server.status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
+        for _ in range(server.blank_lines):
+            self.wfile.write(b"\n")
+            time.sleep(0.1)
         self.wfile.write(server.body or json.dumps({"choices": [choice], "usage": usage}).encode())
 
     def log_message(self, *arguments):
@@ -36,6 +44,7 @@ class Handler(BaseHTTPRequestHandler):
 
 class ChatServer(ThreadingHTTPServer):
     status, finish, body = 200, "stop", None
+    refusal, blank_lines = None, 0
     reply = '{"memories": []}'
     summary = '{"summary": "They talked about a trip."}'
 
@@ -50,6 +59,9 @@ class ChatServer(ThreadingHTTPServer):
 
     def refuses(self, request):
         return False
+
+    def handle_error(self, *arguments):
+        """A caller may give up before it has its answer."""
 
     def meanwhile(self):
         """Runs while the caller waits for the reply."""

@@ -34,8 +34,13 @@ class Handler(BaseHTTPRequestHandler):
         refused = (
             len(texts) > 10 or max(map(len, texts)) > server.longest or "forbidden" in str(texts)
         )
+        if server.omits_zero:
+            del data[-1]["index"]
+        limited = len(server.requests) > server.quota
         body = server.rubbish or json.dumps({"data": data}).encode()
-        self.send_response(503 if server.down else 400 if refused else 200)
+        self.send_response(503 if server.down else 429 if limited else 400 if refused else 200)
+        if limited:
+            self.send_header("Retry-After", "30")
         self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(body)
@@ -45,7 +50,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class ModelServer(ThreadingHTTPServer):
-    down = False
+    down = omits_zero = False
+    quota = 10**9
     rubbish = None
     dimensions = 1024
     longest = 10_000

@@ -15,7 +15,7 @@ from memories import access
 from memories.access import Permission
 from memories.db import sql
 from memories.db.tenancy import tenant
-from memories.errors import Busy, CapReached, Unavailable
+from memories.errors import Busy, CapReached, CutOff, Unavailable
 from memories.models import ModelUse, Namespace
 from memories.providers import language_model
 from memories.providers.language_model import Ask
@@ -72,7 +72,7 @@ def _ask(namespace: Namespace, instructions: str, material: str, schema: dict[st
         completion = reply.completion_tokens or estimate_tokens(reply.text)
         _count(namespace, day, prompt=prompt, completion=completion)
     if reply.cut_off:
-        raise Unavailable("The model's reply was cut off.")
+        raise CutOff("The model's reply was cut off.")
     if not reply.text:
         raise Unavailable("The model's reply was empty.")
     return reply.text

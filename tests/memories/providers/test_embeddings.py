@@ -130,3 +130,21 @@ def test_a_text_that_the_service_refuses_holds_up_no_other(org, model_server):
         catch_up(org)
         assert pending(org) == 1
         assert org.agent.recalled("some words")[0] == "Some forbidden words."
+
+
+def test_an_index_of_zero_may_be_left_out(model_server):
+    with model_server.configured():
+        usual = embed(["first", "second"])
+        model_server.omits_zero = True
+        assert all(
+            (usual[text] == found).all() for text, found in embed(["first", "second"]).items()
+        )
+
+
+def test_a_rate_limit_keeps_what_is_finished_and_is_waited_out(model_server):
+    model_server.quota = 1
+    with model_server.configured():
+        vectors = embed(f"text {n}" for n in range(25))
+        assert [vector is not None for vector in vectors.values()] == [True] * 10 + [False] * 15
+        assert embed(["later"]) == {"later": None}
+    assert len(model_server.requests) == 2

@@ -291,6 +291,8 @@ def test_a_server_that_rejects_a_format_gets_a_plainer_one_from_then_on(org, cha
         f'Not {{"memories": []}}, I think.</think>{GOOD}',
         f"Sure {{here}} it is:\n```json\n{GOOD}\n```\nAnything else?",
         json.dumps([memory(SAID)]),
+        f"```json\n{json.dumps([memory(SAID)])}\n```",
+        f"<think>\n[]\n</think>{json.dumps([memory(SAID)])}",
         json.dumps({"memories": [{"content": 5}, memory(SAID)]}),
     ],
 )
@@ -344,3 +346,52 @@ def test_extra_body_fields_are_a_setting(org, chat):
         org.agent.ok("POST", f"jobs/{posted['job']['id']}/retry")
         org.work()
     assert org.agent.contents() == [SAID]
+
+
+FACTS = [
+    "I own a red canoe.",
+    "My sister is a pilot.",
+    "I am allergic to figs.",
+    "I play the oboe.",
+]
+
+
+def quoting_each_turn(request):
+    if not (material := request["messages"][1]["content"]).startswith("{"):
+        return "hello"
+    turns = [turn["text"] for turn in json.loads(material)["turns"] if turn["new"]]
+    return json.dumps({"memories": list(map(memory, turns))})
+
+
+def extractors(org):
+    stored = org.agent.listed(f"memories?owner_id={OWNER}")
+    return {m["content"]: org.agent.versions(m)[0]["sources"][0]["extractor"] for m in stored}
+
+
+def test_a_turn_that_moderation_flags_is_read_locally_and_holds_up_no_other(org, chat):
+    chat.reply_to, chat.refuses = quoting_each_turn, lambda request: "pilot" in str(request)
+    org.agent.say(*FACTS[:3])
+    org.agent.say(FACTS[3])  # the flagged words are now in an earlier turn and in a memory
+    assert extractors(org) == dict.fromkeys(FACTS, "scripted") | {FACTS[1]: "local"}
+
+
+def test_a_refusal_in_a_successful_reply_is_read_locally_too(org, chat):
+    chat.reply, chat.refusal = None, "I cannot help with that."
+    org.agent.say(SAID)
+    assert extractors(org) == {SAID: "local"}
+
+
+def test_turns_whose_reply_is_cut_off_are_sent_in_halves(org, chat):
+    def reply_to(request):
+        chat.finish = "length" if len(chat.material["turns"]) > 2 else "stop"
+        return quoting_each_turn(request)
+
+    chat.reply_to = reply_to
+    org.agent.say(*FACTS)
+    assert extractors(org) == dict.fromkeys(FACTS, "scripted")
+
+
+def test_the_timeout_is_a_deadline_that_blank_lines_do_not_put_off(org, chat):
+    chat.reply, chat.blank_lines = GOOD, 100
+    with chat.configured(LLM_TIMEOUT=1):
+        assert "in time" in org.agent.post(SAID, wait=True)["job"]["error"]
