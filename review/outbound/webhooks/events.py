@@ -1,9 +1,12 @@
 """Turns audit entries into deliveries. They commit together with how far the log was read."""
 
+import logging
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 from uuid import UUID
+
+from django.db import Error as DatabaseFailure
 
 from audit import pending_entries
 from audit.actors import Actor
@@ -12,7 +15,10 @@ from audit.models import Entry
 from memories import access
 from memories.db.tenancy import tenant
 from memories.models import Erasure, Version
+from memories.models.compliance import ErasureKind
 from review.outbound.webhooks.models import EventType, Webhook, WebhookDelivery
+
+logger = logging.getLogger(__name__)
 
 ENTRIES_AT_ONCE = 500
 #: The most of each list in one `memory.erased`.
@@ -82,11 +88,21 @@ def _described(actor: Actor, entries: list[Entry]) -> Iterator[tuple[Entry, Data
             "owner_ref": entry.owner_ref and str(entry.owner_ref),
             "namespace": namespaces.get(entry.namespace_id),
         }
+        review_id = reviews.get((entry.memory_id, entry.version))  # type: ignore[arg-type]
+        yield from ((entry, common | part) for part in _parts(entry, review_id))
+
+
+def _parts(entry: Entry, review_id: str | None) -> list[Data]:
+    """Entries never change, so one that cannot be described would hold up the rest for ever."""
+    try:
         if TYPES[entry.event] == EventType.ERASED:
-            yield from ((entry, common | part) for part in _erased(entry))
-        else:
-            review_id = reviews.get((entry.memory_id, entry.version))  # type: ignore[arg-type]
-            yield entry, common | _changed(entry, review_id)
+            return list(_erased(entry))
+        return [_changed(entry, review_id)]
+    except DatabaseFailure:
+        raise  # The entry is not at fault, and the next run reads it again.
+    except Exception:
+        logger.exception("Audit entry %d cannot be described, so no webhook tells of it", entry.id)
+        return []
 
 
 def _changed(entry: Entry, review_id: str | None) -> Data:
@@ -121,6 +137,9 @@ def _what_went(entry: Entry) -> tuple[str, Data]:
             return "purge", {"memory_ids": [str(entry.memory_id)]}
         version = {"memory_id": str(entry.memory_id), "version": entry.version}
         return "purge", {"versions": [version]}
+    if entry.event == Event.SESSION_DELETED and "erasure" not in entry.details:
+        # Undoing an import removes its transcripts without an erasure.
+        return ErasureKind.TRANSCRIPT, {}
     return Erasure.objects.values_list("kind", "removed").get(id=entry.details["erasure"])
 
 

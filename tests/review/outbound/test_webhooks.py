@@ -1,15 +1,18 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event as Signal
+from uuid import UUID
 from wsgiref.simple_server import make_server
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from audit import log as audit_log
 from audit import pending_entries
 from audit.actors import Actor
+from audit.events import Event
 from examples import webhook_receiver
 from memories.actions.maintenance.sweep import sweep
 from memories.actions.write import write_memory
@@ -18,8 +21,9 @@ from memories.models import Memory
 from review import tasks
 from review.outbound.webhooks import events, sending
 from review.outbound.webhooks.models import WebhookDelivery
-from tests.support.cast import OWNER, tables_holding
+from tests.support.cast import OWNER, tables_holding, user
 from tests.support.receivers import run_webhooks, serving
+from tests.support.transfer import chat_log, imported, undone
 
 
 @pytest.fixture
@@ -120,6 +124,38 @@ def test_every_kind_of_erasure_names_what_went(org, receiver, hook, monkeypatch)
     assert [(part["part"], part["parts"]) for part in owner] == [(1, 2), (2, 2)]
     assert {id for part in owner for id in part["memory_ids"]} == {each["id"] for each in rest}
     assert (owner[0]["erasure_id"], owner[0]["owner_ref"]) == (receipt["id"], receipt["owner_ref"])
+
+
+def test_undoing_a_chat_import_announces_nothing_and_stops_nothing(org, receiver, hook, caplog):
+    undone(org, imported(org, chat_log(user("Hello.")), "chats.json", owner_id=OWNER))
+    assert "session.deleted" in org.events()
+    receipt = org.admin.ok("POST", "erasures", {"owner_id": OWNER})
+    run_webhooks(org)
+    assert [each["erasure_id"] for each in receiver.data("memory.erased")] == [receipt["id"]]
+    assert "cannot be described" not in caplog.text
+
+
+@pytest.mark.parametrize("details", [{}, {"erasure": "no id"}, {"erasure": str(UUID(int=1))}])
+def test_no_audit_event_stops_the_stream_whatever_it_lacks(org, receiver, hook, caplog, details):
+    org.agent.write("Likes tea.")
+    with org.rows():
+        entries = {event: audit_log.record(org.operator, event, **details) for event in Event}
+    receipt = org.admin.ok("POST", "erasures", {"owner_id": OWNER})
+    run_webhooks(org)
+    assert receiver.data("memory.erased")[-1]["erasure_id"] == receipt["id"]
+    assert f"entry {entries[Event.OWNER_ERASED].id} cannot be described" in caplog.text
+
+
+def test_an_entry_is_not_passed_over_because_the_database_failed(org, receiver, hook, monkeypatch):
+    def fail(entry):
+        raise OperationalError
+
+    org.agent.delete(org.agent.write("Likes tea."), hard=True)
+    with monkeypatch.context() as patch, pytest.raises(OperationalError):
+        patch.setattr(events, "_what_went", fail)
+        run_webhooks(org)
+    run_webhooks(org)
+    assert len(receiver.data("memory.erased")) == 1
 
 
 def test_under_a_legal_hold_the_event_waits_for_the_erasure(org, receiver, hook):
