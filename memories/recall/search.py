@@ -9,6 +9,7 @@ from memories.index import cache
 from memories.inputs import Question
 from memories.providers.embeddings import model_name, similarity_floor
 from memories.recall.filters import with_attributes
+from memories.recall.other_records import without_other_records
 from memories.recall.profile import PROFILE_TYPES, profile
 from memories.recall.query import parse_query
 from memories.recall.ranking import (
@@ -39,7 +40,8 @@ class Search:
         self._ids = None
         if question.attributes:
             self._ids = with_attributes([shelf.shelf_id for shelf in shelves], question.attributes)
-        self.pools = [self._pool(shelf) for shelf in shelves]
+        pools = [self._pool(shelf) for shelf in shelves]
+        self.pools = without_other_records(question.query or "", shelves, pools)
 
     def results(self) -> list[Ranked]:
         limit = self.question.top_k

@@ -1,0 +1,52 @@
+"""Keeping other records out of the answer about one that is not known.
+
+To an embedding model, every order's refund answers a question about ORD-7777. Where that order is
+known, `lookalikes` puts it first. Where it is not, an agent would take another for it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from memories.db import sql
+from memories.db.tenancy import tenant
+from memories.language.terms import code
+from memories.recall.candidate_rows import CandidateRows, FilteredIndex, Occurrences
+from memories.recall.identifiers import Identifier, identifiers
+from memories.recall.scope import ScopedShelf
+
+# The index has only hashes of words, so it cannot tell an order's number from any other. A rule
+# or a preference may quote a record and still hold for all of them, so those are not read.
+_NUMBERED = """
+    SELECT uuid_send(id), words
+    FROM memories_version, concat_ws(E'\\n', content, key, attributes::text) AS words
+    WHERE shelf_id = ANY(%s::bigint[]) AND memory_type IN ('fact', 'event', 'task_state')
+        AND activated_at IS NOT NULL AND words ~ '[0-9０-９]{3}'
+"""
+
+
+def without_other_records(
+    query: str, shelves: Sequence[ScopedShelf], pools: list[FilteredIndex]
+) -> list[FilteredIndex]:
+    asked = identifiers(query)
+    if not (asked and pools and (unknown := _unknown_series(asked, pools))):
+        return pools
+    with tenant(shelves[0].organization_id, by_index=True):
+        rows = sql.run(_NUMBERED, [[shelf.shelf_id for shelf in shelves]])
+    others = [id for id, words in rows if _is_of_another(identifiers(words), asked, unknown)]
+    if not others:
+        return pools
+    return [pool._replace(mask=pool.mask & ~pool.index.select(now=0, ids=others)) for pool in pools]
+
+
+def _unknown_series(asked: list[Identifier], pools: list[FilteredIndex]) -> set[str]:
+    codes = np.array([code(each.term) for each in asked], np.uint32)
+    counts = Occurrences(CandidateRows.of(pools), codes).counts
+    unknown = (each for each, count in zip(asked, counts, strict=True) if not count)
+    return {series for each in unknown for series in each.series}
+
+
+def _is_of_another(named: list[Identifier], asked: list[Identifier], series: set[str]) -> bool:
+    if any(each.may_be(wanted) for each in named for wanted in asked):
+        return False
+    return any(each.series & series for each in named)
