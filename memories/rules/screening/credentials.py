@@ -11,6 +11,7 @@ from memories.rules.screening.secret_labels import (
     PASSWORD,
     REPLACED_BY,
     Tie,
+    has_other_meanings,
     is_label,
     kind_of,
     tie_of,
@@ -18,6 +19,7 @@ from memories.rules.screening.secret_labels import (
 from memories.rules.screening.values import (
     NO_VALUE,
     is_compound,
+    is_name,
     is_no_word,
     is_ordinary,
     is_reference,
@@ -57,7 +59,8 @@ def find(text: str, lower: str, name: str) -> Iterator[Finding]:
         position = label.end()
         if is_label(label, text):
             for start, end in _values(label, text):
-                yield Finding(kind_of(label), start, end)
+                if not _only_names(label, text[start:end]):
+                    yield Finding(kind_of(label), start, end)
                 position = max(position, end)
 
 
@@ -69,10 +72,15 @@ def _filed_under(name: str, text: str) -> Finding | None:
     if not label or not is_label(label, name) or not value.isascii():
         return None
     bare = " " not in value or _DIGITS.fullmatch(value) or _is_phrase(value)
-    if not bare or not _is_secret(label[0], value, Tie.ASSIGNED):
+    if not bare or _only_names(label, value) or not _is_secret(label[0], value, Tie.ASSIGNED):
         return None
     start = text.index(value)
     return Finding(kind_of(label), start, start + len(value))
+
+
+def _only_names(label: re.Match[str], value: str) -> bool:
+    """Masking cannot be undone, so "token: cl100k_base" is given the benefit of the doubt."""
+    return has_other_meanings(label) and is_name(value)
 
 
 def _values(label: re.Match[str], text: str) -> Iterator[tuple[int, int]]:

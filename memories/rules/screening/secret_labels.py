@@ -40,6 +40,11 @@ _NEEDS = {
     ),
     "pass": re.compile(r"(?:[_.\"'/]|^|\n|  |wifi |db |[,;] ?|(?:user|login)\w*\W+\S+ )$"),
 }
+# What makes a token a credential: the rest of a longer name, a URL, or a word such as "access".
+_GRANTS_ACCESS = re.compile(
+    r"(?:[a-z\d?&_.-]|(?:access|auth\w*|api|bearer|refresh|session|secret|security|login|admin"
+    r"|bot|personal|private|deploy|webhook|github|gitlab|slack|vault|my|our|your):? )$"
+)
 _CURSOR = re.compile(r"(?:page|next|continuation|sync|idempotency|[eb]os|pad)[ _-]?$")
 
 _ZH_VERB = r"(?:(?:修?改|[换換]|[设設][置定]?|重[置设設]|更[新改]|[变變])[成为為]|[是为為])了?"
@@ -85,6 +90,11 @@ def is_label(label: re.Match[str], text: str) -> bool:
     # "PGPASSWORD" and "authToken" end in a label; "spin" and "1Password" do not.
     inside_a_word = "a" <= before[-1:] <= "z" and text[label.start()].islower() and len(word) < 5
     return not (inside_a_word or f" {before}".endswith(" 1") or _CURSOR.search(before))
+
+
+def has_other_meanings(label: re.Match[str]) -> bool:
+    """A bare "token" may as well belong to a tokenizer, a design system or a currency."""
+    return label[0] == "token" and not _GRANTS_ACCESS.search(_before(label))
 
 
 def tie_of(label: re.Match[str], link: re.Match[str]) -> Tie:

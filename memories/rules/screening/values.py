@@ -46,6 +46,10 @@ _REFERENCE = re.compile(
 )
 _RANDOM = re.compile(r"[A-Za-z][!@#$%^&*_]*\d|\d[A-Za-z]|[a-z][A-Z]{2}|\d{6}")
 _COMPOUND = re.compile(r"\d+[a-z]{4,}|(?:\w{1,8}-)?[A-Za-z]{5,}(?:-\w{1,4}|\d's)?")
+_VERSION = re.compile(r"(?:[a-z]{0,5}|[A-Z]{1,5}|[A-Z][a-z]{1,4})\d{1,4}[A-Za-z]{0,2}")
+_PLAIN_WORD = re.compile(r"(?!.*(?i:[^aeiouy]{5}))(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,6})")
+# People who make up a secret put such words in it.
+_OF_A_SECRET = re.compile(r"(?i)secret|pass|pwd|tok|key|auth|admin|root|prod|live|test|^[sp]k[-_]")
 _NOT_A_WORD = re.compile(r"[^A-Za-z'/,.!?-]|[a-z][A-Z]|[!?][A-Za-z]")
 
 
@@ -74,3 +78,15 @@ def is_ordinary(word: str) -> bool:
         return True
     parts = re.split("[-/']", word)
     return word in _ORDINARY or any(p in _ORDINARY or _DESCRIPTIVE.fullmatch(p) for p in parts)
+
+
+def is_name(value: str) -> bool:
+    """Words and version numbers joined as programmers name things, such as "cl100k_base"."""
+    pieces = re.split(r"[-_./]", value)
+    words = [piece for piece in pieces if not _VERSION.fullmatch(piece)]
+    return (
+        len(pieces) > 1
+        and all(_PLAIN_WORD.fullmatch(word) for word in words)
+        and any(re.search("[g-zG-Z]", word) for word in words)  # or it could be hexadecimal
+        and not _OF_A_SECRET.search(value)
+    )
