@@ -1,10 +1,11 @@
 """A namespace's policy. Only what an admin changed is stored; the rest are these defaults."""
 
+import re
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from memories.rules.fields import Fraction, Key, Seconds, Text
 from memories.rules.screening import SECRETS, Kind
@@ -20,6 +21,26 @@ ByType = dict[AgeingType, SomeDays]
 Cap = Annotated[int, Field(strict=True, ge=0, lt=2**53)]
 Handling = Literal["keep", "mask", "refuse"]
 PersonalKind = Literal["phone", "email", "bank_account", "national_id", "tax_id"]
+
+_BETWEEN_KEYS = re.compile("[,;，；、]")
+
+
+def _listed(typed: str) -> list[str]:
+    return [key.strip() for key in _BETWEEN_KEYS.split(typed) if key.strip()]
+
+
+def _one_by_one(entries: Any) -> Any:
+    """People type several keys on one line. Taken for a single key, that would protect nothing."""
+    if not isinstance(entries, list | tuple):
+        return entries
+    keys: list[Any] = []
+    for entry in entries:
+        is_list = isinstance(entry, str) and _BETWEEN_KEYS.search(entry)
+        keys += _listed(entry) if is_list else [entry]
+    return tuple(keys)
+
+
+KeyPatterns = Annotated[tuple[Key, ...], Field(max_length=1000), BeforeValidator(_one_by_one)]
 
 
 class Policy(BaseModel):
@@ -39,8 +60,8 @@ class Policy(BaseModel):
     """A hold that has waited for longer is overdue."""
     grace_days: Days = 30
     """A deleted or expired memory is purged after this many days."""
-    protected_keys: Annotated[tuple[Key, ...], Field(max_length=1000)] = ("account.tier",)
-    """Keys that only a host key sets unreviewed. `*` matches anything."""
+    protected_keys: KeyPatterns = ("account.tier",)
+    """Keys that only a host key sets unreviewed. `*` matches anything, and commas separate keys."""
     ttls: dict[MemoryType, Seconds] = {}
     """Seconds that a memory of each type lives when its write names no expiry."""
     fade_days: ByType = {"event": 30, "task_state": 30, "fact": 365, "preference": 365}
@@ -80,7 +101,9 @@ class Policy(BaseModel):
         return self.mode == "review_all" or self.protects(key)
 
     def protects(self, key: str) -> bool:
-        return bool(key) and any(fnmatchcase(key, pattern) for pattern in self.protected_keys)
+        # A key may have a comma in it. Listing it lists its parts, so they must protect it.
+        names = {key, *_listed(key)} - {""}
+        return any(fnmatchcase(name, pattern) for name in names for pattern in self.protected_keys)
 
     def handling(self, kind: Kind) -> Handling:
         exceptions: dict[Any, Handling] = self.sensitive_kinds

@@ -73,6 +73,22 @@ def test_a_bad_setting_is_marked_and_nothing_is_saved(org, name, value):
     assert (page.status_code, list(page.context["form"].errors), stored(org)) == (400, [name], {})
 
 
+@pytest.mark.parametrize("way", ["console", "api", "stored earlier"])
+def test_protected_keys_on_one_line_each_protect(org, way):
+    typed = "Plan.*, credit，折扣、limit; "
+    if way == "console":
+        browser = org.signed_in("admin")
+        assert browser.post(PAGE, as_shown(browser) | {"protected_keys": typed}).status_code == 302
+    elif way == "api":
+        org.policy(protected_keys=[typed])
+    else:
+        with org.rows():
+            Namespace.objects.update(settings={"protected_keys": [typed]})
+    keys = ["colour", "plan.name", "credit", "折扣", "limit", "credit,limit"]
+    outcomes = [org.agent.write(f"Value {n}.", key=key)["outcome"] for n, key in enumerate(keys)]
+    assert outcomes == ["created", *["held"] * 5]
+
+
 def test_creating_one(org):
     browser = org.signed_in("admin")
 
