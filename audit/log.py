@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from audit import lasting
 from audit.actors import Actor
 from audit.events import Event
 from audit.models import Entry
@@ -36,4 +37,5 @@ def record(actor: Actor, event: Event, **subject: Any) -> Entry:
     """Appends an entry. Call it inside the transaction that makes the change."""
     recorded = entry(actor, event, **subject)
     recorded.save()
+    lasting.copy_on_commit([recorded])
     return recorded

@@ -4,14 +4,15 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
 
-from audit import checkpoint_files, pending_entries, signing
-from audit.chain import Checkpoint, Item, Tip, normalized
+from audit import checkpoint_files, handovers, pending_entries, signing
+from audit.chain import Checkpoint, Item, Tip, normalized, read_object
 from audit.findings import Fault, Problem, Restore, Verification
 from audit.models import Entry, Seal
 from audit.verification import Entries, Stretch, verify
@@ -95,6 +96,9 @@ class SealedLog:
         if (text := checkpoint_files.read(self.organization, number)) is None:
             return Fault.NO_CHECKPOINT
         read = Checkpoint.read(text, signing.public_key(), self.organization, number)
+        if read is None and handovers.fingerprint(text) in self._taken_over:
+            retired_key = read_object(text)["public_key"]
+            read = Checkpoint.read(text, retired_key, self.organization, number)
         return read or Fault.FALSE_CHECKPOINT
 
     def tip(self) -> Tip:
@@ -111,6 +115,10 @@ class SealedLog:
 
     def unsealed(self, tip: Tip) -> QuerySet[Entry]:
         return self._entries().filter(id__gt=tip.settled).exclude(id__in=self._ahead(tip))
+
+    @cached_property
+    def _taken_over(self) -> set[str]:
+        return handovers.vouched_for(self.organization, signing.public_key())
 
     def _seal_some(self, last_id: int, settled: int) -> bool:
         with self.transaction():

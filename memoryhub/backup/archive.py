@@ -1,24 +1,29 @@
-"""The backup file: a ZIP archive, with a signed manifest that holds each other member's hash."""
+"""The backup file: a ZIP archive, with a signed manifest that holds each other member's hash.
 
-import io
+Each of those is encrypted before it is written, so not even a draft holds anybody's words.
+"""
+
 import os
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from hashlib import file_digest, sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from django.conf import settings
 
-from audit import chain, signing
+from audit import chain, handovers, signing
 from memories.digests import hash_check
 from memories.errors import SetupError
+from memoryhub.backup import encryption
 
 KIND = "memoryhub backup"
-FORMAT = 1
+FORMAT = 2
+#: The first format, whose members are not encrypted.
+PLAIN_FORMAT = 1
 MANIFEST = "manifest.json"
 BLOCK = 2**20
 
@@ -32,11 +37,10 @@ class Writer:
 
     def add(self, name: str, pieces: Iterable[bytes | memoryview]) -> None:
         digest = sha256()
-        member = self._archive.open(name, "w", force_zip64=True)
-        with io.BufferedWriter(member, BLOCK) as buffered:
-            for piece in pieces:
+        with self._archive.open(name, "w", force_zip64=True) as member:
+            for piece in encryption.encrypted(name, pieces):
                 digest.update(piece)
-                buffered.write(piece)
+                member.write(piece)
         self._hashes[name] = digest.hexdigest()
 
     def finish(self, contents: signing.Document) -> None:
@@ -48,8 +52,17 @@ class Backup:
     def __init__(self, archive: ZipFile, manifest: signing.Document) -> None:
         self._archive, self.manifest = archive, manifest
 
-    def open(self, name: str) -> IO[bytes]:
-        return self._archive.open(name)
+    def has(self, name: str) -> bool:
+        return name in self.manifest["members"]
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[IO[bytes]]:
+        is_plain = self.manifest["format"] == PLAIN_FORMAT
+        with (
+            self._archive.open(name) as stored,
+            nullcontext(stored) if is_plain else encryption.decrypted(name, stored) as member,
+        ):
+            yield member
 
 
 @contextmanager
@@ -60,7 +73,7 @@ def writing(path: Path) -> Iterator[Writer]:
     try:
         with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
             try:
-                with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+                with ZipFile(draft, "w") as archive:
                     yield Writer(archive)
                 draft.flush()
                 os.fsync(draft.fileno())
@@ -85,7 +98,7 @@ def reading(path: Path) -> Iterator[Backup]:
             manifest = chain.read_object(archive.read(MANIFEST)) if listed else {}
             if manifest.get("kind") != KIND:
                 raise foreign
-            if manifest["format"] != FORMAT:
+            if manifest["format"] not in (PLAIN_FORMAT, FORMAT):
                 raise SetupError(f"{path} is in a newer format: upgrade memoryhub to restore it.")
             if not signing.is_signed_by(manifest, manifest["public_key"]):
                 raise damaged
@@ -104,9 +117,10 @@ def _hash(archive: ZipFile, name: str) -> str:
 
 def _check_secrets(manifest: signing.Document) -> None:
     """A secret that is missing has been generated afresh by now, so it looks like a wrong one."""
+    our_keys = {signing.public_key(), *handovers.retired_keys(signing.public_key())}
     matches = {
         "hash_key": manifest["hash_check"] == hash_check(),
-        "signing_key": manifest["public_key"] == signing.public_key(),
+        "signing_key": manifest["public_key"] in our_keys,
     }
     if wrong := [name for name, same in matches.items() if not same]:
         raise SetupError(

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cache
 from hashlib import sha256
 
 import orjson
 from django.utils import timezone
 
-from audit import checkpoint_files
+from audit import checkpoint_files, handovers
 from audit.chain import Checkpoint
 from audit.findings import Restore
 from memories.actions.compliance.seals import log_of
@@ -16,6 +17,7 @@ from memoryhub.backup import tables, unfinished
 from memoryhub.backup.archive import Backup, Writer
 
 MEMBER = "checkpoints.jsonl"
+HANDOVERS = "handovers.jsonl"
 #: Any bytes survive it, those of a checkpoint that somebody has spoilt included.
 _AS_TEXT = "latin-1"
 
@@ -33,6 +35,8 @@ def save(writer: Writer, before_snapshot: dict[int, int]) -> None:
         if number <= max(before_snapshot.get(organization, 0), noted.get(organization, 0))
     )
     writer.add(MEMBER, lines)
+    signed = ([name, text.decode(_AS_TEXT)] for name, text in handovers.files())
+    writer.add(HANDOVERS, (orjson.dumps(each) + b"\n" for each in signed))
 
 
 def survey(backup: Backup) -> unfinished.Notes:
@@ -44,8 +48,9 @@ def survey(backup: Backup) -> unfinished.Notes:
         organization: [] for organization in backup.manifest["organizations"]
     }
     lost = dict.fromkeys(notes, 0)
+    log_for = cache(log_of)  # each log reads its handovers once
     for organization, number in _not_in(backup):
-        checkpoint = log_of(organization).checkpoint(number)
+        checkpoint = log_for(organization).checkpoint(number)
         if organization in notes and isinstance(checkpoint, Checkpoint):
             lost[organization] += len(checkpoint.ids)
             notes[organization] += checkpoint.restores  # or one restore could hide another
@@ -68,6 +73,10 @@ def replace(backup: Backup) -> None:
     for organization, number, text in _saved(backup):
         if checkpoint_files.read(organization, number) is None:
             checkpoint_files.add(organization, number, text)
+    if backup.has(HANDOVERS):
+        with backup.open(HANDOVERS) as lines:
+            for name, signed in map(orjson.loads, lines):
+                handovers.put(name, signed.encode(_AS_TEXT))
 
 
 def _not_in(backup: Backup) -> list[tuple[int, int]]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import orjson
 from django.core.files.storage import Storage
 
+from audit import ledger_files
 from memories.actions.compliance import ledger
 from memories.errors import SetupError
 from memoryhub.backup.archive import Backup, Writer
@@ -54,7 +55,7 @@ def to_adopt(backup: Backup, given: Storage | None, *, do_without: bool) -> Line
 
 def adopt(lines: Lines) -> None:
     for number, line in lines:
-        ledger.put(number, line)
+        ledger_files.put(ledger.storage(), number, line)
 
 
 def _announcement(backup: Backup, lines: Lines, given: Storage | None) -> int:

@@ -8,23 +8,20 @@ from pathlib import Path
 from django.core.files.storage import Storage
 from django.db import connections, transaction
 
-from audit import log
+from audit import handovers, log, signing
 from audit.actors import Actor
 from audit.events import Event
+from memories.actions.compliance.lasting_entries import complete_ledger, lost_entries
+from memories.actions.compliance.reapply_entries import reapply_entries
 from memories.actions.compliance.reapply_ledger import reapply_ledger
 from memories.actions.compliance.seals import log_of
 from memories.db.tenancy import tenant
-from memories.errors import SetupError
 from memories.models import Organization
 from memoryhub.backup import archive, checkpoints, erasures, tables, unfinished, uploads
-from memoryhub.runtime import database, pooling
+from memoryhub.runtime import database
 from memoryhub.runtime.server import sole_server
 from memoryhub.storage.probe import check_storage
-
-_OTHERS = """
-    SELECT count(*) FROM pg_stat_activity
-    WHERE datname = current_database() AND usename = %s AND pid <> %s
-"""
+from review.outbound.reapply import reapply_removals
 
 
 @dataclass(frozen=True)
@@ -46,10 +43,11 @@ def restore(
         tables.check_schema(backup)
         check_storage()
         lines = erasures.to_adopt(backup, other_ledger, do_without=without_ledger)
-        with database.ready(to_be_replaced=True):
+        with database.ready(unchecked=True):
             if present := Organization.objects.count():
                 confirm(present)
-            _refuse_if_in_use()
+            database.refuse_if_in_use("a restore")
+            complete_ledger()
             notes = checkpoints.survey(backup)
             # Until this commits the old data is there. From then on nothing starts until the
             # mark is cleared, and running the restore again picks up the pieces.
@@ -59,7 +57,9 @@ def restore(
             connections.close_all()  # their prepared statements are for tables that have gone
 
             checkpoints.replace(backup)
+            _hand_over_from(backup.manifest["public_key"])
             erasures.adopt(lines)
+            _reapply_entries()  # first, while an owner who paused and was erased is still known
             erased_again = reapply_ledger()
             uploads.replace(backup)
             _tell_the_audit_logs(notes, backup=backup.manifest["id"], ledger=not without_ledger)
@@ -69,17 +69,17 @@ def restore(
         return Restored(datetime.fromisoformat(backup.manifest["taken_at"]), erased_again)
 
 
-def _refuse_if_in_use() -> None:
-    """The lock on the data folder does not stop a server on another host."""
-    pooling.require_own_session("default", "a restore")
-    with connections["default"].cursor() as cursor:
-        cursor.execute("SELECT current_user, pg_backend_pid()")
-        cursor.execute(_OTHERS, cursor.fetchone())
-        if cursor.fetchone()[0]:
-            raise SetupError(
-                "Something else is connected to the database as memoryhub: "
-                "stop every server, worker and connection pooler first."
-            )
+def _reapply_entries() -> None:
+    for organization, entries in lost_entries().items():
+        reapply_entries(Actor.operator(organization), entries)
+        reapply_removals(Actor.operator(organization), entries)
+
+
+def _hand_over_from(backups_key: str) -> None:
+    """The signing key may have been rotated since. The handover is made again for this log."""
+    if backups_key != signing.public_key():
+        handovers.take_over(backups_key)
+        Organization.objects.update(public_key=signing.public_key())
 
 
 def _tell_the_audit_logs(notes: unfinished.Notes, **details: object) -> None:

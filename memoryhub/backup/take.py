@@ -9,6 +9,7 @@ from django.utils import timezone
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
+from memories.actions.compliance.lasting_entries import complete_ledger
 from memories.actions.compliance.seals import seal
 from memories.db.tenancy import tenant
 from memories.models import Organization
@@ -19,6 +20,7 @@ def back_up(path: Path) -> None:
     tables.require_admin_role()
     backup_id = str(uuid4())
     with archive.writing(path) as writer:
+        complete_ledger()
         erasures.announce(backup_id)
         for organization in Organization.objects.values_list("id", flat=True):
             seal(Actor.operator(organization))

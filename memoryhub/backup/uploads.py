@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from shutil import copyfileobj
+from tempfile import SpooledTemporaryFile
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -24,9 +26,11 @@ def replace(backup: Backup) -> None:
     for name in present - known:
         default_storage.delete(name)  # no erasure would find it
     for name in known - present:
-        if _member(name) in backup.manifest["members"]:
-            with backup.open(_member(name)) as member:
-                default_storage.save(name, File(member))
+        if backup.has(_member(name)):
+            # A bucket reads what it is given more than once, which a member does not allow.
+            with backup.open(_member(name)) as member, SpooledTemporaryFile(8 * BLOCK) as copy:
+                copyfileobj(member, copy, BLOCK)
+                default_storage.save(name, File(copy))
 
 
 def _known() -> Iterator[str]:

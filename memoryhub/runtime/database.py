@@ -8,7 +8,6 @@ from django.core.management import call_command
 from django.core.management.commands import migrate
 from django.db import DatabaseError, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import Q
 from django_q.models import Schedule
 
 from audit.signing import public_key
@@ -22,6 +21,11 @@ from memoryhub.runtime.locks import MIGRATION_LOCK
 from memoryhub.schedules import SCHEDULE
 from memoryhub.scrub import online, statistics
 
+_OTHERS = """
+    SELECT count(*) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = %s AND pid <> %s
+"""
+
 
 @contextmanager
 def running() -> Iterator[None]:
@@ -33,10 +37,11 @@ def running() -> Iterator[None]:
 
 
 @contextmanager
-def ready(*, to_be_replaced: bool = False) -> Iterator[None]:
+def ready(*, unchecked: bool = False) -> Iterator[None]:
+    """`unchecked` is for the commands that put right what `check_data` refuses."""
     with running():
         try:
-            prepare(to_be_replaced=to_be_replaced)
+            prepare(unchecked=unchecked)
         except DatabaseError as error:
             raise unusable(error) from error
         yield
@@ -47,7 +52,7 @@ def unusable(error: DatabaseError) -> SetupError:
     return SetupError(f"The database cannot be used: {cause}.")
 
 
-def prepare(*, to_be_replaced: bool = False) -> None:
+def prepare(*, unchecked: bool = False) -> None:
     privileges.check_role()
     if "admin" in settings.DATABASES:
         _migrate()
@@ -58,21 +63,36 @@ def prepare(*, to_be_replaced: bool = False) -> None:
         )
     privileges.check_role()
     privileges.check_tables()
-    if not to_be_replaced:
+    if not unchecked:
         check_data()
 
 
 def check_data() -> None:
     unfinished.refuse()
-    for name, ours in (
-        ("hash_key", Q(hash_check=hash_check())),
-        ("signing_key", Q(public_key=public_key())),
-    ):
-        if Organization.objects.exclude(ours).exists():
+    if Organization.objects.exclude(hash_check=hash_check()).exists():
+        raise _another_key("hash_key")
+    if Organization.objects.exclude(public_key=public_key()).exists():
+        raise _another_key("signing_key", ", or finish changing it with `memoryhub audit rotate`")
+
+
+def _another_key(name: str, or_else: str = "") -> SetupError:
+    return SetupError(
+        f"This database was written with another {name.replace('_', ' ')}: "
+        f"set MEMORYHUB_{name.upper()} to it, "
+        f"or put it back in {settings.DATA_DIR / 'secrets' / name}{or_else}."
+    )
+
+
+def refuse_if_in_use(work: str) -> None:
+    """The lock on the data folder does not stop a server on another host."""
+    pooling.require_own_session("default", work)
+    with connections["default"].cursor() as cursor:
+        cursor.execute("SELECT current_user, pg_backend_pid()")
+        cursor.execute(_OTHERS, cursor.fetchone())
+        if cursor.fetchone()[0]:
             raise SetupError(
-                f"This database was written with another {name.replace('_', ' ')}: "
-                f"set MEMORYHUB_{name.upper()} to it, "
-                f"or put it back in {settings.DATA_DIR / 'secrets' / name}."
+                "Something else is connected to the database as memoryhub: "
+                "stop every server, worker and connection pooler first."
             )
 
 

@@ -88,15 +88,25 @@ def remove_member(actor: Actor, email: str) -> None:
     with tenant(actor.organization_id):
         member = _managed(actor, email, or_suspended=True)
         member.follows_groups = False
-        _switch_off(actor, member, Event.MEMBER_REMOVED)
+        _keep_a_full_admin(actor, member)
+        switch_off(actor, member, Event.MEMBER_REMOVED)
 
 
 def suspend_member(actor: Actor, email: str) -> Member:
     """Like removing them, except that one of the identity provider's groups brings them back."""
     with tenant(actor.organization_id):
         member = _managed(actor, email)
-        _switch_off(actor, member, Event.MEMBER_SUSPENDED)
+        _keep_a_full_admin(actor, member)
+        switch_off(actor, member, Event.MEMBER_SUSPENDED)
     return member
+
+
+def switch_off(actor: Actor, member: Member, event: Event) -> None:
+    """Even the last admin. Whether that may be is for the caller to say."""
+    drop_password(member)
+    member.is_active = False
+    member.save(update_fields=["is_active", "follows_groups"])
+    log.record(actor, event, member=str(member.id))
 
 
 def drop_password(member: Member) -> None:
@@ -177,13 +187,9 @@ def _require_passwords(member: Member) -> None:
         )
 
 
-def _switch_off(actor: Actor, member: Member, event: Event) -> None:
-    if member.is_full_admin:
-        _require_another_full_admin(actor, member)
-    drop_password(member)
-    member.is_active = False
-    member.save(update_fields=["is_active", "follows_groups"])
-    log.record(actor, event, member=str(member.id))
+def _keep_a_full_admin(actor: Actor, leaving: Member) -> None:
+    if leaving.is_full_admin:
+        _require_another_full_admin(actor, leaving)
 
 
 def _managed(actor: Actor, email: str, *, or_suspended: bool = False) -> Member:

@@ -5,20 +5,25 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from audit import checkpoint_files, sealed_export, signing
+from audit import checkpoint_files, handovers, sealed_export, signing
 from audit.actors import Actor
 from audit.findings import Verification
 from memories.actions.accounts.organizations import operator_of
 from memories.actions.compliance import seals
+from memories.actions.compliance.signing_key import retire_key
 from memories.models import Organization
+from memoryhub.backup import unfinished
 from memoryhub.management import base
+from memoryhub.runtime import database
+from memoryhub.runtime.server import sole_server
 
-WITHOUT_DATABASE = ("check", "key")
+#: These need no database, or open it themselves.
+UNPREPARED = ("check", "key", "rotate")
 TIME = "%Y-%m-%d %H:%M:%S UTC"
 
 
 class Command(base.Subcommands):
-    help = "Verify the audit log, export it, and check an export offline."
+    help = "Verify the audit log, export it, check an export, and rotate the signing key."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verify = self.verb(parser, "verify", "Seal what is new, then verify it all.", org=False)
@@ -28,10 +33,15 @@ class Command(base.Subcommands):
         check = self.verb(parser, "check", "Verify an export, with no database.", org=False)
         check.add_argument("file", type=Path)
         check.add_argument("--key", required=True, type=_key, help="the public key that you trust")
-        self.verb(parser, "key", "Print the public key.", org=False)
+        key = self.verb(parser, "key", "Print the public key.", org=False)
+        key.add_argument("--retired", action="store_true", help="print the earlier ones instead")
+        rotate = self.verb(parser, "rotate", "Hand over to a new signing key.", org=False)
+        rotate.add_argument(
+            "--from", dest="old_key", required=True, type=_key, help="the old public key"
+        )
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        if options["verb"] in WITHOUT_DATABASE:
+        if options["verb"] in UNPREPARED:
             return base.Command.execute(self, *args, **options)
         return super().execute(*args, **options)
 
@@ -69,8 +79,17 @@ class Command(base.Subcommands):
         if not self._report(name, checked.found):
             raise CommandError("The export failed verification.")
 
-    def key(self, **options: Any) -> None:
-        self.stdout.write(signing.public_key())
+    def key(self, retired: bool, **options: Any) -> None:
+        present = signing.public_key()
+        for key in sorted(handovers.retired_keys(present)) if retired else [present]:
+            self.stdout.write(key)
+
+    def rotate(self, old_key: str, **options: Any) -> None:
+        with sole_server(), database.ready(unchecked=True):
+            unfinished.refuse()
+            database.refuse_if_in_use("rotating the signing key")
+            retire_key(old_key.lower())
+        self.stdout.write(f"The public key is now {signing.public_key()}.")
 
     def _report(self, name: str, found: Verification) -> bool:
         counts = f"entries: {found.entries}, checkpoints: {found.checkpoints}, head: {found.head}"

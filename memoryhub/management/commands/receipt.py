@@ -17,10 +17,15 @@ class Command(base.Command):
         parser.add_argument("verb", choices=["verify"])
         parser.add_argument("file", type=Path)
         parser.add_argument(
-            "--key", required=True, metavar="HEX", help="the public key, from a source you trust"
+            "--key",
+            action="append",
+            dest="keys",
+            required=True,
+            metavar="HEX",
+            help="the public key, from a source you trust. Repeat it to accept retired keys too",
         )
 
-    def handle(self, *args: Any, file: Path, key: str, **options: Any) -> None:
+    def handle(self, *args: Any, file: Path, keys: list[str], **options: Any) -> None:
         try:
             receipt = orjson.loads(file.read_text("utf-8-sig"))
         except OSError as error:
@@ -29,6 +34,6 @@ class Command(base.Command):
             raise CommandError(f"{file} is not JSON in UTF-8.") from None
         if not isinstance(receipt, dict) or receipt.get("format") != FORMAT:
             raise CommandError(f"{file} is not a receipt in the format {FORMAT}.")
-        if not is_signed_by(receipt, key.strip()):
+        if not any(is_signed_by(receipt, key.strip()) for key in keys):
             raise CommandError("The receipt was changed, or was not signed with this key.")
         self.stdout.write(f"Genuine: erasure {receipt['id']} is {receipt['status']}.")

@@ -14,7 +14,7 @@ from memoryhub.storage.places import backend
 
 
 class Command(base.Command):
-    help = "Replace all the data with a backup's, and erase again what was erased since."
+    help = "Replace all the data with a backup's, and redo later erasures and revocations."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
@@ -42,10 +42,11 @@ class Command(base.Command):
         self.stdout.write(
             f"Restored the backup of {done.taken_at:%Y-%m-%d %H:%M:%S} UTC. "
             f"Erasures carried out again: {done.erased_again}.\n"
-            "Keys, members and passwords are as they were then: revoke again any revoked since."
+            "Later deletions, pauses and revocations hold. Keys and members added since are gone.\n"
+            "Whoever has changed their password since needs a new one: see `memoryhub member link`."
         )
         if options["without_ledger"]:
-            self.stdout.write("Without the ledger, data erased since the backup may be back.")
+            self.stdout.write("Without the ledger, what was erased or revoked since may be back.")
 
 
 def _storage_at(place: str) -> Storage:

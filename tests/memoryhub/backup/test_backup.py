@@ -5,19 +5,24 @@ The commands run in this process, with its settings pointed at that installation
 
 import io
 import json
+import os
 import shutil
 import zipfile
+import zlib
+from contextlib import suppress
+from pathlib import Path
 from threading import Event
 from uuid import uuid4
 
 import pytest
+from cryptography.exceptions import InvalidTag
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import DatabaseError, connections
 
 from audit import signing
 from memories.actions.compliance import ledger
-from memoryhub.backup import archive, restore, unfinished
+from memoryhub.backup import archive, encryption, restore, unfinished
 from tests.support.cast import OWNER, Org, as_admin_role, tables_holding
 from tests.support.installed import command, installed_in, refusal
 from tests.support.parallel import at_once
@@ -58,6 +63,40 @@ def test_an_older_backup_comes_back_without_what_was_erased_since(here):
     kept = here.events().index("owner.erased")  # the first entry of the restore's own
     assert [each["entries_lost"] for each in found["restores"]] == [sealed_before - kept]
     assert list((settings.DATA_DIR / "checkpoints/replaced").rglob("*.json"))
+
+
+def readable_in(path):
+    """Every byte of a file, and whatever a decompressor makes of it from any place on."""
+    raw = path.read_bytes()
+    found = [raw]
+    for start in range(len(raw)):
+        with suppress(zlib.error):
+            found.append(zlib.decompressobj(-15).decompress(raw[start : start + 2_000]))
+    return b"".join(found)
+
+
+def test_neither_a_backup_nor_the_draft_of_a_killed_one_can_be_read(here, tmp_path, monkeypatch):
+    def keep_what_a_kill_would_leave(writer, manifest):
+        [draft] = tmp_path.glob(".killed.*")
+        shutil.copy(draft, tmp_path / "left")
+
+    monkeypatch.setattr(archive.Writer, "finish", keep_what_a_kill_would_leave)
+    command("backup", tmp_path / "killed")
+    assert "简短".encode() not in readable_in(here.file) + readable_in(tmp_path / "left")
+    assert b"Berlin" in readable_in(Path(__file__).parents[1] / "released/format-1.backup")
+
+
+def test_a_member_of_any_size_comes_back_only_whole_and_under_its_name():
+    def opened(name, stored):
+        with encryption.decrypted(name, io.BytesIO(stored)) as member:
+            return member.read()
+
+    for plain in (b"", os.urandom(300_000)):
+        stored = b"".join(encryption.encrypted("a", [plain[:10], plain[10:]]))
+        assert opened("a", stored) == plain
+        for name, spoilt in (("b", stored), ("a", stored[:-1])):
+            with pytest.raises(InvalidTag):
+                opened(name, spoilt)
 
 
 def test_no_restore_hides_tampering(here, tmp_path):
@@ -146,9 +185,9 @@ def test_each_refusal_is_one_sentence_and_loses_nothing(here, tmp_path, monkeypa
         (repacked(here.file, lambda name, data: b"other"), "not a memoryhub backup"),
         (whole[:-30], "cut short or damaged"),
         (whole[:middle] + bytes(200) + whole[middle + 200 :], "cut short or damaged"),
-        (repacked(here.file, lambda _, data: data.replace(b"hover", b"x")), "or damaged"),
+        (repacked(here.file, lambda _, data: data + b" "), "or damaged"),
         (with_manifest(here.file, sign=dict), "or damaged"),
-        (with_manifest(here.file, format=2), "newer format"),
+        (with_manifest(here.file, format=3), "newer format"),
         (with_manifest(here.file, migrations=[["memories", "9999"]]), "or a newer one"),
     ]:
         bad.write_bytes(content)

@@ -1,0 +1,68 @@
+"""Deletes, pauses and revokes again, after a restore, as the ledger's audit entries say."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from uuid import UUID
+
+from audit import lasting
+from audit.actors import Actor, ActorKind, Role
+from audit.events import Event
+from audit.models import Entry
+from memories.actions.accounts.reapply import reapply_access
+from memories.actions.pause import set_paused
+from memories.db.tenancy import tenant
+from memories.models import ApiKey, Member, Memory, Owner, Version
+from memories.rules.vocabulary import REMOVED
+from memories.writing.batches import BATCH, change_versions
+from memories.writing.changes import Changes
+from memories.writing.withdraw import retire
+
+
+def reapply_entries(actor: Actor, entries: Sequence[Entry]) -> None:
+    with tenant(actor.organization_id):
+        reapply_access(actor, entries)
+        _pause(actor, entries)
+        _delete(actor, entries)
+
+
+def _pause(actor: Actor, entries: Sequence[Entry]) -> None:
+    turns = [each for each in entries if each.event in (Event.OWNER_PAUSED, Event.OWNER_RESUMED)]
+    owners = Owner.objects.in_bulk({entry.owner_ref for entry in turns})
+    for entry in turns:
+        if owner := owners.get(entry.owner_ref):
+            set_paused(actor, owner.external_id, entry.event == Event.OWNER_PAUSED)
+
+
+def _delete(actor: Actor, entries: Sequence[Entry]) -> None:
+    deletions: dict[UUID, Entry] = {}
+    for entry in entries:
+        if entry.memory_id is None:
+            continue
+        if entry.event == Event.MEMORY_DELETED:
+            deletions[entry.memory_id] = entry
+        elif entry.event in lasting.COMEBACKS:
+            deletions.pop(entry.memory_id, None)
+    by_deleter = defaultdict(list)
+    for memory_id, entry in deletions.items():
+        by_deleter[entry.actor_kind, entry.actor_id].append(memory_id)
+    for (kind, id), memory_ids in by_deleter.items():
+        deleter = _deleter(actor, kind, id)
+        for start in range(0, len(memory_ids), BATCH):
+            some = Memory.objects.filter(id__in=memory_ids[start : start + BATCH])
+            in_use = some.filter(shelf__withheld=False).values_list("current_id", flat=True)
+            change_versions(deleter, list(in_use), _retire_all)
+
+
+def _deleter(operator: Actor, kind: str, id: UUID | None) -> Actor:
+    """Who may undo a deletion depends on who made it, so it is made again in their name."""
+    if kind == ActorKind.OWNER:
+        return replace(operator, kind=kind, role=Role.OWNER, id=id)
+    known = id and (ApiKey.objects.filter(id=id).first() or Member.objects.filter(id=id).first())
+    return known.actor if known else operator
+
+
+def _retire_all(changes: Changes, currents: list[Version]) -> None:
+    for current in currents:
+        if current.status not in REMOVED:
+            retire(changes, current)
