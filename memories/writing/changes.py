@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import Q
 from django.utils import timezone
 
-from audit import log
+from audit import lasting, log
 from audit.actors import Actor
 from audit.events import Event
 from audit.models import Entry
@@ -208,6 +208,7 @@ class Changes:
             sql.insert(self.jobs),
             sql.insert(self._entries),
         )
+        lasting.copy_on_commit(self._entries)
         for moved in self._moved:
             MovedMemory.objects.filter(into=moved.id).update(into=moved.into)
             personal_data.erase_memories([moved.id])  # by now it has no versions

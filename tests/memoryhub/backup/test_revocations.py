@@ -130,6 +130,16 @@ def test_a_deletion_holds_unless_it_was_undone_or_only_tried(org, tmp_path):
     assert org.agent.contents() == ["Fact A.", "Fact C.", "Fact D."]
 
 
+def test_a_deletion_holds_even_if_the_database_is_lost(org, on_a_new_machine):
+    deleted, undone = (org.agent.write(f"Fact {name}.", key=name) for name in "AB")
+    command("backup", org.file)
+    for memory in (deleted, undone):
+        org.agent.delete(memory)
+    org.admin.ok("POST", f"memories/{undone['id']}/restore")
+    with on_a_new_machine():
+        assert org.agent.contents() == ["Fact B."]
+
+
 def test_a_key_can_be_revoked_while_storage_is_down_and_stays_so(org, monkeypatch):
     def down(entries):
         raise StorageDown("the ledger", "timed out")
