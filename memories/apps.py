@@ -70,8 +70,11 @@ class MemoriesConfig(AppConfig):
                 owner="memory__shelf__owner_id",
                 memories=("memory_id",),
             ),
-            UploadTable("uploads", models.Upload, owner="id", internal=("digest", "parts")),
-            UploadTable("skipped_rows", models.SkippedRow, owner="id"),
+            # A file can be about many people, and its name and its faults can tell of any of them.
+            UploadTable("uploads", models.Upload, owner="id", internal=("name", "digest", "parts")),
+            UploadTable(
+                "skipped_rows", models.SkippedRow, owner="id", internal=("field", "detail")
+            ),
             PersonalTable("legal_holds", models.LegalHold, owner="owner_id"),
             PersonalTable("panel_links", models.PanelLink, owner="owner_ref", internal=("digest",)),
         )
@@ -87,6 +90,9 @@ class MemoriesConfig(AppConfig):
                 "memories.Import": "counts and codes",
                 "memories.Mention": "keyed hashes, which go with their upload",
                 "memories.ImportMark": "keyed hashes",
+                "memories.DeletedSession": "keyed hashes",
+                "memories.PausePeriod": "times under a keyed hash",
+                "memories.PausedTurn": "keyed hashes",
                 "memories.Erasure": "ids and counts",
                 "memories.SubjectRequest": "ids and dates",
                 "memories.Scrub": "times and codes",

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,10 @@ class PersonalTable:
             if f.related_model and f.related_model._meta.model_name == "version"
         ]
 
-    def export(self, owner_ref: UUID) -> list[dict[str, Any]]:
+    def export(self, rows: QuerySet[Any]) -> list[dict[str, Any]]:
         names = [field.attname for field in self.model._meta.concrete_fields]
         shown = [name for name in names if name not in ("organization_id", *self.internal)]
-        return list(self.rows(**{self.owner: owner_ref}).order_by("pk").values(*shown))
+        return list(rows.order_by("pk").values(*shown))
 
 
 #: Those furthest from the owner come first, since their lookups go through the others.
@@ -59,7 +59,25 @@ def declare_impersonal(reasons: dict[str, str]) -> None:
 
 
 def export_owner(owner_ref: UUID) -> dict[str, list[dict[str, Any]]]:
-    return {table.kind: table.export(owner_ref) for table in reversed(PERSONAL_TABLES)}
+    return {
+        table.kind: table.export(table.rows(**{table.owner: owner_ref}))
+        for table in reversed(PERSONAL_TABLES)
+    }
+
+
+def export_parts(
+    memory_ids: Collection[UUID], version_ids: Collection[UUID], **row_ids: Collection[UUID]
+) -> dict[str, list[dict[str, Any]]]:
+    """What `erase_memories` and `erase_versions` would remove, and some more rows by their kind."""
+    exported = {}
+    for table in reversed(PERSONAL_TABLES):
+        lookups = [(f"{lookup}__in", memory_ids) for lookup in table.memories]
+        lookups += [(f"{lookup}__in", version_ids) for lookup in table.versions]
+        if table.kind in row_ids:
+            lookups.append(("pk__in", row_ids[table.kind]))
+        if lookups:
+            exported[table.kind] = table.export(table.rows().filter(Q(*lookups, _connector=Q.OR)))
+    return exported
 
 
 def erase_owner(owner_ref: UUID) -> Counter[str]:

@@ -1,26 +1,70 @@
-"""What is set about an owner as a whole."""
+"""Pausing and resuming what is remembered about an owner."""
 
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import datetime
+
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit import log
-from audit.actors import Actor, Role
+from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.access import Permission
+from memories.db import sql
 from memories.db.tenancy import tenant
 from memories.errors import Forbidden
-from memories.models import Owner
+from memories.models import Owner, PausePeriod
+from memories.models.pause import owner_digest
 from memories.writing import shelves
 
+#: When a pause started, and when it ended if it has.
+Period = tuple[datetime, datetime | None]
 
-def set_paused(actor: Actor, external_id: str, paused: bool) -> None:
-    """Programs then write nothing about them, in any namespace. What is remembered stays in use."""
+_PERIODS = """
+    SELECT owner_digest, started_at, ended_at FROM memories_pauseperiod
+    WHERE owner_digest = ANY(%s::bigint[])
+"""
+
+
+def set_paused(actor: Actor, external_id: str, paused: bool, *, at: datetime | None = None) -> None:
+    """Programs then write nothing about them, in any namespace. What is remembered stays in use.
+
+    `at` is for a pause or a resumption that is replayed, and says when it really happened.
+    """
     access.require(actor, Permission.PAUSE)
-    if not actor.all_namespaces and actor.role != Role.OWNER:
+    if not actor.all_namespaces:
         raise Forbidden(_("A pause holds in every namespace, so it takes access to all of them."))
     with tenant(actor.organization_id):
         owner_ref = shelves.ensure_owners(actor.organization_id, [external_id])[external_id]
         access.require_own(actor, owner_ref)
+        _record_period(actor.organization_id, external_id, paused, at or timezone.now())
         if Owner.objects.filter(id=owner_ref).exclude(paused=paused).update(paused=paused):
             event = Event.OWNER_PAUSED if paused else Event.OWNER_RESUMED
             log.record(actor, event, owner_ref=owner_ref)
+
+
+def pauses_of(organization_id: int, external_ids: Collection[str]) -> dict[str, list[Period]]:
+    """Owners who have never paused are left out."""
+    names = {owner_digest(organization_id, name): name for name in external_ids}
+    periods = defaultdict(list)
+    for digest, started_at, ended_at in sql.run(_PERIODS, [list(names)]):
+        periods[names[digest]].append((started_at, ended_at))
+    return dict(periods)
+
+
+def is_paused(organization_id: int, external_id: str) -> bool:
+    periods = pauses_of(organization_id, [external_id]).get(external_id, [])
+    return any(ended_at is None for _started_at, ended_at in periods)
+
+
+def _record_period(organization_id: int, external_id: str, paused: bool, at: datetime) -> None:
+    digest = owner_digest(organization_id, external_id)
+    unended = PausePeriod.objects.filter(owner_digest=digest, ended_at=None)
+    if not paused:
+        unended.update(ended_at=at)
+    elif not unended.exists():
+        PausePeriod.objects.create(
+            organization_id=organization_id, owner_digest=digest, started_at=at
+        )

@@ -8,10 +8,11 @@ from django.utils import timezone
 from pydantic import InstanceOf
 
 from audit import log
-from audit.actors import Actor
+from audit.actors import PROGRAMS, Actor
 from audit.events import Event
 from memories import access
 from memories.access import Permission
+from memories.actions.pause import is_paused
 from memories.actions.places import find_place, namespaces_for
 from memories.db.tenancy import tenant
 from memories.errors import Invalid, Refusal
@@ -108,6 +109,9 @@ def _sound(write: Write) -> bool:
 def _check(actor: Actor, write: Write, namespace: Namespace | None) -> _Checked:
     proposals.check_times(write, write.memory_type, timezone.now())
     place = find_place(actor, namespace, write.owner_id)
+    speaker = write.source.speaker_owner_id
+    if speaker and actor.role in PROGRAMS and is_paused(actor.organization_id, speaker):
+        raise access.paused()
     screen = Screen(place[0].policy)
     return _Checked(proposals.screened(write, screen, write.key or ""), place, screen.masked)
 

@@ -1,26 +1,36 @@
 """Each process keeps the indexes of the shelves it searched lately.
 
 An index holds vectors and hashes, never text, and nothing that it ranked is delivered until the
-request's own transaction has shown it to be up to date.
+request's own transaction has shown it to be up to date. A dictionary could recover words from
+the hashes, so an index is also dropped once anything in it has been erased.
 """
 
+import logging
+import os
+import time
+from collections import defaultdict
+from collections.abc import Collection
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
-from threading import Lock
+from threading import Event, Lock, Thread
 from typing import Any, Protocol
 
-from cachetools import LRUCache
+from cachetools import Cache, LRUCache
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import Error, connection, transaction
 
 from memories.db import sql
 from memories.db.tenancy import tenant
 from memories.index.shelf_index import Index
 from memories.models import Shelf
 
+logger = logging.getLogger(__name__)
+
 CHUNK = 5_000
+#: How often a process that serves or works looks for what other processes have erased.
+WATCH_SECONDS = 5
 #: What a cached index costs besides its arrays.
 OVERHEAD_BYTES = 8_000
 
@@ -55,6 +65,9 @@ _AS_OF = _ROWS.format(
         ORDER BY stated.at DESC, number DESC LIMIT 1""",
     condition="changed.status = 'active' AND coalesce(changed.expires_at > now(), true)",
 )
+_ERASED_AT = """
+    SELECT id, erased_at_revision FROM memories_shelf WHERE id = ANY(%s::bigint[]) AND NOT withheld
+"""
 
 
 class ShelfRevision(Protocol):
@@ -72,6 +85,7 @@ class ShelfRevision(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class _Cached:
+    organization_id: int
     revision: int
     index: Index
 
@@ -79,6 +93,7 @@ class _Cached:
 _guard = Lock()
 # Threads that want the same cold shelf wait for one of them to load it.
 _loading = [Lock() for _ in range(64)]
+_watching = Event()
 
 
 def current_index(shelf: ShelfRevision, model: str) -> Index:
@@ -88,14 +103,14 @@ def current_index(shelf: ShelfRevision, model: str) -> Index:
     # A guess about the shelves is ranked outside any transaction.
     inside = nullcontext() if connection.in_atomic_block else tenant(shelf.organization_id)
     with _loading[shelf.shelf_id % len(_loading)], inside:
-        _keep(key, cached := _caught_up(key, shelf.revision, shelf.erased_at_revision))
+        _keep(key, cached := _caught_up(key, shelf))
     return cached.index
 
 
 def writers_index(shelf: Shelf, model: str) -> Index:
     """A writer may see rows that are then rolled back, so what it read is kept only on commit."""
     key = (shelf.id, model)
-    cached = _caught_up(key, shelf.revision, shelf.erased_at_revision)
+    cached = _caught_up(key, shelf)
     transaction.on_commit(partial(_keep, key, cached))
     return cached.index
 
@@ -109,14 +124,58 @@ def clear() -> None:
         _indexes().clear()
 
 
-def _caught_up(key: tuple[int, str], revision: int, erased_at_revision: int) -> _Cached:
+def drop(shelf_ids: Collection[int]) -> None:
+    with _guard:
+        for key in [key for key in _indexes() if key[0] in shelf_ids]:
+            del _indexes()[key]
+
+
+def drop_erased() -> None:
+    """Drops the indexes of shelves that are gone, are withheld, or have lost rows since."""
+    by_organization = defaultdict(list)
+    with _guard:
+        for key in list(_indexes()):
+            # The LRU cache's own lookup would count as a use of every index.
+            cached = Cache.__getitem__(_indexes(), key)
+            by_organization[cached.organization_id].append((key[0], cached.revision))
+    for organization_id, known in by_organization.items():
+        with tenant(organization_id):
+            erased_at = dict(sql.run(_ERASED_AT, [[shelf_id for shelf_id, _revision in known]]))
+        drop({id for id, revision in known if id not in erased_at or revision < erased_at[id]})
+
+
+def watch_for_erasures() -> None:
+    """From now on, this process and those forked from it run `drop_erased` in the background."""
+    _watching.set()
+
+
+@cache
+def _start_watcher(_process_id: int) -> None:
+    """Once in each process, since a thread does not survive a fork."""
+    Thread(target=_watch, name="index-watcher", daemon=True).start()
+
+
+def _watch() -> None:
+    while True:
+        time.sleep(WATCH_SECONDS)
+        try:
+            drop_erased()
+        except Error:
+            logger.warning("Cached indexes could not be checked for erasures")
+        finally:
+            connection.close()  # so that an idle process takes no connection for this
+
+
+def _caught_up(key: tuple[int, str], shelf: ShelfRevision | Shelf) -> _Cached:
     """What changes meanwhile has a later revision, and is read again next time."""
     (shelf_id, model), cached = key, _get(key)
-    if cached is None or cached.revision < erased_at_revision:
-        return _Cached(revision, _read(_ACTIVE, shelf_id, model=model))
-    if cached.revision < revision:
-        return _Cached(revision, _read(_CHANGED, shelf_id, cached, model=model))
-    return cached
+    if cached is None or cached.revision < shelf.erased_at_revision:
+        index = _read(_ACTIVE, shelf_id, model=model)
+    elif cached.revision < shelf.revision:
+        index = _read(_CHANGED, shelf_id, cached, model=model)
+    else:
+        return cached
+    return _Cached(shelf.organization_id, shelf.revision, index)
 
 
 def _read(query: str, shelf_id: int, base: _Cached | None = None, **params: Any) -> Index:
@@ -141,6 +200,8 @@ def _keep(key: tuple[int, str], cached: _Cached) -> None:
     with _guard:
         if (known := _indexes().get(key)) is None or known.revision < cached.revision:
             _indexes()[key] = cached
+        if _watching.is_set():
+            _start_watcher(os.getpid())
 
 
 @cache

@@ -30,6 +30,7 @@ MAX_BATCH = 1_000
 MAX_ERRORS = 20
 
 Slugs = Annotated[list[Slug], Field(min_length=1, max_length=100)]
+OptionalName = Annotated[Label, AfterValidator(str.strip)]
 
 
 class Input(BaseModel):
@@ -80,6 +81,9 @@ class SourceInput(Input):
     text: Quote = ""
     """The words that support the memory."""
     speaker: Label = ""
+    """Only a label."""
+    speaker_owner_id: OptionalName = ""
+    """The owner who spoke, where that is not the memory's own. Their erasure then reaches it."""
     import_id: Label = ""
     """Names the import that this is part of, so that all of it can be rolled back."""
     origin: Literal["stated", "inferred", "imported"] = "stated"
@@ -194,6 +198,16 @@ class OwnerRequest(Input):
 
 class Pause(OwnerRequest):
     paused: Flag = True
+
+
+class SpeakerSearch(OwnerRequest):
+    speaker: Name | None = None
+    """Another name that they spoke under, besides their id and their `owner_name`."""
+
+
+class SpeakerChoice(SpeakerSearch):
+    chosen: Annotated[list[Name], Field(min_length=1, max_length=MAX_BATCH)]
+    """The `id` of each listed speaker who is this owner."""
 
 
 class NewHold(OwnerRequest):

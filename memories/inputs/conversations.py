@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
-from memories.inputs import DEFAULT_NAMESPACE, MAX_BATCH, Input, Question
+from memories.inputs import DEFAULT_NAMESPACE, MAX_BATCH, Input, OptionalName, Question
 from memories.models.session import Session, Speaking
 from memories.rules.fields import Attributes, Flag, Label, LocalTime, Name, Slug, Zone
 
@@ -47,7 +47,9 @@ class MessageInput(Input):
     at: LocalTime | None = None
     """When it was said. Defaults to now."""
     speaker: Label = Field("", validation_alias=AliasChoices("speaker", "name"))
-    """Who "I" is, in a group conversation."""
+    """Who "I" is, in a group conversation. Only a label, which defaults to `speaker_owner_id`."""
+    speaker_owner_id: OptionalName = ""
+    """The owner who spoke, where that is not the session's own. Their erasure then reaches it."""
 
 
 class SessionName(Input):

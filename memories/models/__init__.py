@@ -2,6 +2,7 @@ from memories.models.attempts import Attempts
 from memories.models.bulk_change import BulkChange, BulkChangeItem
 from memories.models.compliance import Erasure, LegalHold, SubjectRequest
 from memories.models.contradiction import Contradiction
+from memories.models.deleted_session import DeletedSession
 from memories.models.feedback import FeedbackQuery, Report
 from memories.models.idempotency import IdempotentRequest
 from memories.models.imports import Import, ImportMark, Mention, SkippedRow, Upload
@@ -14,6 +15,7 @@ from memories.models.moved_memory import MovedMemory
 from memories.models.namespace import Namespace
 from memories.models.organization import Organization
 from memories.models.owner import Owner
+from memories.models.pause import PausedTurn, PausePeriod
 from memories.models.principals import ApiKey, Member
 from memories.models.recall_log import Delivery, Recall
 from memories.models.scrub import Scrub
@@ -29,6 +31,7 @@ __all__ = [
     "BulkChange",
     "BulkChangeItem",
     "Contradiction",
+    "DeletedSession",
     "Delivery",
     "Erasure",
     "FeedbackQuery",
@@ -48,6 +51,8 @@ __all__ = [
     "Organization",
     "Owner",
     "PanelLink",
+    "PausePeriod",
+    "PausedTurn",
     "Recall",
     "Report",
     "Scrub",

@@ -1,10 +1,12 @@
 from datetime import datetime
 from enum import StrEnum
+from uuid import UUID
 
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from memories.digests import digest_number
 from memories.models.base import TenantModel, choices, new_id
 from memories.models.memory import local_time
 from memories.models.shelf import Shelf
@@ -21,6 +23,8 @@ class Speaking(StrEnum):
 
 #: The conversation proper. Prompts and tool output are kept, but never read back to a model.
 DIALOGUE = Q(role__in=[Speaking.USER.value, Speaking.ASSISTANT.value]) & ~Q(content="")
+#: What a message is set to when its words must go and its place in the transcript must stay.
+BLANK = {"content": "", "speaker": "", "speaker_owner_id": "", "salience": 0}
 
 
 class Session(TenantModel):
@@ -64,8 +68,13 @@ class Message(TenantModel):
     number = models.IntegerField()
     external_id = models.TextField()
     role = models.TextField(choices=choices(Speaking))
+    #: Only a label. Anybody may call themselves anything.
     speaker = models.TextField(default="")
+    #: The caller's id for the owner who spoke, where that is not the session's own.
+    speaker_owner_id = models.TextField(default="", db_default="")
     content = models.TextField()
+    #: It was said in a pause. No reader sees it, and it is blanked when the conversation is over.
+    paused = models.BooleanField(default=False, db_default=False)
     #: A keyed hash by which it is known again when resent, even after an erasure has blanked it.
     digest = models.BigIntegerField(default=0)
     at = models.DateTimeField()
@@ -98,8 +107,21 @@ class Message(TenantModel):
                 name="message_by_speaker",
                 condition=~Q(speaker=""),
             ),
+            models.Index(
+                fields=["organization_id", "speaker_owner_id"],
+                name="message_by_speaker_owner",
+                condition=~Q(speaker_owner_id=""),
+            ),
+            models.Index(
+                fields=["organization_id", "session"],
+                name="message_paused",
+                condition=Q(paused=True) & ~Q(content=""),
+            ),
         ]
 
     @property
     def said_locally(self) -> datetime:
         return local_time(self.at, self.utc_offset)
+
+    def digest_in(self, session_id: UUID) -> int:
+        return digest_number("message", str(session_id), self.role, self.speaker, self.content)

@@ -15,7 +15,10 @@ class Source(TenantModel):
     session_id = models.TextField(default="")
     message_id = models.TextField(default="")
     import_id = models.TextField(default="")
+    #: Only a label: a person's name or, for a business event, its system's.
     speaker = models.TextField(default="")
+    #: The caller's id for the owner who spoke, where that is not the memory's own.
+    speaker_owner_id = models.TextField(default="", db_default="")
     text = models.TextField(default="")
     #: What made a memory of the words: `local`, a language model's name, or nothing.
     extractor = models.TextField(default="")
@@ -32,5 +35,10 @@ class Source(TenantModel):
                 fields=["organization_id", "speaker"],
                 name="source_by_speaker",
                 condition=~models.Q(speaker=""),
+            ),
+            models.Index(
+                fields=["organization_id", "speaker_owner_id"],
+                name="source_by_speaker_owner",
+                condition=~models.Q(speaker_owner_id=""),
             ),
         ]

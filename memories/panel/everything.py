@@ -13,14 +13,14 @@ from memories.actions.compliance.access_download import export_own
 from memories.actions.compliance.erase import erase_owner
 from memories.actions.pause import set_paused
 from memories.panel.layout import person, render_page
-from memories.panel.visits import VISIT, owner_page
+from memories.panel.visits import end_visit, owner_page
 from memories.ui.pages import json_download
 
 
 @require_safe
 @owner_page(Permission.READ)
 def settings(request: HttpRequest, owner: Actor) -> HttpResponse:
-    return render_page(request, owner, "panel/everything.html", {})
+    return render_page(request, owner, "panel/everything.html", {"may_pause": owner.all_namespaces})
 
 
 @require_POST
@@ -43,5 +43,5 @@ def erase(request: HttpRequest, owner: Actor) -> HttpResponse:
         messages.error(request, _("Tick the box to show that you mean it."))
         return redirect("panel-data")
     receipt = receipts.receipt(erase_owner(owner, person(owner).external_id))
-    request.session.pop(VISIT, None)
+    end_visit(request)
     return render(request, "panel/erased.html", {"receipt": receipt})

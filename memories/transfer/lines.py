@@ -42,6 +42,7 @@ class SourceLine(Line):
     message_id: Label = ""
     import_id: Label = ""
     speaker: Label = ""
+    speaker_owner_id: Label = ""
     text: Words = ""
     extractor: Label = ""
     actor_kind: ActorKind

@@ -13,6 +13,7 @@ from memories.inputs import Edit, SourceInput, Statement, Write
 from memories.models import Memory, Shelf, Source, Version
 from memories.models.base import new_id
 from memories.rules import repeats
+from memories.rules.attributes import still_true
 from memories.rules.fields import CLOCK_SKEW
 from memories.rules.matches import DURABLE_TYPES, Labels
 from memories.rules.screen import Screen, sensitive_kinds
@@ -172,6 +173,8 @@ def draft(
 def redraft(actor: Actor, old: Version, occurred_at: datetime, **changed: Any) -> Version:
     """A new statement by `actor` that differs from an old one as given."""
     kept = {name: getattr(old, name) for name in (*_STATED, "key_guessed", "expires_at")}
+    if "content" in changed:
+        kept["attributes"] = still_true(old.attributes, old.content, changed["content"])
     return draft(actor, old.shelf, occurred_at, **(kept | changed))
 
 
@@ -192,6 +195,7 @@ def source(
         message_id=given.message_id,
         import_id=given.import_id,
         speaker=given.speaker,
+        speaker_owner_id=given.speaker_owner_id,
         text=given.text,
         actor_kind=actor.kind,
         actor_id=actor.id,

@@ -6,6 +6,7 @@ from uuid import UUID
 from memories.db import sql
 from memories.models import Namespace, Owner, Shelf
 from memories.models.base import new_id
+from memories.models.pause import owner_digest
 
 #: A namespace and the caller's id for an owner, or None in a shared namespace.
 Place = tuple[Namespace, str | None]
@@ -34,10 +35,12 @@ _LOCK = """
     WHERE id = ANY(%s::bigint[]) ORDER BY id FOR NO KEY UPDATE
 """
 # The needless update locks an owner who exists already, so that an erasure waits for us.
+# One who was erased during a pause comes back paused.
 _ENSURE_OWNERS = """
     INSERT INTO memories_owner (id, organization_id, external_id, display_name, paused)
-    SELECT id, %s, external_id, '', false
-    FROM unnest(%s::uuid[], %s::text[]) AS given(id, external_id)
+    SELECT id, %s, external_id, '', EXISTS (
+        SELECT FROM memories_pauseperiod WHERE owner_digest = given.digest AND ended_at IS NULL)
+    FROM unnest(%s::uuid[], %s::text[], %s::bigint[]) AS given(id, external_id, digest)
     ON CONFLICT (organization_id, external_id)
     DO UPDATE SET organization_id = excluded.organization_id
     RETURNING external_id, id
@@ -73,7 +76,9 @@ def open_shelves(organization_id: int, wanted: Collection[Place]) -> dict[Place,
 
 def ensure_owners(organization_id: int, external_ids: Collection[str]) -> dict[str, UUID]:
     ordered = sorted(external_ids)
-    return dict(sql.run(_ENSURE_OWNERS, [organization_id, [new_id() for _ in ordered], ordered]))
+    ids = [new_id() for _ in ordered]
+    digests = [owner_digest(organization_id, external_id) for external_id in ordered]
+    return dict(sql.run(_ENSURE_OWNERS, [organization_id, ids, ordered, digests]))
 
 
 def find_owner(organization_id: int, external_id: str, *, locked: bool = False) -> Owner | None:

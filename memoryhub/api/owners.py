@@ -12,9 +12,17 @@ from rest_framework.response import Response
 from memories import browse
 from memories.access import Permission
 from memories.actions.accounts.panel_links import issue_panel_link
+from memories.actions.compliance import namesakes
 from memories.actions.compliance.access_download import Bundle, export_owner
 from memories.actions.pause import set_paused
-from memories.inputs import OwnerRequest, OwnerSearch, PanelRequest, Pause
+from memories.inputs import (
+    OwnerRequest,
+    OwnerSearch,
+    PanelRequest,
+    Pause,
+    SpeakerChoice,
+    SpeakerSearch,
+)
 from memoryhub.api.endpoint import DEFAULT_PAGE, Endpoint
 from memoryhub.api.schema import page_of
 from memoryhub.links import absolute
@@ -52,6 +60,33 @@ class AccessRequests(Endpoint):
     def post(self, request: Request) -> Response:
         """All that is held on an owner, with sources and recipients. Closes their request."""
         return Response(export_owner(self.actor, self.body(OwnerRequest).owner_id))
+
+
+class Speakers(Endpoint):
+    needs = {"post": Permission.ANSWER_OWNERS}
+
+    @extend_schema(
+        operation_id="find_speakers",
+        request=SpeakerSearch,
+        responses=page_of(namesakes.Namesake),
+        tags=["owners"],
+    )
+    def post(self, request: Request) -> Response:
+        """Speakers under other owners who bear this owner's name, and are linked to nobody."""
+        results = namesakes.namesakes(self.actor, self.body(SpeakerSearch))
+        return Response({"results": results, "next": None})
+
+
+class SpeakerLinks(Endpoint):
+    needs = {"post": Permission.ANSWER_OWNERS}
+
+    @extend_schema(
+        operation_id="link_speakers", request=SpeakerChoice, responses={204: None}, tags=["owners"]
+    )
+    def post(self, request: Request) -> Response:
+        """Say which of those speakers are the owner. Access, erasure and holds then reach them."""
+        namesakes.link(self.actor, self.body(SpeakerChoice))
+        return Response(status=204)
 
 
 @dataclass

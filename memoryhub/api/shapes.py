@@ -41,6 +41,7 @@ class Source:
     message_id: str
     import_id: str
     speaker: str
+    speaker_owner_id: str
     text: str
     #: `local` or a language model's name; empty for a direct write.
     extractor: str

@@ -56,6 +56,7 @@ class Source(Shape):
     session_id: str
     message_id: str
     speaker: str
+    speaker_owner_id: str = ""
     text: str
 
 
@@ -137,6 +138,7 @@ class Message(Shape):
     role: str
     content: str
     speaker: str
+    speaker_owner_id: str = ""
     at: datetime
 
 

@@ -24,6 +24,7 @@ class SourceFields(TypedDict, total=False):
     message_id: str
     text: str
     speaker: str
+    speaker_owner_id: str
     import_id: str
     origin: Literal["stated", "inferred", "imported"]
 

@@ -12,9 +12,11 @@ from django.views.decorators.http import require_POST
 from audit.actors import Actor
 from memories import access, browse
 from memories.access import Permission
+from memories.actions.compliance import namesakes
 from memories.actions.compliance.access_download import export_owner
 from memories.actions.conversations import browse as sessions
 from memories.actions.pause import set_paused
+from memories.inputs import SpeakerChoice, SpeakerSearch
 from memories.models import Memory, SubjectRequest
 from memories.models.memory import has_status
 from memories.rules.vocabulary import Status
@@ -74,6 +76,8 @@ def show(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
         "talks": Paginator(talks, SESSIONS_SHOWN).get_page(request.GET.get("talks")),
         "known_values": known_values(Q(shelf__owner=owner)),
     }
+    if access.may(actor, Permission.ANSWER_OWNERS):
+        context["namesakes"] = namesakes.namesakes(actor, SpeakerSearch(owner_id=owner.external_id))
     return render_about(request, actor, [owner.id], "console/owner.html", context)
 
 
@@ -98,4 +102,13 @@ def export(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
 @staff_page(Permission.ANSWER_OWNERS)
 def pause(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     set_paused(actor, browse.owner(actor, id).external_id, request.POST.get("paused") != "no")
+    return redirect("owner", id)
+
+
+@require_POST
+@staff_page(Permission.ANSWER_OWNERS)
+def link_speakers(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    owner_id = browse.owner(actor, id).external_id
+    if chosen := request.POST.getlist("chosen"):
+        namesakes.link(actor, SpeakerChoice.parse({"owner_id": owner_id, "chosen": chosen}))
     return redirect("owner", id)

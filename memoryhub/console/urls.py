@@ -40,6 +40,7 @@ urlpatterns = [
     path("owners/<uuid:id>/export", owners.export, name="owner-export"),
     path("owners/<uuid:id>/erase", erasures.erase_owner, name="owner-erase"),
     path("owners/<uuid:id>/pause", owners.pause, name="owner-pause"),
+    path("owners/<uuid:id>/speakers", owners.link_speakers, name="owner-speakers"),
     path("conversations/<uuid:id>/erase", erasures.erase_conversation, name="conversation-erase"),
     path("memories/<uuid:id>/erase", erasures.erase_memory, name="memory-erase"),
     path("receipts", erasures.listing, name="receipts"),

@@ -57,7 +57,7 @@ def plant(org, marker):
     upload(org, sheet(marker, {"content": marker, "importance": 7}, owner_id=marker), marker)
     plant_through_mem0(org, marker)
     plant_by_import(org, marker)
-    org.agent.say(user(f"Remember, we sell {marker}.", speaker=marker), owner_id="acme")
+    org.agent.say(user(f"Remember, we sell {marker}.", speaker_owner_id=marker), owner_id="acme")
     org.compliance.ok("POST", "owners/search", {"text": marker})
     org.agent.delete(org.agent.write(f"{marker} gone", owner_id=marker, key=f"{marker}2"))
 
@@ -94,12 +94,11 @@ def test_text_is_in_registered_tables_alone_and_erasure_reaches_them_all(org, ma
 
     assert marker.encode() in stored_files(org)
     bundle = org.compliance.ok("POST", "access-requests", {"owner_id": marker})
-    acmes = org.compliance.ok("POST", "access-requests", {"owner_id": "acme"})["tables"]
     receipt = org.compliance.ok("POST", "erasures", {"owner_id": marker})
 
     counts = Counter({kind: len(rows) for kind, rows in bundle["tables"].items()})
-    spoken = ("messages", "memories", "versions", "sources", "index_entries")
-    counts.update({kind: len(acmes[kind]) for kind in spoken})
+    counts.update({kind: len(rows) for kind, rows in bundle["said_elsewhere"].items()})
+    assert bundle["said_elsewhere"]["memories"]
     assert receipt["counts"] == counts
     # A hold would have deferred the erasure.
     assert {kind for kind, count in receipt["counts"].items() if not count} == {"legal_holds"}

@@ -124,6 +124,9 @@ class Api:
         assert response.status_code == 200, response.content.decode()
         return response.json()
 
+    def pause(self, paused=True, owner_id=OWNER):
+        self.ok("POST", "owners/pause", {"owner_id": owner_id, "paused": paused})
+
     def panel(self, **fields):
         """A browser in which the owner has followed a panel link."""
         link = self.ok("POST", "panel-links", {"owner_id": OWNER, **fields})

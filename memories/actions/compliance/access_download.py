@@ -1,3 +1,5 @@
+"""An owner's copy of their data. What it holds is chosen by the plan that would erase them."""
+
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -12,14 +14,16 @@ from memories import access, personal_data
 from memories.access import Permission
 from memories.actions.compliance import requests
 from memories.actions.compliance.data_subjects import find_owner_or_speaker
-from memories.actions.compliance.erasure.plan import words_elsewhere
+from memories.actions.compliance.erasure import plan as plans
+from memories.actions.compliance.erasure.plan import Plan
+from memories.actions.compliance.erasure.withhold import is_copy
 from memories.actions.conversations import browse
 from memories.actions.decisions import owner_answers
 from memories.actions.directory import Directory
 from memories.db.tenancy import tenant
-from memories.models import Delivery, Erasure, Memory, Message, Owner, Source
-from memories.models.compliance import RequestKind
-from memories.models.session import DIALOGUE
+from memories.models import Delivery, Erasure, Memory, Message, Owner, Source, Version
+from memories.models.compliance import ErasureKind, RequestKind
+from memories.models.session import DIALOGUE, Speaking
 from memories.rules.vocabulary import Status
 
 Rows = list[dict[str, Any]]
@@ -35,7 +39,7 @@ class Bundle:
     tables: dict[str, Rows]
     #: The same, of what was deleted under a legal hold and waits for it to be lifted.
     withheld: list[dict[str, Rows]]
-    #: What they said as a speaker, filed under other owners.
+    #: What they said under other owners, the replies to it, and the memories made of it alone.
     said_elsewhere: dict[str, Rows]
     #: Who was given which version of their memories, and how often.
     recipients: Rows
@@ -49,15 +53,14 @@ def export_owner(actor: Actor, external_id: str) -> Bundle:
         log.record(actor, Event.OWNER_EXPORTED, owner_ref=owner.id)
         requests.close(owner.id, RequestKind.ACCESS)
         deferred = Erasure.objects.filter(erased_at=None, owner_ref=owner.id)
-        sources, messages = words_elsewhere(external_id)
+        plan = plans.for_owner(owner)
         return Bundle(
             tables=personal_data.export_owner(owner.id),
-            withheld=[personal_data.export_owner(e.stand_in) for e in deferred if e.stand_in],
-            said_elsewhere={
-                "sources": list(sources.values(*_OF_SOURCE)),
-                "messages": list(messages.order_by("id").values(*_OF_MESSAGE)),
-            },
-            recipients=_recipients(actor, owner),
+            withheld=[_withheld(erasure, owner) for erasure in deferred],
+            said_elsewhere=personal_data.export_parts(
+                plan.memories, plan.versions, sources=plan.sources, messages=plan.messages
+            ),
+            recipients=_recipients(actor, plan),
         )
 
 
@@ -66,29 +69,65 @@ def export_own(owner: Actor) -> dict[str, Any]:
     access.require(owner, Permission.READ)
     with tenant(owner.organization_id):
         log.record(owner, Event.OWNER_EXPORTED, owner_ref=owner.id)
-        taken_back = Q(status=Status.WITHDRAWN) & ~Q(id=F("memory__current"))
-        unapproved = Q(activated_at=None) | taken_back
-        versions = access.versions(owner).exclude(owner_answers.kept_from(owner) & unapproved)
-        sources = _grouped(Source.objects.filter(version__in=versions), "version_id", _OF_SOURCE)
         turns = Message.objects.filter(DIALOGUE, session__in=browse.sessions(owner))
         said = _grouped(turns.order_by("number"), "session_id", _OF_MESSAGE)
+        # As with their erasure, only a link to every namespace reaches beyond their own shelves.
+        person = Owner.objects.get(id=str(owner.id))
+        plan = plans.for_owner(person) if owner.all_namespaces else Plan()
         return {
-            "memories": [
-                {"id": version.memory_id, "namespace": version.shelf.namespace.name}
-                | {name: getattr(version, name) for name in _OF_VERSION}
-                | {"status": version.status_now, "sources": sources[version.id]}
-                for version in versions.order_by("memory_id", "number")
-            ],
+            "memories": _memories(owner, access.versions(owner)),
             "conversations": [
                 {"session_id": session.external_id, "namespace": session.shelf.namespace.name}
                 | {"summary": session.summary, "messages": said[session.id]}
                 for session in browse.sessions(owner)
             ],
+            "said_elsewhere": _said_elsewhere(owner, plan),
         }
 
 
-def _recipients(actor: Actor, owner: Owner) -> Rows:
-    theirs = Memory.objects.filter(shelf__owner=owner).values("id")
+def _said_elsewhere(owner: Actor, plan: Plan) -> dict[str, Rows]:
+    sources = Source.objects.filter(id__in=plan.sources, version__shelf__withheld=False)
+    turns = Message.objects.filter(DIALOGUE, id__in=plan.messages, session__shelf__withheld=False)
+    return {
+        "memories": _memories(owner, plan.versions_erased().filter(shelf__withheld=False)),
+        "sources": [dict(row) for row in sources.values(*_OF_SOURCE)],
+        "messages": [dict(row) for row in turns.order_by("id").values(*_OF_MESSAGE)],
+    }
+
+
+def _memories(owner: Actor, versions: QuerySet[Version]) -> Rows:
+    taken_back = Q(status=Status.WITHDRAWN) & ~Q(id=F("memory__current"))
+    unapproved = Q(activated_at=None) | taken_back
+    versions = versions.exclude(owner_answers.kept_from(owner) & unapproved)
+    sources = _grouped(Source.objects.filter(version__in=versions), "version_id", _OF_SOURCE)
+    return [
+        {"id": version.memory_id, "namespace": version.shelf.namespace.name}
+        | {name: getattr(version, name) for name in _OF_VERSION}
+        | {"status": version.status_now, "sources": sources[version.id]}
+        for version in versions.select_related("shelf__namespace").order_by("memory_id", "number")
+    ]
+
+
+def _withheld(erasure: Erasure, owner: Owner) -> dict[str, Rows]:
+    """With a speaker's turns, a hold keeps parts of the session that are somebody else's."""
+    assert erasure.stand_in
+    tables = personal_data.export_owner(erasure.stand_in)
+    if erasure.kind == ErasureKind.OWNER:
+        foreign = {row["id"] for row in tables["sessions"] if is_copy(row["external_id"])}
+        tables["sessions"] = [row for row in tables["sessions"] if row["id"] not in foreign]
+        tables["messages"] = [
+            row
+            for row in tables["messages"]
+            if row["session_id"] not in foreign
+            or row["role"] != Speaking.USER
+            or row["speaker_owner_id"] == owner.external_id
+        ]
+    return tables
+
+
+def _recipients(actor: Actor, plan: Plan) -> Rows:
+    chosen = Q(shelf__owner__in=plan.owners) | Q(id__in=plan.versions_erased().values("memory"))
+    theirs = Memory.objects.filter(chosen).values("id")
     given = Delivery.objects.filter(memory_id__in=theirs).values(
         "memory_id", "version", kind=F("recall__actor_kind"), id=F("recall__actor_id")
     )

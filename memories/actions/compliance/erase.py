@@ -1,9 +1,12 @@
 """Deleting for good. Only audit entries, receipts and keyed hashes stay."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from audit import log
@@ -18,12 +21,14 @@ from memories.actions.compliance.erasure import plan as plans
 from memories.actions.compliance.erasure.plan import Plan
 from memories.actions.compliance.erasure.remove import dry_run, remove
 from memories.actions.compliance.erasure.withhold import withhold
+from memories.actions.conversations import deleted_turns
 from memories.actions.delete import check_deletable
 from memories.actions.imports import uploads
 from memories.db import sql
 from memories.db.tenancy import tenant
+from memories.index import cache
 from memories.inputs.conversations import SessionName
-from memories.models import Erasure, Owner, Shelf
+from memories.models import Erasure, Owner, Session, Shelf
 from memories.models.compliance import ErasureKind, RequestKind
 from memories.writing import shelves
 from memories.writing.changes import changing
@@ -131,6 +136,9 @@ def carry_out(
     concerned = legal_hold_owners.owners_of(plan, touched)
     held = legal_hold_owners.blocking(plan, concerned)
     files = uploads.erase(actor, plan)
+    sessions = Q(id__in=plan.sessions) | Q(shelf__owner__in=plan.owners)
+    deleted_turns.note_deletion(Session.objects.filter(sessions, shelf__withheld=False))
+    transaction.on_commit(partial(cache.drop, {shelf.id for shelf in touched}))
     if held:
         # A hold that is placed on any of them meanwhile keeps it waiting too.
         erasure.waits_for = sorted({*concerned, *held})

@@ -1,12 +1,11 @@
 """Messages as they are stored, and as a reader is given them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
-from memories.digests import digest_number
 from memories.errors import Invalid
 from memories.inputs.conversations import Messages
 from memories.models import Message, Session
@@ -22,6 +21,8 @@ from memories.understanding.signals import highest_salience
 OPENING = 4_000
 #: What a chat template adds to each message.
 MESSAGE_TOKENS = 4
+#: What a reader is given in place of a turn from a pause.
+UNHEARD = "…"
 
 _SPOKEN = (Speaking.USER, Speaking.ASSISTANT)
 
@@ -40,14 +41,19 @@ def captured(
         text = without_context(given.content)
         label = answers(text, _last_said(messages, session)) if BARE_VALUE.fullmatch(text) else ""
         content = screen.text(text, f"messages.{place}.content", label)
+        speaker_owner_id = (
+            "" if given.speaker_owner_id == posted.owner_id else given.speaker_owner_id
+        )
+        speaker = given.speaker.strip() or speaker_owner_id
         message = Message(
             external_id=given.id,
             role=given.role,
-            speaker=given.speaker.strip(),
+            speaker=speaker,
+            speaker_owner_id=speaker_owner_id,
             content=content,
             at=min(at, now),
             utc_offset=int((at.utcoffset() or timedelta()).total_seconds()),
-            tokens=estimate_tokens(given.speaker + content) + MESSAGE_TOKENS,
+            tokens=estimate_tokens(speaker + content) + MESSAGE_TOKENS,
         )
         # Weighing an assistant's long replies for a summary would be a third of an import's work.
         if message.role in ((Speaking.USER,) if imported else _SPOKEN):
@@ -57,19 +63,28 @@ def captured(
     return messages
 
 
-def unseen(session: Session, messages: list[Message]) -> list[Message]:
-    """Many agents send the whole history each time, with ids or without."""
+def unseen(session: Session, messages: list[Message], deleted: Collection[int]) -> list[Message]:
+    """Many agents send the whole history each time, with ids or without.
+
+    `deleted` are the places of turns that went with an earlier session of the same name.
+    """
     for message in messages:
-        said = (message.role, message.speaker, message.content)
-        message.digest = digest_number("message", str(session.id), *said)
+        message.digest = message.digest_in(session.id)
     ids = {message.external_id for message in messages} - {""}
     stored = session.messages.filter(external_id__in=ids).values_list("external_id", flat=True)
     seen = set(stored) if ids else set()
     known = [n for n, message in enumerate(messages) if message.external_id in seen]
-    start = max([*known, _last_resent(session, messages)]) + 1
+
+    placed = list(enumerate(messages))
+    kept = [(place, message) for place, message in placed if place not in deleted]
+    known.append(_last_resent(session, kept))
+    if deleted and kept:
+        # Deleted words that the user has since said anew are in the transcript after all.
+        known.append(_last_resent(session, placed[kept[0][0] :]))
+    start = max(known) + 1
 
     new = []
-    for place, message in enumerate(messages):
+    for place, message in kept:
         if message.external_id not in seen if message.external_id else place >= start:
             new.append(message)
             seen.add(message.external_id)
@@ -77,10 +92,18 @@ def unseen(session: Session, messages: list[Message]) -> list[Message]:
 
 
 def turns(messages: Iterable[Message], *, new: bool = True) -> list[Turn]:
+    """A turn from a pause keeps its place, or a "yes" to it would confirm the turn before."""
     return [
-        Turn(m.role == Speaking.USER, m.content, m.said_locally, m.speaker, m.external_id, new)
-        for m in messages
-        if m.role in _SPOKEN and m.content
+        Turn(
+            by_user=message.role == Speaking.USER,
+            text=UNHEARD if message.paused else message.content,
+            at=message.said_locally,
+            speaker=message.speaker,
+            message_id=message.external_id,
+            new=new and not message.paused,
+        )
+        for message in messages
+        if message.role in _SPOKEN and (message.content or message.paused)
     ]
 
 
@@ -92,12 +115,12 @@ def _last_said(before: list[Message], session: Session | None) -> str:
     return latest.content if latest else ""
 
 
-def _last_resent(session: Session, messages: list[Message]) -> int:
+def _last_resent(session: Session, placed: list[tuple[int, Message]]) -> int:
     """The place of the last message that repeats the end of the transcript, or -1.
 
     Prompts change from call to call, so only the dialogue counts. One turn alone may be said twice.
     """
-    spoken = [(n, message) for n, message in enumerate(messages) if message.role in _SPOKEN]
+    spoken = [(n, message) for n, message in placed if message.role in _SPOKEN]
     if len(spoken) < 2 or all(message.external_id for _n, message in spoken):
         return -1
     latest = session.messages.filter(role__in=_SPOKEN).order_by("-number")

@@ -39,13 +39,18 @@ class Said:
     role: Speaking
     content: str
     speaker: str
+    speaker_owner_id: str
     at: datetime
 
     @classmethod
     def of(cls, message: Message) -> "Said":
-        role = Speaking(message.role)
         return cls(
-            message.external_id, role, message.content, message.speaker, message.said_locally
+            id=message.external_id,
+            role=Speaking(message.role),
+            content=message.content,
+            speaker=message.speaker,
+            speaker_owner_id=message.speaker_owner_id,
+            at=message.said_locally,
         )
 
 

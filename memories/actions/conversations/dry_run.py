@@ -8,7 +8,7 @@ from django.db import transaction
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
-from memories.actions.conversations import browse, capture
+from memories.actions.conversations import browse, capture, deleted_turns, paused_turns
 from memories.actions.conversations.extract import earlier_turns, portions, read_portion, reader_for
 from memories.actions.conversations.metering import waiting_for_model
 from memories.actions.conversations.steps import Extracted, carry_out
@@ -42,7 +42,10 @@ def dry_run(actor: Actor, posted: Messages) -> DryRun:
         earlier = earlier_turns(session, session.last_number) if session else []
         reader = reader_for(session)
         screen = Screen(namespace.policy, refusing=False)
-        turns = capture.turns(capture.captured(posted, screen, session))
+        messages = capture.captured(posted, screen, session)
+        paused_turns.flag(actor.organization_id, posted, session, messages)
+        deleted = deleted_turns.places_in(posted, namespace.id, messages) if shelf else set()
+        turns = capture.turns(each for place, each in enumerate(messages) if place not in deleted)
 
     with waiting_for_model():
         steps = [

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from django.conf import settings
+from django.db.models import Q
 
 from memories.actions.conversations import capture
 from memories.actions.conversations.forget import Forgetting
@@ -38,7 +39,8 @@ def reader_for(session: Session | None) -> LocalReader:
 
 
 def earlier_turns(session: Session, through: int) -> list[Turn]:
-    latest = session.messages.filter(DIALOGUE, number__lte=through).order_by("-number")
+    latest = session.messages.filter(DIALOGUE | Q(paused=True), number__lte=through)
+    latest = latest.order_by("-number")
     return capture.turns(reversed(latest[:EARLIER_TURNS]), new=False)
 
 

@@ -22,7 +22,13 @@ from memories import access
 from memories.actions.compare import compare_later
 from memories.actions.conversations import capture, extract
 from memories.actions.conversations.metering import model_for, waiting_for_model
-from memories.actions.conversations.steps import Extracted, as_imported, carry_out, stamped
+from memories.actions.conversations.steps import (
+    Extracted,
+    as_imported,
+    carry_out,
+    link_speakers,
+    stamped,
+)
 from memories.actions.conversations.summarize import catch_up_summary
 from memories.actions.write import DerivedWrite
 from memories.db.tenancy import tenant
@@ -211,6 +217,7 @@ def _extract_some(job: Job) -> Iterator[Extracted]:
         steps = extract.read_portion(
             reader, SessionName.of(session), shelf.namespace, shelf, portion
         )
+        link_speakers(steps, messages)
         steps = stamped(steps, stamp) if stamp else steps
         if job.import_id:
             steps = as_imported(steps, job.import_id, undated=job.undated)

@@ -11,7 +11,7 @@ from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.access import Permission
-from memories.actions.conversations import capture, jobs, sessions
+from memories.actions.conversations import capture, deleted_turns, jobs, paused_turns, sessions
 from memories.actions.conversations.metering import model_for
 from memories.db import sql
 from memories.db.tenancy import tenant
@@ -49,7 +49,11 @@ def add_messages(
         session = sessions.open_session(actor, posted)
         screen = Screen(session.shelf.namespace.policy, refusing=False)
         captured = capture.captured(posted, screen, session, imported=import_id is not None)
-        new = capture.unseen(session, captured)
+        paused_turns.flag(actor.organization_id, posted, session, captured)
+        # An import has marks of its own for what was erased, and may be repeated after an undo.
+        namespace_id = session.shelf.namespace_id
+        deleted = () if import_id else deleted_turns.places_in(posted, namespace_id, captured)
+        new = capture.unseen(session, captured, deleted)
         for message in new:
             session.last_number += 1
             message.organization_id, message.session = session.organization_id, session
@@ -58,6 +62,9 @@ def add_messages(
         if new:
             entry = sessions.entry(actor, Event.MESSAGES_STORED, session, count=len(new))
             sql.save(sql.insert(new), sql.update([session], "last_number"), sql.insert([entry]))
+            paused_turns.note(actor.organization_id, posted.owner_id, new)
+        if posted.end:
+            paused_turns.clear_ended(actor, session)
         if stamp:
             stamp = stamp | {"attributes": screen.json(stamp["attributes"], "attributes")}
         job = (

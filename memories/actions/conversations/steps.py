@@ -11,7 +11,7 @@ from audit.actors import Actor, Role
 from memories.actions.conversations.forget import Forgetting, forget
 from memories.actions.write import DerivedWrite, write_memories
 from memories.errors import Refusal
-from memories.models import Version
+from memories.models import Message, Version
 from memories.providers.embeddings import Vectors
 from memories.rules.screening import Kind
 from memories.rules.vocabulary import MemoryType, Origin, Outcome, Reason, Status
@@ -76,6 +76,13 @@ def stamped(steps: Sequence[Step], stamp: dict[str, Any]) -> list[Step]:
         else step
         for step in steps
     ]
+
+
+def link_speakers(steps: Sequence[Step], messages: Sequence[Message]) -> None:
+    """Gives each write's source the owner who spoke its message. A reader knows only labels."""
+    owners = {message.external_id: message.speaker_owner_id for message in messages}
+    for write in (step for step in steps if isinstance(step, DerivedWrite)):
+        write.source.speaker_owner_id = owners.get(write.source.message_id, "")
 
 
 def as_imported(steps: Sequence[Step], import_id: UUID, *, undated: bool) -> list[Step]:

@@ -33,7 +33,9 @@ def catch_up_summary(organization_id: int, session_id: UUID) -> None:
         if (session := found.filter(id=session_id).first()) is None or session.shelf.paused:
             return
         namespace = session.shelf.namespace
-        later = session.messages.filter(DIALOGUE, number__gt=session.summarized_through)
+        later = session.messages.filter(
+            DIALOGUE, paused=False, number__gt=session.summarized_through
+        )
         messages = list(later.order_by("number")[:MOST])[:-RECENT]
     if len(messages) < ENOUGH or (ask := model_for(namespace)) is None:
         return

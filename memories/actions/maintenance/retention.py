@@ -90,12 +90,18 @@ def _purge_memories(changes: Changes, currents: list[Version]) -> None:
     for current in currents:
         changes.log(Event.MEMORY_PURGED, current, reason=current.status)
     plan = Plan(memories=[current.memory_id for current in currents]).add_quotes()
+    # Somebody under a legal hold may have said the same words.
+    held_turns = Message.objects.filter(spoken_under_legal_hold(), id__in=plan.messages)
+    held_quotes = _held_quotes().filter(id__in=plan.quotes)
+    plan.messages = list({*plan.messages} - {*held_turns.values_list("id", flat=True)})
+    plan.quotes = list({*plan.quotes} - {*held_quotes.values_list("id", flat=True)})
     sql.run(_OUTDATE_INDEXES_BEHIND, [plan.memories])
     uploads.purge_versions(changes.actor, plan.versions_erased())
     # What expired would expire again in a restored backup. What was deleted would be back in use.
     deleted = [current.memory_id for current in currents if current.status != Status.EXPIRED]
-    noted = Plan(memories=deleted, messages=plan.messages).for_ledger()
+    noted = Plan(memories=deleted, messages=plan.messages, quotes=plan.quotes).for_ledger()
     remove.blank(plan.messages)
+    remove.blank_quotes(plan.quotes)
     personal_data.erase_memories(plan.memories)
     if deleted:
         ledger.note(changes.actor.organization_id, new_id(), ErasureKind.MEMORY, noted)

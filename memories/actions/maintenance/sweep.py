@@ -9,6 +9,7 @@ from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.actions.compliance.erase import complete_released
+from memories.actions.conversations import paused_turns
 from memories.actions.conversations.sessions import clear_expired_states
 from memories.actions.maintenance.retention import purge_removed
 from memories.db.tenancy import tenant
@@ -36,6 +37,7 @@ def sweep(actor: Actor) -> None:
     for namespace in namespaces:
         in_batches(actor, _due_to_lapse(namespace, now), _lapse)
         purge_removed(actor, namespace, now)
+        paused_turns.clear_idle(actor, namespace, now)
 
 
 def _due_to_lapse(namespace: Namespace, now: datetime) -> QuerySet[Version]:

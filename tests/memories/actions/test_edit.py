@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_an_edit_is_a_new_version_that_keeps_the_rest(org):
     written = org.agent.write("Lives in leeds.", key="city", attributes={"a": 1}, importance=0.9)
     edited = org.agent.edit(written, content="Lives in Leeds.")
@@ -70,3 +73,21 @@ def test_a_revert_passes_the_gate_and_cannot_reach_a_hold(org):
 
     assert org.agent.status("POST", path, {"to_version": 3}) == 400
     assert org.agent.ok("POST", path, {"to_version": 1})["outcome"] == "held"
+
+
+@pytest.mark.parametrize("by", ["api", "panel"])
+def test_a_correction_drops_the_attributes_that_told_the_old_words(org, by):
+    lasting = {"kind": "address", "crm": {"street_id": 7}, "run_id": "5"}
+    outdated = {"street": "5 Elm Street", "number": 5, "city": "leeds"}
+    attributes = lasting | outdated | {"lines": ["Flat B", "Elm Street"]}
+    written = org.agent.write("Flat B, 5 Elm Street, Leeds", key="home", attributes=attributes)
+    change = {"content": "Flat B, 9 Oak Road, York", "version": 1}
+    if by == "api":
+        org.agent.edit(written, **change)
+    else:
+        org.host.panel().post(f"/panel/memories/{written['id']}/correct", change)
+
+    [found] = org.agent.recall("Oak Road")["results"]
+    assert found["attributes"] == lasting | {"lines": ["Flat B"]}
+    assert org.agent.recalled("home", attributes={"street": "5 Elm Street"}) == []
+    assert "Elm" not in str(org.agent.recall("Elm Street"))

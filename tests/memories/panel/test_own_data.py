@@ -65,7 +65,8 @@ def test_an_owner_adds_a_memory_and_settles_its_conflict(org):
     browser = org.host.panel()
     assert browser.post("/panel/add", {"content": " "}).status_code == 400
     assert browser.post("/panel/add", {"content": "Hi", "namespace": "new"}).status_code == 404
-    assert browser.post("/panel/add", {"content": "I live in Munich."}).url == "/panel/questions"
+    added = browser.post("/panel/add", {"content": "I live in Munich."})
+    assert added.url.startswith("/panel/questions?visit=")
 
     answer(browser, {"review_id": org.reviewer.listed("reviews")[0]["id"]}, "yes")
     assert org.agent.contents() == ["I live in Munich."]

@@ -1,3 +1,5 @@
+import re
+from html import unescape
 from urllib.parse import urlsplit
 
 from django.test import Client
@@ -120,3 +122,46 @@ def test_forms_need_their_token(org):
     browser = Client(enforce_csrf_checks=True)
     browser.post(link(org.host))
     assert browser.post(f"/panel/memories/{written['id']}/forget").status_code == 403
+
+
+def two_tabs(org):
+    """One browser, with the addresses at which two owners' links have left it."""
+    org.agent.write("Likes tea.")
+    org.agent.write("Likes gin.", owner_id="teammate")
+    browser = Client()
+    return browser, *(browser.post(link(org.host, owner_id=who)).url for who in (OWNER, "teammate"))
+
+
+def test_each_tab_acts_on_its_own_owner(org):
+    browser, first, second = two_tabs(org)
+    assert browser.post("/panel/data/erase", {"sure": "on"}).status_code == 403
+    assert org.host.panel().get(first).status_code == 403
+
+    page = browser.get(first.replace("/panel", "/panel/data")).text
+    browser.post(re.search(r'action="(/panel/data/erase[^"]*)"', page)[1], {"sure": "on"})
+    assert org.agent.contents() == []
+    assert "Likes gin." in browser.get(second).text
+    assert browser.get(first).status_code == browser.get("/panel").status_code == 403
+
+    browser.post(second.replace("/panel", "/panel/leave"))
+    assert browser.get(second).status_code == 403
+
+
+def test_every_link_and_form_names_its_visit(org):
+    browser, first, _second = two_tabs(org)
+    org.agent.post("hello")
+    org.agent.write("Likes rum.", key="drink", source={"session_id": "chat-1"})
+    org.agent.write("May like ale.", key="ale", confidence=0.5)
+    org.agent.delete(org.agent.write("Likes port.", key="port"))
+
+    found, unread = {first}, [first]
+    while unread:
+        page = browser.get(unread.pop())
+        assert page.status_code in (200, 405)
+        addresses = set(map(unescape, re.findall(r'="(/panel[^"]*)"', page.text)))
+        unread += addresses - found
+        found |= addresses
+    assert len(found) > 20
+    assert [
+        each for each in found if not urlsplit(each).query.startswith(urlsplit(first).query)
+    ] == []

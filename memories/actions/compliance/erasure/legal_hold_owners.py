@@ -11,7 +11,7 @@ from memories.models import Message, Owner, Shelf, Source
 
 def spoken_under_legal_hold() -> Q:
     """For sources and messages."""
-    return ~Q(speaker="") & Q(speaker__in=_held().values("external_id"))
+    return ~Q(speaker_owner_id="") & Q(speaker_owner_id__in=_held().values("external_id"))
 
 
 def owners_of(plan: Plan, shelves: Collection[Shelf]) -> set[UUID]:
@@ -23,7 +23,7 @@ def blocking(plan: Plan, owners: Collection[UUID]) -> list[UUID]:
     if not _held().exists():
         return []
     sources = Source.objects.filter(spoken_under_legal_hold()).filter(
-        Q(id__in=plan.sources)
+        Q(id__in=[*plan.sources, *plan.quotes])
         | Q(version__in=plan.versions_erased())
         | Q(version__shelf__owner__in=plan.owners)
     )
@@ -34,7 +34,7 @@ def blocking(plan: Plan, owners: Collection[UUID]) -> list[UUID]:
     )
     concerned = Q(id__in=owners)
     for said in (sources, messages):
-        concerned |= Q(external_id__in=said.values("speaker"))
+        concerned |= Q(external_id__in=said.values("speaker_owner_id"))
     return list(_held().filter(concerned).values_list("id", flat=True))
 
 

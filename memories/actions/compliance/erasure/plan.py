@@ -6,30 +6,30 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from memories.actions.compliance.erasure.echoes import Echoes
 from memories.db import sql
 from memories.lineage import resting_on
 from memories.models import Memory, Message, MovedMemory, Owner, Session, Shelf, Source, Version
+from memories.models.session import Speaking
 
 # The message that a source quotes; what followed it before the user spoke again, which often says
-# it back; a conclusion that it confirmed; and any other turn of the session with the very words.
+# it back; and a conclusion that it confirmed.
 _QUOTING = """
     WITH quoted AS (
         SELECT session.id AS session_id,
             message.number - (source.origin = 'confirmed')::int AS first,
             (SELECT min(number) FROM memories_message
              WHERE session_id = message.session_id AND number > message.number AND role = 'user'
-            ) AS next_turn,
-            lower(rtrim(version.content, '.。!！')) AS words
+            ) AS next_turn
         FROM memories_version version
         JOIN memories_source source ON source.version_id = version.id
         JOIN memories_session session
             ON session.shelf_id = version.shelf_id AND session.external_id = source.session_id
-        LEFT JOIN memories_message message
+        JOIN memories_message message
             ON message.session_id = session.id AND message.external_id = source.message_id
         WHERE version.memory_id = ANY(%s::uuid[]) OR version.id = ANY(%s::uuid[]))
     SELECT DISTINCT message.id FROM quoted JOIN memories_message message USING (session_id)
     WHERE message.number >= first AND coalesce(message.number < next_turn, true)
-        OR length(words) > 3 AND strpos(lower(message.content), words) > 0
 """
 # Some turns, and what followed each before a user spoke again.
 _WITH_REPLIES = """
@@ -50,6 +50,8 @@ class Plan:
     versions: list[UUID] = field(default_factory=list)
     #: Of versions that stay.
     sources: list[UUID] = field(default_factory=list)
+    #: Sources that stay, and lose their `text` because it holds what is erased.
+    quotes: list[UUID] = field(default_factory=list)
     sessions: list[UUID] = field(default_factory=list)
     #: Of sessions that stay. They are blanked, so that a resent history is still known.
     messages: list[UUID] = field(default_factory=list)
@@ -67,11 +69,21 @@ class Plan:
         former = MovedMemory.objects.filter(into__in=self.memories).values_list("id", flat=True)
         return replace(self, memories=[*self.memories, *former], versions=list(versions)).as_json()
 
-    def add_quotes(self) -> Self:
-        """Adds the turns in which its memories' and versions' words live on."""
-        if self.memories or self.versions:
-            quoting = [row[0] for row in sql.run(_QUOTING, [self.memories, self.versions])]
-            self.messages = list({*self.messages, *quoting})
+    def add_quotes(self, *, of_a_speaker: bool = False) -> Self:
+        """Adds the turns and the quotes in which its memories' and versions' words live on.
+
+        When a speaker is erased, what the other people in the conversation said stays theirs.
+        """
+        if not (self.memories or self.versions):
+            return self
+        turns = {row[0] for row in sql.run(_QUOTING, [self.memories, self.versions])}
+        quotes: set[UUID] = set()
+        not_by_a_person = ~Q(role=Speaking.USER)
+        for echoes in Echoes.of(self.versions_erased()):
+            turns.update(echoes.turns(not_by_a_person if of_a_speaker else Q()))
+            quotes.update(() if of_a_speaker else echoes.quotes())
+        self.messages = list({*self.messages, *turns})
+        self.quotes = list({*self.quotes, *quotes} - {*self.sources})
         return self
 
     def add_statements(self, blamed: QuerySet[Source]) -> Self:
@@ -90,6 +102,11 @@ class Plan:
         self.versions += [version for version, memory in doomed.items() if memory in surviving]
         return self
 
+    def add_plan(self, other: "Plan") -> Self:
+        for name, ids in vars(other).items():
+            setattr(self, name, list({*getattr(self, name), *ids}))
+        return self
+
     def shelves(self) -> list[Shelf]:
         """All that it touches."""
         lookups = (
@@ -97,6 +114,7 @@ class Plan:
             (Memory, "id", self.memories, "shelf"),
             (Version, "id", self.versions, "shelf"),
             (Source, "id", self.sources, "version__shelf"),
+            (Source, "id", self.quotes, "version__shelf"),
             (Session, "id", self.sessions, "shelf"),
             (Message, "id", self.messages, "session__shelf"),
         )
@@ -110,7 +128,7 @@ class Plan:
         """What it takes, as callers know it: memories, versions, and memories that lose a quote."""
         theirs = Memory.objects.filter(shelf__owner__in=self.owners).values_list("id", flat=True)
         versions = Version.objects.filter(id__in=self.versions).values_list("memory_id", "number")
-        quoting = Source.objects.filter(id__in=self.sources)
+        quoting = Source.objects.filter(id__in=[*self.sources, *self.quotes])
         redacted = quoting.values_list("version__memory_id", flat=True)
         return {
             "memory_ids": sorted(map(str, {*self.memories, *theirs})),
@@ -126,20 +144,21 @@ class Plan:
 def words_elsewhere(owner_id: str) -> tuple[QuerySet[Source], QuerySet[Message]]:
     """What an owner said as a speaker, filed under a company, a project or anybody else."""
     return (
-        Source.objects.filter(speaker=owner_id).exclude(
+        Source.objects.filter(speaker_owner_id=owner_id).exclude(
             version__shelf__owner__external_id=owner_id
         ),
-        Message.objects.filter(speaker=owner_id).exclude(
+        Message.objects.filter(speaker_owner_id=owner_id).exclude(
             session__shelf__owner__external_id=owner_id
         ),
     )
 
 
 def for_owner(owner: Owner) -> Plan:
+    """All that is theirs. Their erasure removes it, and their access download holds it."""
     sources, messages = words_elsewhere(owner.external_id)
     turns = sql.run(_WITH_REPLIES, [list(messages.values_list("id", flat=True))])
     plan = Plan(owners=[owner.id], messages=[row[0] for row in turns])
-    return plan.add_statements(sources).add_quotes()
+    return plan.add_statements(sources).add_quotes(of_a_speaker=True)
 
 
 def for_shelves(shelves: list[Shelf]) -> Plan:
@@ -153,4 +172,5 @@ def for_session(shelf: Shelf, external_id: str) -> Plan:
     """A session that only sources name, and that has no transcript, is one too."""
     stored = Session.objects.filter(shelf=shelf, external_id=external_id)
     plan = Plan(sessions=list(stored.values_list("id", flat=True)))
-    return plan.add_statements(Source.objects.filter(version__shelf=shelf, session_id=external_id))
+    stated = Source.objects.filter(version__shelf=shelf, session_id=external_id)
+    return plan.add_statements(stated).add_quotes()

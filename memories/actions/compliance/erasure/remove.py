@@ -11,6 +11,7 @@ from django.utils import timezone
 from memories import personal_data
 from memories.actions.compliance.erasure.plan import Plan
 from memories.models import Job, Memory, Message, Session, Shelf, Source, Version
+from memories.models.session import BLANK
 from memories.rules.vocabulary import UNDECIDED, Status
 from memories.writing import tombstones
 
@@ -22,6 +23,8 @@ def remove(plan: Plan, shelves: Collection[Shelf]) -> Counter[str]:
     counts.update(messages=blank(plan.messages, sparing=plan.sessions))
     counts.update(remove_sessions(plan.sessions))
     counts.update(sources=Source.objects.filter(id__in=plan.sources).delete()[0])
+    if plan.quotes:
+        counts.update(quotes=blank_quotes(plan.quotes))
     counts.update(personal_data.erase_memories(plan.memories))
     counts.update(remove_versions(plan.versions))
     for owner_ref in plan.owners:
@@ -57,7 +60,11 @@ def blank(message_ids: Collection[UUID], sparing: Collection[UUID] = ()) -> int:
     jobs = Job.objects.filter(Exists(awaited), session__in=messages.values("session"))
     for job in jobs.exclude(stamp={}):
         Job.objects.filter(id=job.id).update(stamp=job.stamp | {"attributes": {}})
-    return messages.update(content="", speaker="", salience=0)
+    return messages.update(**BLANK)
+
+
+def blank_quotes(source_ids: Collection[UUID]) -> int:
+    return Source.objects.filter(id__in=source_ids).update(text="")
 
 
 def remove_sessions(ids: Collection[UUID]) -> dict[str, int]:

@@ -3,6 +3,7 @@
 Nobody can name that owner, and no list shows its shelves, so the rows are out of all use.
 """
 
+import re
 from collections.abc import Collection
 from copy import copy
 from uuid import UUID
@@ -28,6 +29,8 @@ from memories.models import (
 from memories.models.base import new_id
 from memories.writing import tombstones
 
+_NAME_OF_A_COPY = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/")
+
 
 def withhold(organization_id: int, plan: Plan, shelves: Collection[Shelf]) -> UUID:
     """Gives the stand-in's id."""
@@ -43,6 +46,8 @@ def withhold(organization_id: int, plan: Plan, shelves: Collection[Shelf]) -> UU
     shelves = [shelf for shelf in shelves if not shelf.withheld]
     turns = Message.objects.filter(id__in=plan.messages, session__shelf__withheld=False)
     in_sight = list(turns.values_list("id", flat=True))
+    quotes = Source.objects.filter(id__in=plan.quotes, version__shelf__withheld=False)
+    quotes_in_sight = list(quotes.values_list("id", flat=True))
     tombstones.leave(plan.versions_erased(), timezone.now())
     # Their own shelves go whole, and first: each may then also take what comes from elsewhere.
     theirs = Shelf.objects.filter(owner__in=plan.owners)
@@ -55,8 +60,14 @@ def withhold(organization_id: int, plan: Plan, shelves: Collection[Shelf]) -> UU
         if shelf.owner_id not in plan.owners:
             _move(plan, shelf, _shelf_for(stand_in, shelf))
     remove.blank(in_sight, sparing=plan.sessions)
+    remove.blank_quotes(quotes_in_sight)
     remove.outdate_indexes(shelves)
     return stand_in.id
+
+
+def is_copy(session_id: str) -> bool:
+    """Whether a stand-in's session only carries some turns of a session that stayed in use."""
+    return _NAME_OF_A_COPY.match(session_id) is not None
 
 
 def _shelf_for(stand_in: Owner, original: Shelf) -> Shelf:
@@ -95,6 +106,9 @@ def _move(plan: Plan, shelf: Shelf, away: Shelf) -> None:
     quotes = Source.objects.filter(id__in=plan.sources)
     for version in Version.objects.filter(shelf=shelf, id__in=quotes.values("version")):
         quotes.filter(version=version).update(version=_empty_copy(version, away))
+    for source in Source.objects.filter(id__in=plan.quotes, version__shelf=shelf):
+        source.id, source.version = new_id(), _empty_copy(source.version, away)
+        sql.save(sql.insert([source]))
 
 
 def _empty_copy(version: Version, away: Shelf) -> Version:

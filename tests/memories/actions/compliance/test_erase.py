@@ -69,8 +69,8 @@ def test_an_owners_words_filed_under_a_company_go_too(org, word, has_own_memorie
     if has_own_memories:
         org.agent.write("Likes tea.", owner_id=person)
     turns = [
-        user(f"Remember, our warehouse is in {word}.", speaker=person),
-        user("Remember, our budget is 800k.", speaker="wu"),
+        user(f"Remember, our warehouse is in {word}.", speaker_owner_id=person),
+        user("Remember, our budget is 800k.", speaker_owner_id="wu"),
     ]
     org.agent.say(*turns)
     bundle = org.compliance.ok("POST", "access-requests", {"owner_id": person})

@@ -21,12 +21,14 @@ def test_a_running_job_keeps_nothing_of_a_speaker_who_is_erased_meanwhile(org, w
     chat.meanwhile = lambda: at_once(
         lambda: org.compliance.call("POST", "erasures", {"owner_id": "lin"})
     )
-    org.agent.say(user(f"Remember, our warehouse is in {word}.", speaker="lin"), "I own a barge.")
+    org.agent.say(
+        user(f"Remember, our warehouse is in {word}.", speaker_owner_id="lin"), "I own a barge."
+    )
     assert (tables_holding(word), org.agent.contents()) == (set(), ["I own a barge"])
 
 
 def test_a_speaker_goes_with_the_replies_to_them(org, word):
-    said = user(f"Hello from {word}.", speaker="lin")
+    said = user(f"Hello from {word}.", speaker_owner_id="lin")
     org.agent.say(said, assistant(f"How is {word}?"), "Hello.", assistant("Welcome."))
     erase(org, owner_id="lin")
     assert tables_holding(word) == set()
@@ -35,7 +37,10 @@ def test_a_speaker_goes_with_the_replies_to_them(org, word):
 
 def test_metadata_that_waits_for_extraction_goes_with_its_turns(org, word, chat):
     chat.status = 400
-    added = {"messages": [user("I own a barge.", name="lin")], "metadata": {"from": word}}
+    added = {
+        "messages": [user("I own a barge.", speaker_owner_id="lin")],
+        "metadata": {"from": word},
+    }
     org.agent.ok("POST", "/v3/memories/add/", added | {"user_id": OWNER})
     assert tables_holding(word) == {"memories_job"}
     erase(org, owner_id="lin")

@@ -75,7 +75,7 @@ def test_the_id_of_an_owner_erased_under_hold_goes_when_it_is_lifted(org, word):
 def test_a_companys_hold_defers_the_erasure_of_a_speaker(org, word):
     person = f"lin{word}"
     org.agent.write("Likes tea.", owner_id=person)
-    org.agent.say(user(f"Remember, our warehouse is in {word}.", speaker=person))
+    org.agent.say(user(f"Remember, our warehouse is in {word}.", speaker_owner_id=person))
     hold = place(org)
     assert org.compliance.ok("POST", "erasures", {"owner_id": person})["status"] == "deferred"
     assert word not in all_that_is_shown(org, "warehouse")

@@ -44,7 +44,7 @@ def lift(org, hold):
 def converse(org, word):
     org.agent.write("Likes tea.")
     org.agent.write("Likes gin.", owner_id="lin")
-    said = user(f"Remember, our warehouse is in {word}.", speaker="lin")
+    said = user(f"Remember, our warehouse is in {word}.", speaker_owner_id="lin")
     [memory] = org.agent.post(said, wait=True)["results"]
     return {
         "memory": {"memory_id": memory["id"]},
@@ -67,6 +67,17 @@ def test_an_erasure_is_replayed(org, word, what, meanwhile):
             purge_old_records(org.operator)
             erase(org, **named[what])
     assert (tables_holding(word), org.agent.contents()) == (set(), ["Likes tea."])
+
+
+def test_a_speaker_who_was_linked_after_the_backup_is_erased_again(org, word):
+    org.agent.write("Likes gin.", owner_id="lin")
+    org.agent.say(user(f"Remember, our warehouse is in {word}.", name="lin"))
+    lin = {"owner_id": "lin"}
+    with lost_in_a_restore():
+        [found] = org.compliance.ok("POST", "owners/speakers", lin)["results"]
+        org.compliance.ok("POST", "owners/speakers/link", lin | {"chosen": [found["id"]]})
+        erase(org, **lin)
+    assert tables_holding(word) == set()
 
 
 def test_a_purge_and_a_deleted_transcript_are_replayed(org, word):

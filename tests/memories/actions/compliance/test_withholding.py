@@ -35,7 +35,7 @@ def now(org, receipt):
 
 
 def lin_speaks(org, word):
-    said = user(f"Remember, our warehouse is in {word}.", speaker="lin")
+    said = user(f"Remember, our warehouse is in {word}.", speaker_owner_id="lin")
     return org.agent.post(said, wait=True)["results"][0]
 
 

@@ -1,0 +1,131 @@
+"""Finds an erased statement where no link leads to it: in other turns, and in others' quotes.
+
+Only the statement's own shelf is searched, since whoever erases it may reach no further.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.db.models import F, Q, QuerySet
+
+from memories.language.particulars import content_words
+from memories.language.spelling import fold
+from memories.models import Message, Source, Version
+from memories.rules.screen import rewritten
+from memories.rules.screening import Kind, find
+from memories.rules.vocabulary import LIVE
+
+#: A shorter statement would be found by chance.
+SHORTEST_PHRASE = 4
+#: A phone number is known by its last digits, since its prefix is written in several ways.
+PHONE_DIGITS = 9
+
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[ ().\-]{1,2}(?=\d)")
+
+
+@dataclass
+class Echoes:
+    """What to look for on one shelf. All text is held as `_plain` gives it."""
+
+    shelf_id: int
+    erased: QuerySet[Version]
+    #: The statements' very words, by the caller's id for each session that they came from.
+    phrases: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    #: Personal values, and phrases that are telling enough to be looked for in any session.
+    telling: set[str] = field(default_factory=set)
+    #: The content words of each statement, with its quotes and the messages that they are from.
+    statements: list[tuple[set[str], set[str], set[tuple[str, str]]]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, erased: QuerySet[Version]) -> Iterable["Echoes"]:
+        by_shelf: dict[int, Echoes] = {}
+        for version in erased.prefetch_related("sources"):
+            by_shelf.setdefault(version.shelf_id, cls(version.shelf_id, erased))._add(version)
+        for echoes in by_shelf.values():
+            echoes._spare_what_is_still_remembered()
+        return by_shelf.values()
+
+    def turns(self, among: Q) -> Iterator[UUID]:
+        said = Message.objects.filter(among, session__shelf=self.shelf_id).exclude(content="")
+        rows = said.values_list("id", "session__external_id", "content")
+        for message_id, session_id, content in rows.iterator():
+            text = _plain(content)
+            if _holds(text, self.telling) or _holds(text, self.phrases.get(session_id, ())):
+                yield message_id
+
+    def quotes(self) -> Iterator[UUID]:
+        """The sources of other versions whose `text` gives an erased statement away."""
+        others = Source.objects.filter(version__shelf=self.shelf_id)
+        others = others.exclude(version__in=self.erased).exclude(text="")
+        rows = others.exclude(text=F("version__content")).values_list(
+            "id", "session_id", "message_id", "text", "version__content"
+        )
+        for source_id, session_id, message_id, quote, content in rows.iterator():
+            if self._gives_away(quote, content, (session_id, message_id)):
+                yield source_id
+
+    def _gives_away(self, quote: str, content: str, message: tuple[str, str]) -> bool:
+        text, quoted = _plain(quote), content_words(quote)
+        if _holds(text, self.telling):
+            return True
+        beyond_its_memory = quoted - content_words(content)
+        for words, quotes, messages in self.statements:
+            same_occasion = message in messages or any(text in q or q in text for q in quotes)
+            says_more = not words.isdisjoint(beyond_its_memory)
+            # A statement may be reworded past recognition, but its own quote cannot be.
+            same_quote = text in quotes and bool(beyond_its_memory)
+            if same_quote or (says_more and (same_occasion or words <= quoted)):
+                return True
+        return False
+
+    def _add(self, version: Version) -> None:
+        sources, words = version.sources.all(), content_words(version.content)
+        quotes = {_plain(source.text) for source in sources} - {""}
+        messages = {(each.session_id, each.message_id) for each in sources if each.message_id}
+        self.statements.append((words, quotes, messages))
+        self.telling |= _personal_values(version)
+        if len(phrase := _plain(version.content)) >= SHORTEST_PHRASE:
+            for source in sources:
+                self.phrases[source.session_id].add(phrase)
+            if len(words) > 1:
+                self.telling.add(phrase)
+        # A quote such as "yes, exactly" supports the statement without telling of it.
+        self.telling |= {quote for quote in quotes if _tells_of(quote, words)}
+
+    def _spare_what_is_still_remembered(self) -> None:
+        """What another memory says itself has not been erased, and its evidence must stay."""
+        live = Version.objects.filter(shelf=self.shelf_id, status__in=LIVE)
+        for content in live.exclude(id__in=self.erased).values_list("content", flat=True):
+            text = _plain(content)
+            self.telling -= {each for each in self.telling if each in text}
+
+
+def _personal_values(version: Version) -> set[str]:
+    values = set()
+
+    def collect(text: str, label: str) -> str:
+        for kind, start, end in find(text, label):
+            value = _plain(text[start:end])
+            values.add(re.sub(r"\D", "", value)[-PHONE_DIGITS:] if kind == Kind.PHONE else value)
+        return text
+
+    collect(version.content, version.key)
+    rewritten(version.attributes, collect)
+    return values - {""}
+
+
+def _tells_of(quote: str, words: set[str]) -> bool:
+    quoted = content_words(quote)
+    return len(quoted) > 1 and not quoted.isdisjoint(words)
+
+
+def _holds(text: str, pieces: Iterable[str]) -> bool:
+    return any(piece in text for piece in pieces)
+
+
+def _plain(text: str) -> str:
+    """Without letter case, the full stop, or the spaces and dashes inside numbers."""
+    return _BETWEEN_DIGITS.sub("", " ".join(fold(text).split())).rstrip(".。!！")

@@ -1,0 +1,62 @@
+"""Keeps the turns of a deleted conversation from coming back when its history is sent again."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from memories.actions.conversations.resending import Likeness, likeness, resent_places
+from memories.db import sql
+from memories.digests import digest_number
+from memories.inputs.conversations import Messages
+from memories.models import DeletedSession, Message, Session
+
+_DELETED = "SELECT id, turn_digests, deleted_at FROM memories_deletedsession WHERE name_digest = %s"
+
+
+def note_deletion(sessions: QuerySet[Session]) -> None:
+    """Call it while their messages are still there."""
+    digests: dict[UUID, list[int]] = defaultdict(list)
+    turns = Message.objects.filter(session__in=sessions)
+    for session_id, message_id, digest in turns.values_list("session", "external_id", "digest"):
+        digests[session_id] += [digest, _with_id(digest, message_id)]
+    names = sessions.values_list(
+        "id", "organization_id", "shelf__namespace", "shelf__owner__external_id", "external_id"
+    )
+    deleted = [
+        DeletedSession(
+            id=session_id,
+            organization_id=organization_id,
+            name_digest=_name_digest(*name),
+            turn_digests=digests[session_id],
+            deleted_at=timezone.now(),
+        )
+        for session_id, organization_id, *name in names
+        if session_id in digests
+    ]
+    sql.save(sql.insert(deleted))
+
+
+def places_in(posted: Messages, namespace_id: int, messages: Sequence[Message]) -> set[int]:
+    """Which of the posted messages were deleted with an earlier session of the same name."""
+    name = _name_digest(namespace_id, posted.owner_id, posted.session_id)
+    likenesses = [Likeness.NONE] * len(messages)
+    for session_id, digests, deleted_at in sql.run(_DELETED, [name]):
+        known = set(digests)
+        for place, (given, message) in enumerate(zip(posted.messages, messages, strict=True)):
+            if (digest := message.digest_in(session_id)) in known:
+                same = _with_id(digest, given.id) in known or message.at < deleted_at
+                found = likeness(given, same_words=True, same_message=same)
+                likenesses[place] = max(likenesses[place], found)
+    return resent_places(messages, likenesses)
+
+
+def _name_digest(*name: object) -> int:
+    """Of a namespace's id, an owner's and a session's."""
+    return digest_number("deleted session", *name)
+
+
+def _with_id(digest: int, message_id: str) -> int:
+    return digest_number("deleted message", digest, message_id)

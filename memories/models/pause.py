@@ -1,0 +1,36 @@
+"""When an owner had paused remembering, and what was said meanwhile.
+
+Both tables know the owner by a keyed hash alone, so a pause outlasts the erasure of its owner.
+"""
+
+from django.db import models
+from django.db.models import Q
+
+from memories.digests import digest_number
+from memories.models.base import TenantModel, new_id
+
+
+def owner_digest(organization_id: int, external_id: str) -> int:
+    return digest_number("paused owner", organization_id, external_id)
+
+
+class PausePeriod(TenantModel):
+    """`Owner.paused` repeats whether one is open, so that a write need not look here."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    owner_digest = models.BigIntegerField(db_index=True)
+    started_at = models.DateTimeField()
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["owner_digest"], name="one_open_pause", condition=Q(ended_at=None)
+            )
+        ]
+
+
+class PausedTurn(TenantModel):
+    """A keyed hash by which a turn from a pause is known again, in any of its owner's sessions."""
+
+    digest = models.BigIntegerField(primary_key=True)
