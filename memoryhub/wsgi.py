@@ -9,6 +9,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from django.core.wsgi import get_wsgi_application
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.urls import reverse
+from django.utils.module_loading import import_string
 
 from memories.providers.embeddings import embedder
 from memories.providers.reader_model import reader
@@ -23,6 +24,7 @@ with loading():
     reverse("health")  # imports every view
     embedder()
     reader()
+    import_string("memories.index.cache.watch_for_erasures")()  # it needs the models loaded
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

@@ -42,6 +42,7 @@ def pytest_unconfigure():
 
 @pytest.fixture(scope="session")
 def database():
+    from memories.index import cache as indexes
     from memories.providers.embeddings import embedder
     from memories.providers.reader_model import reader
     from memoryhub.runtime.database import ready
@@ -51,6 +52,7 @@ def database():
     model._embed = cache(model._embed)  # tests say the same things again and again
     local = reader()
     local.compare = cache(local.compare)
+    indexes._start_watcher = lambda _process_id: None  # its queries would upset tests' counts
     gc.freeze()  # or the collector would keep walking every module and test
     with ready():
         # Tests of crashes have databases of their own.

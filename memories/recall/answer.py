@@ -15,6 +15,7 @@ class FirstSource:
     session_id: str
     message_id: str
     speaker: str
+    speaker_owner_id: str
     text: str
 
 

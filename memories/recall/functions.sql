@@ -76,7 +76,8 @@ BEGIN
             version.key, version.attributes, version.occurred_at, version.utc_offset, version.pinned,
             version.sensitive,
             version.flagged_at IS NOT NULL, doubt.memory_id, doubt.last_stated_at, doubt.utc_offset,
-            source.origin, source.session_id, source.message_id, source.speaker, source.text))
+            source.origin, source.session_id, source.message_id, source.speaker,
+            source.speaker_owner_id, source.text))
     INTO still_there, memory_ids, numbers, answered, delivered
     FROM unnest(versions || ARRAY(SELECT unnest(disputing) EXCEPT SELECT unnest(versions)))
         WITH ORDINALITY AS wanted(id, place)

@@ -136,7 +136,7 @@ class Itemizer:
             [
                 self.traces.owner(owner),
                 self.traces.wording(owner, write.content),
-                *self.about(source.speaker),
+                *self.about(source.speaker_owner_id),
             ],
             write.occurred_at,
             self.quoting(owner, body.get("source", {})),
@@ -151,7 +151,7 @@ class Itemizer:
             try:
                 messages.append(message := MessageInput.parse(given))
             except Invalid as invalid:
-                about = self.about(owner, str(given.get("speaker") or ""))
+                about = self.about(owner, str(given.get("speaker_owner_id") or ""))
                 yield Skip.of(f"{record.place}, entry {number}", invalid, about)
                 continue
             message.id = message.id or f"{self.traces.item(number, message.content):x}"
@@ -169,7 +169,7 @@ class Itemizer:
                 owner,
                 [
                     self.traces.session(owner, posted.session_id),
-                    *self.about(owner, *(message.speaker for message in piece)),
+                    *self.about(owner, *(message.speaker_owner_id for message in piece)),
                 ],
                 piece[0].at if piece[0].at and piece[0].at.tzinfo else None,
                 counts={"conversations": int(number == 0), "messages": len(piece)},

@@ -20,7 +20,9 @@ def masked(kind: str, row: dict[str, Any]) -> dict[str, Any]:
         version["attributes"] = screen.json(version["attributes"], "attributes")
         for source in version["sources"]:
             source["text"] = screen.text(source["text"], "source.text", version["key"])
-            _disguise(source, "session_id", "message_id", "import_id", "speaker")
+            _disguise(
+                source, "session_id", "message_id", "import_id", "speaker", "speaker_owner_id"
+            )
         _disguise(version, "key")
     return row
 

@@ -74,7 +74,7 @@ def _found(kind: str, place: str, line: dict[str, Any], itemizer: Itemizer) -> F
         [
             traces.owner(whose),
             *(traces.wording(whose, version.content) for version in memory.versions),
-            *itemizer.about(*(source.speaker for source in sources)),
+            *itemizer.about(*(source.speaker_owner_id for source in sources)),
         ],
         min(source.recorded_at for source in sources),
         itemizer.quoting(

@@ -80,6 +80,8 @@ urlpatterns = [
     path("exports", transfer.Exports.as_view()),
     path("owners/search", owners.Search.as_view()),
     path("owners/pause", owners.Pausing.as_view()),
+    path("owners/speakers", owners.Speakers.as_view()),
+    path("owners/speakers/link", owners.SpeakerLinks.as_view()),
     path("panel-links", owners.PanelLinks.as_view()),
     path("erasures", erasures.Erasures.as_view()),
     path("erasures/<uuid:id>", erasures.OneErasure.as_view()),

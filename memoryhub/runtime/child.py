@@ -49,10 +49,12 @@ def _pool_metrics(folder: Path) -> None:
 def workers() -> None:
     with loading():
         django.setup()
+        from memories.index.cache import watch_for_erasures
         from memoryhub.runtime.workers import run
 
         for task in SCHEDULE:  # once here, and not in each worker
             import_string(task)
+    watch_for_erasures()
     run()
 
 

@@ -43,6 +43,12 @@ class Things:
     def _filled(self, value):
         return self.make(value[1:-1]) if re.fullmatch(r"{\w+}", str(value)) else value
 
+    def namesakes(self):
+        said = {"session_id": "group", "speaker": "lin"}
+        self.org.admin.write("Ships on Mondays.", owner_id="acme", source=said)
+        found = self.org.admin.ok("POST", "owners/speakers", {"owner_id": "lin"})["results"]
+        return [namesake["id"] for namesake in found]
+
     def extension(self):
         return "csv"
 

@@ -77,14 +77,16 @@ def _hold(actor: Actor, line: ledger.Line) -> None:
 
 def _as_backed_up(noted: Plan) -> Plan:
     """The backup may lack a version's other sources, or have turns that were gone by then."""
-    if owner := Owner.objects.filter(id__in=noted.owners).first():
-        return plans.for_owner(owner)
     found = Plan(memories=noted.memories, versions=noted.versions)
     found.add_statements(Source.objects.filter(id__in=noted.sources))
     plan = Plan(sources=found.sources, sessions=noted.sessions, messages=noted.messages)
-    plan.add_versions(found.versions_erased()).add_quotes()
+    plan.quotes = noted.quotes
+    plan.add_versions(found.versions_erased()).add_quotes(of_a_speaker=bool(noted.owners))
     said = Message.objects.filter(id__in=plan.messages).exclude(content="")
     plan.messages = list(said.values_list("id", flat=True))
+    # The ids count for an owner too: the backup may not have their words linked to them yet.
+    if owner := Owner.objects.filter(id__in=noted.owners).first():
+        plan.add_plan(plans.for_owner(owner))
     return plan
 
 

@@ -11,6 +11,7 @@ from audit.events import Event
 from memories import access
 from memories.actions.accounts.namespaces import change_policy, create_namespace
 from memories.actions.imports.steps import Tally
+from memories.actions.pause import set_paused
 from memories.actions.places import find_place
 from memories.db import sql
 from memories.digests import digest_number
@@ -61,8 +62,8 @@ def add_owners(run: Import, items: list[Item], tally: Tally) -> None:
         line, owner = lines[name], Owner.objects.filter(id=ref)
         if line.name and owner.filter(display_name="").update(display_name=line.name):
             entries.append(log.entry(run.actor, Event.OWNER_NAMED, owner_ref=ref))
-        if line.paused and run.restores and owner.update(paused=True):
-            entries.append(log.entry(run.actor, Event.OWNER_PAUSED, owner_ref=ref))
+        if line.paused and run.restores:
+            set_paused(run.actor, name, True)
     sql.save(sql.insert(entries))
 
 

@@ -96,6 +96,6 @@ def _in_use(memory: MemoryLine) -> dict[str, Any] | None:
         "pinned": version.pinned or None,
         "occurred_at": version.occurred_at,
         "said_at": first.occurred_at,
-        "source": first.model_dump(include={"session_id", "speaker", "text"})
+        "source": first.model_dump(include={"session_id", "speaker", "speaker_owner_id", "text"})
         | {"message_id": first.message_id or str(memory.id)},
     }

@@ -28,6 +28,7 @@ _HEADERS = {
     "id": "id memoryid sourceid 记忆id 编号",
     "source.text": "sourcetext source quote 原文 原话 来源",
     "source.speaker": "sourcespeaker speaker 说话人 发言人",
+    "source.speaker_owner_id": "sourcespeakerownerid speakerownerid 说话人id",
     "source.session_id": "sourcesessionid sessionid 会话id",
     "source.message_id": "sourcemessageid messageid 消息id",
 }

@@ -27,6 +27,7 @@ class Turn(NamedTuple):
     id: Any = None
     at: Any = None
     speaker: Any = None
+    speaker_owner_id: Any = None
 
 
 class Logged(NamedTuple):
@@ -72,6 +73,7 @@ def conversation(
             if not name or name in messages:
                 name = trail.hexdigest()[:24]
             message = {"id": name, "role": role, "content": piece, "at": at}
+            message["speaker_owner_id"] = _usable(turn.speaker_owner_id)
             messages[name] = present({**message, "speaker": _usable(turn.speaker)})
     said = next((message for message in messages.values() if message["role"] == "user"), None)
     if not said:

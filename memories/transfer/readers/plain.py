@@ -55,7 +55,8 @@ def _logged(entry: Entry) -> Logged:
 
 def _turn(message: dict[str, Any]) -> Turn:
     text, speaker = words(message.get("content")), _first(message, ("speaker", "name"))
-    return Turn(message.get("role"), text, message.get("id"), _first(message, _TIMES), speaker)
+    at, owner_id = _first(message, _TIMES), message.get("speaker_owner_id")
+    return Turn(message.get("role"), text, message.get("id"), at, speaker, owner_id)
 
 
 def _first(fields: dict[str, Any], names: tuple[str, ...]) -> Any:
