@@ -31,7 +31,7 @@ def _pause(actor: Actor, entries: Sequence[Entry]) -> None:
     owners = Owner.objects.in_bulk({entry.owner_ref for entry in turns})
     for entry in turns:
         if owner := owners.get(entry.owner_ref):
-            set_paused(actor, owner.external_id, entry.event == Event.OWNER_PAUSED)
+            set_paused(actor, owner.external_id, entry.event == Event.OWNER_PAUSED, at=entry.at)
 
 
 def _delete(actor: Actor, entries: Sequence[Entry]) -> None:

@@ -69,18 +69,18 @@ def read_portion(
     if policy.extractor == "off" or (shelf and shelf.paused):
         return []
     read_turns = reader.read(turns)
-    found = [(each, "local") for read in read_turns for each in local_reader.findings(read)]
+    found = [each for read in read_turns for each in local_reader.findings(read)]
     if read_turns and (ask := model_for(namespace)):
         keys, related = (known.keys(shelf), known.related(shelf, read_turns)) if shelf else ([], [])
         by_model = model_reader.read(
             ask, turns, read_turns, keys=keys, related=related, guidance=policy.guidance
         )
-        found = [(each, settings.LLM_MODEL) for each in by_model] + [
-            (backstop, "local") for each, _local in found if (backstop := _as_backstop(each))
-        ]
         places = {id(turn): place for place, turn in enumerate(turns)}
-        found.sort(key=lambda pair: places.get(id(getattr(pair[0], "turn", None)), 0))
-    return [_as_step(each, name, namespace, extractor) for each, extractor in found]
+        found = sorted(
+            [*by_model, *filter(None, map(_as_backstop, found))],
+            key=lambda each: 0 if isinstance(each, PassedOver) else places[id(each.turn)],
+        )
+    return [_as_step(each, name, namespace) for each in found]
 
 
 def _as_backstop(found: Finding) -> Finding | None:
@@ -94,20 +94,18 @@ def _as_backstop(found: Finding) -> Finding | None:
     return None if isinstance(found, PassedOver) and found.reason == Why.NOTHING_TO_KEEP else found
 
 
-def _as_step(found: Finding, name: SessionName, namespace: Namespace, extractor: str) -> Step:
+def _as_step(found: Finding, name: SessionName, namespace: Namespace) -> Step:
     if isinstance(found, ForgetRequest):
         return Forgetting(found, name)
     if isinstance(found, PassedOver):
         return found
     try:
-        return _as_write(found, name, namespace, extractor)
+        return _as_write(found, name, namespace)
     except Invalid:
         return PassedOver(found.content, found.turn.message_id, Why.INVALID)
 
 
-def _as_write(
-    candidate: Candidate, name: SessionName, namespace: Namespace, extractor: str
-) -> DerivedWrite:
+def _as_write(candidate: Candidate, name: SessionName, namespace: Namespace) -> DerivedWrite:
     turn, key = candidate.turn, candidate.key
     speaker = "" if turn.speaker == name.owner_id else turn.speaker
     content = attributed(candidate.content, speaker)
@@ -130,9 +128,9 @@ def _as_write(
             },
             "origin": Origin.CONFIRMED if candidate.confirmed else Origin.STATED,
             "said_at": turn.at,
-            "extractor": extractor,
+            "extractor": settings.LLM_MODEL if candidate.by_model else "local",
             "heard": Heard(
-                words=content if extractor == "local" else attributed(candidate.quote, speaker),
+                words=attributed(candidate.quote, speaker) if candidate.by_model else content,
                 speaker=speaker,
                 question=candidate.question,
                 replaces=candidate.replaces,

@@ -10,7 +10,8 @@ from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.db.tenancy import tenant
-from memories.models import Delivery, Namespace, Version
+from memories.models import Contradiction, Delivery, Namespace, Version
+from memories.models.contradiction import OPEN
 from memories.models.memory import has_status, key_like
 from memories.rules.vocabulary import UNDECIDED, Status
 from memories.writing.batches import in_batches
@@ -49,6 +50,7 @@ def _unused(namespace: Namespace, kind: Any, since: datetime) -> QuerySet[Versio
         Q(index_entry__used_at=None) | Q(index_entry__used_at__lt=since),
         ~Exists(recalled),
         ~Exists(contested),
+        ~Exists(Contradiction.objects.filter(OPEN, older=OuterRef("id"))),
         activated_at__lt=since,
         expires_at=None,
         pinned=False,
