@@ -16,7 +16,7 @@ class Role(TextChoices):
     OWNER = "owner", _("Owner")
 
 
-#: The roles that act with no person looking.
+#: The roles of programs, which act without a person checking each step.
 PROGRAMS = (Role.AGENT, Role.HOST)
 STAFF = (Role.REVIEWER, Role.COMPLIANCE, Role.ADMIN)
 
@@ -38,7 +38,7 @@ class Actor:
     kind: str
     role: str
     id: UUID | None = None
-    #: Every namespace that is not shared, present or future.
+    #: Whether the actor has access to every unshared namespace, including ones created later.
     all_namespaces: bool = True
     namespace_ids: frozenset[int] = frozenset()
     #: The shared namespaces among `namespace_ids` that the actor may also propose to.

@@ -1,4 +1,4 @@
-"""The hash chain, and the signed checkpoints that fix it. No database and no files."""
+"""The audit log's hash chain and its signed checkpoints. Uses no database and no files."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,8 @@ from audit import signing
 from audit.findings import Restore
 
 KIND = "audit checkpoint"
-#: How many bytes of each link a checkpoint keeps. They find a change; the whole head proves it.
+#: How many bytes of each entry's chain hash a checkpoint keeps. These prefixes locate a changed
+#: entry; the full hash in `head` is what proves that nothing changed.
 MARK = 8
 
 
@@ -25,7 +26,7 @@ class Item(NamedTuple):
 
 
 class Tip(NamedTuple):
-    """Where a chain has got to."""
+    """The end of a chain: the number and state of its latest checkpoint."""
 
     number: int = 0
     #: The highest id in the chain.
@@ -44,7 +45,7 @@ class Checkpoint:
     head: str
     through: int
     settled: int
-    #: With these, a chain that was recomputed still gives away the entry that was changed.
+    #: Each sealed entry's id and hash prefix, so that verification can name the changed entry.
     ids: list[int]
     marks: str
     restores: list[Restore] = field(default_factory=list)
@@ -79,7 +80,7 @@ class Checkpoint:
 
     @classmethod
     def read(cls, text: bytes, key: str, organization: int, number: int) -> "Checkpoint | None":
-        """None unless the key signed it, as this very checkpoint of this organization."""
+        """Parses a checkpoint. None unless `key` signed it for this organization and number."""
         body = read_signed(text, KIND, key)
         if body is None or (body["organization"], body["number"]) != (organization, number):
             return None
@@ -101,7 +102,8 @@ def next_link(link: bytes, item: Item) -> bytes:
 
 
 def normalized(text: bytes) -> bytes:
-    """Spacing and the order of keys do not count. What we could not have written stays as it is."""
+    """Canonical JSON, so that spacing and key order do not affect a hash. Text that cannot be
+    parsed and encoded again is returned unchanged."""
     try:
         return signing.canonical(orjson.loads(text))
     except (orjson.JSONDecodeError, orjson.JSONEncodeError):
@@ -109,7 +111,7 @@ def normalized(text: bytes) -> bytes:
 
 
 def read_signed(text: bytes, kind: str, key: str) -> signing.Document | None:
-    """The key signs other things too, so the kind matters as much as the signature."""
+    """The document, if `key` signed it and it is of this `kind`: one key signs several kinds."""
     body = read_object(text)
     return body if body.get("kind") == kind and signing.is_signed_by(body, key) else None
 

@@ -33,7 +33,7 @@ def read(organization: int, number: int) -> bytes | None:
 
 
 def add(organization: int, number: int, text: bytes) -> None:
-    """Durable and whole when it returns. It never overwrites."""
+    """Saves a checkpoint completely and durably. Never overwrites an existing one."""
     storage().save(_files(organization).name(number), ContentFile(text))
 
 

@@ -1,4 +1,4 @@
-"""What a verification can find, and how it is said."""
+"""The problems that verifying the audit log can find, and their messages."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -24,7 +24,7 @@ class Fault(StrEnum):
 @dataclass(frozen=True)
 class Problem:
     fault: Fault
-    #: The id of the entry. If its checkpoint is at fault, the first that nothing vouches for.
+    #: The bad entry's id or, if the checkpoint itself is bad, the first id that it should cover.
     entry: int
     checkpoint: int
 
@@ -51,7 +51,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Restore:
-    """The log went back to a backup. This is signed into the chain, and always reported."""
+    """A restore from a backup. It is signed into the chain, and every verification reports it."""
 
     at: datetime
     backup_taken_at: datetime
@@ -69,14 +69,14 @@ class Restore:
 @dataclass
 class Verification:
     intact: bool = True
-    #: How many entries were found as they had been sealed.
+    #: How many entries are unchanged since they were sealed.
     entries: int = 0
     checkpoints: int = 0
     #: The chain's hash at the last checkpoint.
     head: str = ""
-    #: Entries too new to have been sealed, about which this says nothing.
+    #: How many entries are not sealed yet, and so could not be checked.
     unsealed: int = 0
-    #: The first under each checkpoint, oldest first.
+    #: The first problem found under each checkpoint, oldest first.
     problems: list[Problem] = field(default_factory=list)
     restores: list[Restore] = field(default_factory=list)
 

@@ -1,7 +1,8 @@
-"""What a new signing key takes over from the one before it. The files lie among the checkpoints.
+"""Keeps old checkpoints verifiable after the signing key is rotated.
 
 A key may be retired because it has leaked, so its signature alone proves nothing afterwards. The
-new key therefore signs the hash of each checkpoint that was genuine when it took over.
+new key therefore signs a "handover": the hashes of the checkpoints that were genuine at the time of
+the rotation. Handover files are stored with the checkpoints.
 """
 
 from collections.abc import Iterable, Iterator
@@ -34,7 +35,10 @@ def fingerprint(checkpoint: bytes) -> str:
 
 
 def take_over(old_key: str) -> None:
-    """Makes the present key the successor of another. A false checkpoint stays false."""
+    """Signs a handover, with the current key, of the checkpoints genuine under `old_key`.
+
+    A forged checkpoint is left out, so it still fails verification afterwards.
+    """
     for organization in checkpoint_files.organizations():
         inherited, genuine = vouched_for(organization, old_key), set()
         for number in checkpoint_files.numbers(organization):

@@ -1,7 +1,8 @@
-"""The entries whose effect must outlast a restore. They are copied into the erasure ledger.
+"""Audit entries whose effect must survive a restore. They are copied into the erasure ledger.
 
-They take access away, or take something out of use. Those that reverse a deletion or a pause are
-here too, since a restore should repeat neither once it has been undone.
+These entries take access away or take something out of use, such as revoking a key or deleting a
+memory. Entries that undo a deletion or a pause are copied too, so that a restore does not repeat a
+deletion or a pause that was later undone.
 """
 
 import logging
@@ -48,7 +49,7 @@ _COPIED = ("organization_id", "at", "event", "actor_kind", *_IDS, "details")
 
 
 def copy_on_commit(entries: Iterable[Entry]) -> None:
-    """Not before the commit, or a restore would carry out what a dry run only tried."""
+    """Copies only after the commit. Otherwise a restore would apply a rolled-back dry run."""
     if chosen := [entry for entry in entries if _lasts(entry)]:
         transaction.on_commit(partial(_try_to_copy, chosen))
 
@@ -66,14 +67,14 @@ def in_log(organization_id: int) -> QuerySet[Entry]:
 
 
 def in_line(line: Line) -> Iterator[Entry]:
-    """Unsaved, and none for a line of another kind."""
+    """The entries in a ledger line, as unsaved rows. A line of another kind yields none."""
     for copied in line["entries"] if line["kind"] == KIND else ():
         ids = {name: copied[name] and UUID(copied[name]) for name in _IDS}
         yield Entry(**copied | ids | {"at": datetime.fromisoformat(copied["at"])})
 
 
 def identity(entry: Entry) -> tuple[object, ...]:
-    """Not its id, which a restored database may give out again."""
+    """Identifies an entry without its id, because a restored database may reuse ids."""
     return (entry.organization_id, entry.at, entry.event, entry.owner_ref, entry.memory_id)
 
 
@@ -83,7 +84,8 @@ def _lasts(entry: Entry) -> bool:
 
 
 def _try_to_copy(entries: Sequence[Entry]) -> None:
-    """A key can be revoked while storage is down. The next backup or restore makes up the copy."""
+    """Only logs a failure, so that a key can be revoked while storage is down. The next backup or
+    restore copies the entries that were missed."""
     try:
         copy(entries)
     except Exception:

@@ -43,7 +43,7 @@ class Entry(models.Model):
 
 
 class Seal(models.Model):
-    """The database's note of a checkpoint. It shows if the checkpoint's file is taken away."""
+    """The database's record of a checkpoint. With it, verification notices a deleted file."""
 
     append_only = True
 

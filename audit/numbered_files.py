@@ -1,4 +1,4 @@
-"""Files whose names begin with a number, a thousand to a folder so that the last is soon found."""
+"""Numbered files, kept a thousand to a folder so that finding the last one is quick."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""How far the log is final. Ids are drawn in order, but commit out of order or never."""
+"""Finds the id up to which the audit log can gain no more entries.
+
+Ids are assigned in order, but their transactions may commit out of order or roll back.
+"""
 
 import time
 
@@ -22,9 +25,9 @@ def last_drawn() -> int:
 
 
 def settled() -> int:
-    """An id up to which no entry can still appear, or 0 if a writer outlasts our patience.
+    """An id up to which no new entry can appear, or 0 if a writer is still open at the timeout.
 
-    It only watches: no writer waits for it, and it does not wait for those who start later.
+    It takes no locks, so writers never wait for it. It ignores writers that start after the call.
     """
     drawn, deadline = last_drawn(), time.monotonic() + PATIENCE_SECONDS
     waiting_for = _writers()

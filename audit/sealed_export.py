@@ -31,7 +31,7 @@ class Checked:
 
 
 def write(log: SealedLog) -> Iterator[bytes]:
-    """Gives the log as it stands, tampered with or not: judging it is the reader's part."""
+    """Exports the log as it is, even if it was tampered with. `check` is what verifies it."""
     tip = log.tip()
     heading = {"kind": KIND, "format": FORMAT, "organization": log.organization}
     heading |= {"at": timezone.now(), "checkpoints": tip.number, "head": tip.head}
@@ -82,7 +82,7 @@ class _Reader:
             yield Stretch(last + 1, Fault.FALSE_CHECKPOINT, self._items())
 
     def _items(self) -> Iterator[Item]:
-        """Up to the next checkpoint. A line with no id to read is taken for the next entry."""
+        """Yields entries up to the next checkpoint. A line without an id gets the last id + 1."""
         self._opening, entry_id = None, 0
         for line in self._lines:
             body = chain.read_object(line)

@@ -21,14 +21,15 @@ logger = logging.getLogger(__name__)
 
 #: The most entries under one checkpoint, and so in memory at once.
 BATCH = 5_000
-#: The most entries that are sealed ahead of a transaction that stays open.
+#: The most entries to seal while an older transaction that writes entries is still open.
 MOST_AHEAD = 50_000
-#: With an organization's id, the advisory lock that its sealers take turns by.
+#: With an organization's id, the advisory lock that lets one process at a time seal its log.
 SEALING_LOCK = 0x7365616C
 LOWEST_ID = -(2**63)
 
-# These columns are what is hashed: to change them is to break every existing chain. In this order
-# PostgreSQL writes them as `normalized` would, but for `details`, and far sooner.
+# These columns are what is hashed, so changing them breaks every existing chain. They are in
+# alphabetical order so that PostgreSQL's JSON equals what `normalized` would produce, which is much
+# faster than normalizing each row in Python. Only `details` is normalized afterwards.
 _ENTRIES = """
     SELECT stored.id, row_to_json(entry)::text, stored.details::text FROM (
         SELECT * FROM audit_entry WHERE organization_id = %s AND {} ORDER BY id LIMIT %s
@@ -66,14 +67,15 @@ class SealedLog:
             newer = self.unsealed(tip)
             found.unsealed = newer.count()
             newest = newer.order_by("id").last()
-            # Asked in this order, an honest entry's id is never beyond the last one drawn.
+            # Read the sequence after the entry, or an entry written in between would look forged.
             if newest and newest.id > (drawn := pending_entries.last_drawn()):
                 first = newer.filter(id__gt=drawn).earliest("id")
                 found.add(Problem(Fault.INSERTED, first.id, tip.number + 1))
         return found
 
     def stretches(self, tip: Tip) -> Iterator[Stretch]:
-        """Each checkpoint with the entries that it lists, and any others in what it settles."""
+        """Yields each checkpoint with the entries that it lists, plus any unlisted entries in the
+        id range that it settles, so that verification notices inserted rows."""
         entries, seals, ahead = Entries(self._items(tip.settled)), dict[int, Tip](), set[int]()
         for number in range(1, tip.number + 1):
             if (number - 1) % BATCH == 0:
@@ -102,7 +104,8 @@ class SealedLog:
         return read or Fault.FALSE_CHECKPOINT
 
     def tip(self) -> Tip:
-        """The further of what the database and the files say, so that cutting one hides nothing."""
+        """The later of the database's last seal and the last checkpoint file, so that deleting the
+        newest records from just one of the two places cannot hide anything."""
         with self.transaction():
             row = self.seals().values_list(*Tip._fields).first()
         noted, filed = Tip(*row or ()), checkpoint_files.last_number(self.organization)
@@ -137,7 +140,7 @@ class SealedLog:
         return len(items) == BATCH
 
     def _ahead(self, tip: Tip) -> list[int]:
-        """Entries that were sealed while an older one might still commit."""
+        """The ids above `tip.settled` that are already sealed, ahead of an open transaction."""
         ids: list[int] = []
         for number in range(tip.number, 0, -1):
             checkpoint = self.checkpoint(number)
@@ -172,8 +175,9 @@ class SealedLog:
 
     def _select(self, condition: str, *params: Any) -> list[Item]:
         with self.transaction(), connection.cursor() as cursor:
-            # With stale statistics, the planner would sort the whole log for every batch. The
-            # zone is Django's already, unless a pooler has handed us another session.
+            # With stale statistics, the planner would sort the whole log for every batch. Django
+            # has set the time zone already, but a connection pooler may have given us another
+            # session.
             cursor.execute("SET LOCAL enable_sort = off; SET LOCAL TimeZone = 'UTC'")
             cursor.execute(_ENTRIES.format(condition), [self.organization, *params, BATCH])
             rows = cursor.fetchall()

@@ -23,7 +23,7 @@ def signed(document: Document) -> Document:
 
 
 def is_signed_by(document: Document, trusted_key: str) -> bool:
-    """The key that a document names proves nothing: a forger would name their own."""
+    """Checks against `trusted_key`, never the document's `public_key`, which a forger could set."""
     body = {name: value for name, value in document.items() if name != "signature"}
     try:
         key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(trusted_key))

@@ -1,4 +1,4 @@
-"""Holds entries against their checkpoints, wherever both come from, one checkpoint at a time."""
+"""Checks entries against their checkpoints, whether read from the database or an export."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -21,13 +21,13 @@ class Entries:
 
 
 class Stretch(NamedTuple):
-    """What should be one checkpoint and the entries under it."""
+    """One checkpoint and the entries that it should cover, not yet verified."""
 
     number: int
     #: A fault stands in for a checkpoint that cannot be trusted.
     checkpoint: Checkpoint | Fault
     items: Iterator[Item]
-    #: What the database noted of it, if anything.
+    #: The database's record of this checkpoint, if there is one.
     seal: Tip | None = None
 
 
