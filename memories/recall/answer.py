@@ -30,11 +30,11 @@ class Recalled:
     pinned: bool
     #: The kinds of personal value that it holds.
     sensitive: list[Kind]
-    #: Something newer disputes it, or it was reported as wrong.
+    #: A newer statement disputes this memory, or it was reported as wrong.
     contested: bool
     #: When the newer statement was made. Null if it was only reported.
     contested_at: datetime | None
-    #: The newer memory, if that is in use too. One that waits for review is never named.
+    #: The newer memory's id, if that memory is active too. A held write is never named.
     contested_by: UUID | None
     source: FirstSource
     owner_id: str | None
@@ -72,7 +72,7 @@ class Answer:
     context: str
     #: Rules in scope whatever the query.
     pinned: list[Recalled]
-    #: Those of them that the budget kept out of `context`.
+    #: The ids of pinned memories that did not fit into the token budget of `context`.
     dropped_pinned: list[UUID]
     #: How many more are pinned than one recall delivers.
     pinned_over_limit: int

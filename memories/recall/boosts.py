@@ -9,8 +9,8 @@ from memories.recall.candidate_rows import CandidateRows
 from memories.recall.query import Query
 
 PERIOD = 3.0
-UNFINISHED = 0.5  # the share of that lift for a period that is not yet over
-DAYS_TOLD_LATER = 7  # a memory from just after a period often tells of it
+UNFINISHED = 0.5  # the share of the PERIOD boost given for a period that is not over yet
+DAYS_TOLD_LATER = 7  # a memory from up to this many days after a period often describes it
 MEMORY_TYPE = 3.0
 POLICY = 0.5  # the most that one signal adds, at full weight
 
@@ -19,7 +19,7 @@ _EPOCH = date(1970, 1, 1).toordinal()
 
 
 def named_boosts(query: Query, scope: CandidateRows) -> dict[str, np.ndarray]:
-    """Lifts for the rows of the period and the type that the query names."""
+    """Boosts for rows that match a period ("last week") or a type ("rules") in the query."""
     lifts = {}
     if query.periods:
         lifts["period"] = PERIOD * _fit(query, scope.column("day"))
@@ -31,7 +31,7 @@ def named_boosts(query: Query, scope: CandidateRows) -> dict[str, np.ndarray]:
 
 def _fit(query: Query, days: np.ndarray) -> np.ndarray:
     """1 for a day within a period, a half for one shortly after it, and otherwise 0."""
-    # Counting in average years can be a day out, hence the years on either side.
+    # Dividing by the average year length can be a day out, so include the adjacent years too.
     rough = np.unique((days / 365.2425 + 1970).astype(np.int16)).tolist()
     years = {year + step for year in rough for step in (-1, 0, 1)}
     fit = np.zeros(len(days))
@@ -46,7 +46,7 @@ def _fit(query: Query, days: np.ndarray) -> np.ndarray:
 
 
 def policy_boosts(shortlist: CandidateRows, now: float) -> dict[str, np.ndarray]:
-    """The signals that order what is about equally relevant, by each pool's own weights."""
+    """Small boosts that order equally relevant memories, weighted by each namespace's policy."""
     signals = shortlist.derived(_signals).copy()
     by_type = (
         np.take(pool.half_lives, pool.index.columns.memory_type.take(rows))
@@ -64,7 +64,7 @@ def policy_boosts(shortlist: CandidateRows, now: float) -> dict[str, np.ndarray]
 
 
 def _signals(scope: CandidateRows) -> np.ndarray:
-    """A row for each signal. That of freshness is still the time of occurrence."""
+    """One array row per signal. The first holds `occurred_at`, later turned into freshness."""
     importance = scope.column("importance") - 0.5
     return np.array(
         [scope.column("occurred_at"), importance, scope.column("use"), scope.column("feedback")]

@@ -1,4 +1,4 @@
-"""The rows that one recall may see, from all its pools, laid end to end."""
+"""The rows that one recall may see, concatenated from its pools (one filtered index per shelf)."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -21,9 +21,10 @@ class FilteredIndex(NamedTuple):
 
 
 class CandidateRows:
-    """Some rows of each pool, numbered by position. The rows of a session are adjacent.
+    """A selection of rows from each pool. A row's "position" is its place in the whole selection.
 
-    Ranking reads the indexes only through a scope, so other rows cannot affect it.
+    The rows of a session are adjacent. Ranking reads the indexes only through this class, so rows
+    outside the selection cannot affect a score.
     """
 
     def __init__(self, pools: Sequence[FilteredIndex], rows: Sequence[np.ndarray]) -> None:
@@ -42,13 +43,13 @@ class CandidateRows:
         return cls(pools, rows)
 
     def derived(self, work: Callable[["CandidateRows"], T]) -> T:
-        """What `work` makes of the rows alone. It may be kept for later, so do not alter it."""
+        """`work(self)`, cached. Later recalls may share the result, so do not modify it."""
         if work not in self._memo:
             self._memo[work] = work(self)
         return self._memo[work]
 
     def narrowed(self, positions: np.ndarray) -> "CandidateRows":
-        """The scope of some positions, which must ascend."""
+        """Only the rows at `positions`, which must be in ascending order."""
         rows, start = [], 0
         for in_pool in self.rows:
             first, last = positions.searchsorted((start, start + len(in_pool)))
@@ -65,7 +66,7 @@ class CandidateRows:
         return pool, int(self.rows[pool][position])
 
     def gather(self, by_pool: Sequence[np.ndarray]) -> np.ndarray:
-        """Values by position, from an array for each pool with a value for each of its rows."""
+        """Picks the selected rows' values, in position order, from one full array per pool."""
         return join([values.take(rows) for values, rows in zip(by_pool, self.rows, strict=True)])
 
     def column(self, name: str) -> np.ndarray:

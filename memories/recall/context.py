@@ -21,9 +21,10 @@ LEAST_RESULTS = 3
 WINDOW_SHARE = 0.15
 
 _UNSAFE = re.compile("[<>＜＞\x85\u2028\u2029]")
-# Keys and session ids have not been reviewed, so only those too plain to be a sentence are shown.
+# Keys and session ids are never reviewed and could carry a prompt injection, so they are shown only
+# if they are too short and plain to be a sentence.
 _NAME = re.compile(r"(?!.*[^\x00-\x7f]{7})(?!(?:.*[ _]){4})[\w.:/ -]{1,48}")
-# A block, or lines of one that were cut or copied out of it.
+# Matches a context block that we produced, or single lines copied out of one.
 _OUR_OWN = re.compile(
     r"<memories>\s*(?:Quoted notes|A summary of this|- \[)(?:(?!<memories>).)*?</memories>"
     r"|^[ \t]*</?memories>[ \t\r]*$"
@@ -62,7 +63,7 @@ def build_context(
     shown: set[UUID] = set()
 
     def show(memory: Recalled) -> bool:
-        """With the newer memory that disputes it on the next line."""
+        """Adds a memory, followed by any newer one that disputes it. False if it has no room."""
         if memory.id not in shown and place(_line(memory)):
             shown.add(memory.id)
             if memory.contested_by in delivered:
@@ -74,7 +75,7 @@ def build_context(
     for memory in results:
         if len(lines) < most:
             show(memory)
-    # Where a value is contested, the agent should ask.
+    # Leave contested keys out of the "do not ask again" line: the agent should ask about those.
     doubted = {memory.key for memory in delivered.values() if memory.contested}
     waiting = (item.key for item in awaiting if item.key not in doubted)
     if keys := dict.fromkeys(filter(_NAME.fullmatch, waiting)):
@@ -88,12 +89,12 @@ def summary_block(summary: str) -> str:
 
 
 def without_context(text: str) -> str:
-    """Our own block must not come back as something that the user said."""
+    """Strips our context block from a message, so that it is not extracted as the user's words."""
     return _OUR_OWN.sub("", text).strip()
 
 
 def estimate_tokens(text: str) -> int:
-    """On the high side for common tokenizers: 3 letters, 1 digit or mark, or 2/3 of a 汉字 each."""
+    """A high estimate: a token per 3 letters, per digit or mark, and per 2/3 of a 汉字."""
     encoded = text.encode()
     others = encoded.translate(None, _WORDY)
     marks = len(others.decode("ascii", "ignore"))

@@ -13,20 +13,20 @@ from memories.language.terms import CONTENT, FUNCTION, KIND_BITS
 from memories.recall.scoring import Scores
 from memories.rules.vocabulary import MemoryType
 
-PARAPHRASE = 2.0  # within this many spreads of similarity from identical
-MOST_PARAPHRASES = 2  # of one thing, ahead of other things
+PARAPHRASE = 2.0  # paraphrases have a cosine within this many spreads (see `scoring`) of 1
+MOST_PARAPHRASES = 2  # how many paraphrases of one statement may rank above other memories
 
 _EVENT = TYPE_NUMBERS[MemoryType.EVENT]
 
 
 class Novelty(Enum):
     NEW = auto()
-    ECHO = auto()  # much like several better ones, so it waits behind the rest
-    REPEAT = auto()  # the same words as a better one, so it is left out
+    ECHO = auto()  # paraphrases several higher-ranked memories, so it moves to the end
+    REPEAT = auto()  # has the same words as a higher-ranked memory, so it is left out
 
 
 class Sieve:
-    """Judges memories as they come, best first, against those before them.
+    """Classifies memories in rank order, comparing each with those ranked above it.
 
     Only memories with the same numbers, names and negations are compared.
     """
@@ -65,7 +65,7 @@ class Sieve:
         return one <= other or other <= one
 
     def _occasion(self, position: int) -> tuple[int, int, int]:
-        """The same words are news of another owner, in another type, or as another day's event."""
+        """What repeats must share besides their words: the pool, the type and an event's day."""
         pool, row = self._scores.shortlist.locate(position)
         columns = self._scores.shortlist.pools[pool].index.columns
         kind = columns.memory_type[row]

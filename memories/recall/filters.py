@@ -21,5 +21,6 @@ _MATCHING = """
 
 
 def with_attributes(shelf_ids: list[int], wanted: dict[str, Any]) -> set[bytes]:
-    """The versions whose every wanted attribute equals, lists or starts with the wanted value."""
+    """The ids of the versions that match every filter. An attribute matches if it equals the wanted
+    value, is a list that contains it, or starts with the given `prefix`."""
     return {row[0] for row in sql.run(_MATCHING, {"shelves": shelf_ids, "wanted": Jsonb(wanted)})}

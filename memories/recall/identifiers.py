@@ -24,14 +24,14 @@ _QUANTITY = re.compile(
 
 
 class Identifier(NamedTuple):
-    #: What says which kind of record it is: its letters, the noun before it, or both.
+    #: The kind of record: the id's letter prefix ("ord"), the noun before it ("order"), or both.
     series: frozenset[str]
     digits: str
     #: The keyword under which the index has it.
     term: str
 
     def may_be(self, other: "Identifier") -> bool:
-        """People leave off the start of a long number."""
+        """Whether either number ends with the other: people often give only the last digits."""
         return self.digits.endswith(other.digits) or other.digits.endswith(self.digits)
 
 
@@ -47,7 +47,7 @@ def identifiers(text: str) -> list[Identifier]:
 
 
 def _names_a_record(match: re.Match[str], digits: str) -> bool:
-    """RTX4090, SHA-256 and "order 1000 units" do not."""
+    """Whether a match is a record's id. RTX4090, SHA-256 and "order 1000 units" are not."""
     if len(digits) < 3 or match["prefix"] in _STANDARDS:
         return False
     if match["prefix"]:

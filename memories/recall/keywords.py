@@ -8,7 +8,8 @@ from memories.language.terms import KIND_BITS, LITERAL
 from memories.recall.candidate_rows import CandidateRows, Occurrences
 from memories.recall.query import Query
 
-# Which terms a row has is summed as bits of a float, and a float holds this many exactly.
+# The query terms that a row has are summed as a bit mask in a float64, which holds this many bits
+# exactly. Only the rarest terms get a bit.
 _TRACKED = 52
 
 
@@ -45,7 +46,7 @@ class Keywords:
         return np.unpackbits(octets, 1, len(self.codes), "little").astype(np.float64)
 
     def best_phrase(self, table: np.ndarray) -> np.ndarray:
-        """For each row of a table, the weight of its best unbroken stretch of the query."""
+        """For each row of `table`, the weight of its best run of consecutive query terms."""
         weights = (table * self.rarity**2).take(self._phrases, 1) * (self._phrases >= 0)
         running = weights.cumsum(1)
         return (running - np.maximum.accumulate(running * (weights == 0), 1)).max(1)

@@ -1,4 +1,4 @@
-"""Telling the record that was asked for from near misses, which an embedding model cannot."""
+"""Picks the exact record that a query names from similar ones, which embeddings confuse."""
 
 import math
 from itertools import dropwhile
@@ -9,21 +9,22 @@ from memories.language.terms import CONTENT, KIND_BITS, PAIR
 from memories.recall.candidate_rows import Occurrences
 from memories.recall.scoring import Scores
 
-ALIKE = 3.0  # two memories are alike within this many spreads of similarity from identical
-# With this many nearly that alike, the memories are records of one kind, however each is worded.
+ALIKE = 3.0  # two memories are alike if their cosine is within this many spreads of 1
+# If at least FILE_OF_RECORDS memories are within NEARLY_ALIKE spreads of the top result, they are
+# taken for records of one kind (invoices, say), and the ALIKE limit is not applied.
 FILE_OF_RECORDS, NEARLY_ALIKE = 8, 4.0
-CLOSE = 0.9  # of the best exactness
+CLOSE = 0.9  # rows with at least this share of the best exactness count as tied
 MOST_TIED = 32
-# How much more common the words around a match must be to show that it is the whole name.
+# To win a tie, a row's `_wholeness` must be this many times that of a higher-scoring row.
 WHOLE_NAME = 1.5
 
 
 def exact_match(scores: Scores, leader: int) -> int:
-    """The position that should lead, if `leader` only resembles the record that was asked for.
+    """The position to rank first: `leader`, unless a similar row matches the query more exactly.
 
-    To a model, records that differ in one name or number are the same. Among those, the one with
-    the query's rarest terms is right; and if several have them, the one where they are a whole
-    name and not part of a longer one.
+    Records that differ in one name or number have almost the same embedding. Among them, the row
+    with the query's rarest terms wins. If several have those terms, the row where they form a whole
+    name wins: for "Acme Foods", that is "Acme Foods" and not "New Acme Foods".
     """
     keywords = scores.keywords
     if not keywords.whole_words.any():
@@ -51,10 +52,10 @@ def exact_match(scores: Scores, leader: int) -> int:
 
 
 def _wholeness(scores: Scores, positions: np.ndarray) -> np.ndarray:
-    """For each row, 0..1: how common the words are that adjoin its match.
+    """For each row, from 0 to 1: how common the words next to the matched name are.
 
-    A name is bounded by punctuation or by the wording that such records share. A rare word
-    beside it is more of the name.
+    A whole name is bounded by punctuation or by wording that many records share. A rare word next
+    to the match is probably part of a longer name.
     """
     keywords = scores.keywords
     asked = set(keywords.codes.tolist())
@@ -81,7 +82,7 @@ def _flanks(codes: list[int], anchor: int, asked: set[int], chinese: bool) -> li
         if joint & KIND_BITS != PAIR or unit & KIND_BITS != CONTENT:
             continue
         if unit in asked:
-            # 李丽丽 has no character that 李丽 lacks, only a pair.
+            # 李丽丽 has the same characters as 李丽, so only the pair 丽丽 tells the names apart.
             flanks += [joint] * chinese
             continue
         # In Chinese a word is a pair of characters.

@@ -1,4 +1,4 @@
-"""What a memory gains from those said around it. "Yes, in June" means little alone."""
+"""Scores a memory by those said around it: "Yes, in June" means little without its question."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ NEIGHBOUR_SHARE = 0.1
 SESSION_SHARE = 0.3  # of the best relevance in the session
 ANSWER_SHARE = 0.4  # of the relevance of a question just before
 NEARBY_KEYWORDS = 0.5  # for each rare keyword of the query within reach
-# The turns of a dialogue lean on each other. Other memories of one session seldom do.
+# Turns of a dialogue depend on each other, but other memories of one session seldom do, so their
+# context score is multiplied by this.
 OUTSIDE_DIALOGUE = 0.25
 # What speakers say of themselves is worth more than their remarks on each other.
 SELF_DISCLOSURE = 0.5
@@ -59,7 +60,7 @@ def context(
 
 
 class _Turns(NamedTuple):
-    """How each row stands in its conversation, whatever is asked."""
+    """Each row's role in its conversation. It does not depend on the query, so it is cached."""
 
     session: np.ndarray  # a running number; a row with no session has one to itself
     disclosure: np.ndarray

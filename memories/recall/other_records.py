@@ -1,7 +1,7 @@
-"""Keeping other records out of the answer about one that is not known.
+"""When a query names a record that is not stored, hides other records of the same kind.
 
-To an embedding model, every order's refund answers a question about ORD-7777. Where that order is
-known, `lookalikes` puts it first. Where it is not, an agent would take another for it.
+To an embedding model, any order's refund answers a question about ORD-7777. If that order is
+stored, `lookalikes` ranks it first. If not, the agent would mistake another order for it.
 """
 
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ from memories.recall.candidate_rows import CandidateRows, FilteredIndex, Occurre
 from memories.recall.identifiers import Identifier, identifiers
 from memories.recall.scope import ScopedShelf
 
-# The index has only hashes of words, so it cannot tell an order's number from any other. A rule
-# or a preference may quote a record and still hold for all of them, so those are not read.
+# The index has only hashes of words, so the text is read from the database to find record ids.
+# Rules and preferences are skipped: they may quote one record and still apply to all.
 _NUMBERED = """
     SELECT uuid_send(id), words
     FROM memories_version, concat_ws(E'\\n', content, key, attributes::text) AS words

@@ -15,7 +15,7 @@ _TIERS = np.array(
 
 
 def profile(pools: Sequence[FilteredIndex], *, limit: int) -> list[Ranked]:
-    """Constraints, then preferences, then facts; within each, the important and then the new."""
+    """Constraints, then preferences, then facts. Within a type, by importance and then newest."""
     found = []
     for number, (index, mask, *_) in enumerate(pools):
         columns, rows = index.columns, np.flatnonzero(mask)

@@ -28,8 +28,8 @@ _YEAR = re.compile(r"=(?:19|20)\d\d")
 @dataclass(frozen=True, slots=True)
 class Query:
     vector: np.ndarray | None  # of unit length; None ranks by keywords alone
-    codes: np.ndarray  # of its distinct keywords, in the order of the text
-    whole_words: np.ndarray  # which of them mean something alone, as most characters do not
+    codes: np.ndarray  # the codes of the query's distinct keywords, in text order
+    whole_words: np.ndarray  # which keywords are words; most single Chinese characters are not
     phrases: np.ndarray  # its terms as indexes into `codes`, and -1 where a phrase ends
     chinese: bool
     today: date

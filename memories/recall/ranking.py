@@ -1,4 +1,4 @@
-"""The one ranking function: score, drop what is irrelevant, settle look-alikes."""
+"""Ranks memories: scores them, drops irrelevant ones, and handles near-duplicates."""
 
 import math
 from collections import defaultdict
@@ -29,7 +29,7 @@ SHORTLIST = 40
 # The shortlist is widened this many times when near-duplicates have filled it.
 WIDENING = 10
 SCORE_SCALE = 8.0  # a total of 0 scores 0.5, and one of this much 0.88
-MARGIN = 0.1  # between a memory that is moved and the one it is moved past
+MARGIN = 0.1  # the score gap left when one memory is moved above or below another
 
 
 @dataclass(slots=True)
@@ -101,7 +101,7 @@ class _Ranking:
 
     def __init__(self, scores: Scores, limit: int) -> None:
         self.scores = scores
-        # What was added to or taken from a total to agree with its place.
+        # Score corrections for memories that were moved, so that scores agree with the order.
         self._adjustments: dict[int, dict[str, float]] = defaultdict(dict)
         judged: dict[Novelty, list[int]] = {novelty: [] for novelty in Novelty}
         self.new = judged[Novelty.NEW]

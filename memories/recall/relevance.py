@@ -1,7 +1,7 @@
-"""Whether a memory bears on the query at all. A score only compares it with the others.
+"""Decides whether a memory is relevant at all. Its score only orders it among the others.
 
-Evidence is similarity above the model's floor, counted in expected spreads, plus what the query
-names outright.
+A memory's "evidence" is its similarity above the embedding model's floor, in expected spreads (see
+`scoring`), plus credit for the query's keywords and any period, type or literal it names.
 """
 
 import math
@@ -10,13 +10,13 @@ import numpy as np
 
 COVERAGE = 3.0  # for having all of the query's keywords
 NAMED = 0.5  # for each point that a named period, type or literal adds to the score
-LEAST_COVERAGE = 0.1  # with no vector and no whole word in common
+LEAST_COVERAGE = 0.1  # the keyword coverage needed with no vector and no whole word in common
 
-# The floor is set for a hundred memories. The best of more is higher by chance alone, and of
-# fewer lower, by about this much for each factor of ten.
+# The similarity floor is calibrated for 100 memories. By chance alone, the best match is about this
+# much higher for each tenfold increase in their number, and lower for each decrease.
 CHANCE = 0.6
-# Once one memory answers the query, others follow if they are within LEAD of it or are CLEAR
-# of the floor, and never from further below the floor than SLACK.
+# Once the best memory is relevant, another is relevant too if its evidence is within LEAD of the
+# best, or at least CLEAR above the floor. The LEAD rule stops at SLACK below the floor.
 LEAD, CLEAR, SLACK = 2.0, 1.0, 1.0
 
 
@@ -28,9 +28,10 @@ def by_keywords(coverage: np.ndarray, whole_words: np.ndarray, named: np.ndarray
 def by_evidence(
     above_floor: np.ndarray, coverage: np.ndarray, named: np.ndarray, support: np.ndarray, size: int
 ) -> np.ndarray:
-    """Which rows are relevant, of `size` in scope: none, if the query is off topic.
+    """Which rows are relevant, given `size` rows in scope. No row is if the query is off topic.
 
-    `support`, from keywords and neighbours, lets a row follow an answer but not be the answer.
+    `support` is the score from keywords and neighbours. It can help a row to be returned beside a
+    relevant one, but cannot make an off-topic query count as answered.
     """
     evidence = above_floor + COVERAGE * coverage + NAMED * named
     best = float(evidence.max())

@@ -1,7 +1,7 @@
-"""The parts of a score. Every row in scope gets a rough one, and a shortlist gets them all.
+"""The parts of a score. Every row in scope gets a rough score, and a shortlist gets a full one.
 
-Parts share one unit, the spread of the query's similarity to the memories in scope, so they mean
-the same for any embedding model.
+All parts are measured in "spreads": roughly the standard deviation of the query's similarity to the
+memories in scope. That makes the constants mean the same for any embedding model.
 """
 
 from collections.abc import Sequence
@@ -18,23 +18,24 @@ from memories.recall.neighbours import REACH, context, with_neighbours
 from memories.recall.query import Query
 from memories.recall.similarity import Similarity
 
-# The spread to expect, as a share of the range above the similarity floor. It steadies the
-# measured one, which says nothing when memories are few or all alike.
+# The expected spread, as a share of the range between the similarity floor and 1. It is blended
+# with the measured spread, which is unreliable when memories are few or all alike.
 EXPECTED_SPREAD = 0.1
 ASSUMED_FLOOR = 0.5
-# What the nearest memories all have in common does not tell them apart, so part is taken away.
+# What the CROWD nearest memories have in common does not tell them apart, so part of each row's
+# similarity to their average vector is subtracted.
 CROWD = 30
 CROWD_DISCOUNT = 0.5
 CROWD_BOUND = 4.0  # in expected spreads
-# A memory in the other language can match no keyword, so its meaning stands in for them.
+# A memory in another language than the query matches no keyword, so its similarity counts extra.
 OTHER_LANGUAGE_GAIN = 0.5
-# It is also less similar, by this many expected spreads. Allowing for that lets off-topic queries
-# through, unless the memories are so few that chance seldom gives one a match.
+# A memory in another language is also less similar, by this many expected spreads. Correcting for
+# that lets off-topic queries match by chance, so it is done only with FEW memories or fewer.
 OTHER_LANGUAGE_GAP, FEW = 0.5, 10
-NOT_EMBEDDED_GAIN = 1.5  # and keywords stand in for meaning
+NOT_EMBEDDED_GAIN = 1.5  # a memory with no vector yet has its keyword score count extra
 LITERAL = 6.0  # for a rare id, amount, path or full name
 SUBJECT = 1.0  # for being by or about someone whom the query names
-DETAIL = 0.5  # short texts resemble every query and answer few
+DETAIL = 0.5  # favours longer texts: short ones resemble every query and answer few
 
 
 class Scores:
@@ -121,7 +122,7 @@ class Scores:
             return meaning
         crowd = self.vectors.take(best(self.cosine, CROWD), 0).sum(0) / CROWD
         likeness = self.vectors @ crowd
-        # The bound keeps an outsider from passing a tight crowd of better matches.
+        # Cap the discount, or an unrelated row could overtake a cluster of better matches.
         np.maximum(likeness, likeness.max() - CROWD_BOUND * self.spread, out=likeness)
         likeness *= self.embedded
         likeness -= likeness.sum() / np.count_nonzero(self.embedded)
@@ -135,7 +136,7 @@ class Scores:
         if self.vectors is None:
             return relevant
         if floor is None:
-            # Nothing can be called off topic, so the memories are judged against their average.
+            # With no known floor for this model, use one just below the mean similarity.
             floor = max(float(self.cosine[self.embedded].mean()) - self.spread, 0)
         above_floor = np.where(self.embedded, (self.cosine - floor) / self.spread, -np.inf)
         if self.scope.size <= FEW:

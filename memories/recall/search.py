@@ -1,4 +1,4 @@
-"""One question put to the shelves in reach: the filters, then the ranking."""
+"""Runs one recall over the shelves in scope: applies the filters, then ranks."""
 
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
@@ -48,13 +48,13 @@ class Search:
         if self._query is None:
             return profile(self.pools, limit=limit)
         if not any(map(str.isalnum, self.question.query)):
-            return []  # a model finds even "???" near to something
+            return []  # an embedding model would find matches even for "???"
         return rank(
             self._query, self.pools, limit=limit, now=self._now, similarity_floor=self._floor
         )
 
     def pinned(self) -> list[Ranked]:
-        """Neither the query nor the filters keep a pinned rule out."""
+        """The pinned memories in scope, which are returned whatever the query and the filters."""
         return [
             Ranked(version_id, number, 0.0, {})
             for number, (index, *_) in enumerate(self.pools)
@@ -76,7 +76,7 @@ class Search:
         )
 
     def rank_explanations(self) -> list[RankExplanation]:
-        """Of every version that was scored, as if none had been returned."""
+        """An explanation for every shortlisted version, worded as if none had been returned."""
         if self._query is None:
             return []
         return rank_explanations(

@@ -7,11 +7,11 @@ import numpy as np
 from memories.index.vectors import ROUGHNESS, best
 from memories.recall.candidate_rows import CandidateRows
 
-NEAREST = 5  # always shortlisted, whatever else they lack
+NEAREST = 5  # this many nearest rows are always shortlisted, whatever their other scores
 
 
 class Similarity:
-    """A small scope is compared `closely` at once. A large one is scanned first."""
+    """Cosines to the query: exact if `closely` (a small scope), else from an approximate scan."""
 
     def __init__(
         self, vector: np.ndarray | None, scope: CandidateRows, spread: float, *, closely: bool
@@ -43,7 +43,7 @@ class Similarity:
         return vectors, vectors @ self._vector
 
     def nearest(self) -> np.ndarray:
-        """The positions of the true nearest: all that a scan puts near them is looked at again."""
+        """The positions of the NEAREST rows, rechecking with exact cosines all that come close."""
         if not self.embedded.any():
             return np.zeros(0, np.intp)
         least = self.cosine.take(best(self.cosine, NEAREST)).min() - 2 * ROUGHNESS
