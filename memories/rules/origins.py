@@ -1,4 +1,4 @@
-"""Web origins. They go into a Content-Security-Policy header, so nothing else may pass."""
+"""Validates web origins strictly, because they go into a Content-Security-Policy header."""
 
 import re
 

@@ -30,7 +30,7 @@ def _listed(typed: str) -> list[str]:
 
 
 def _one_by_one(entries: Any) -> Any:
-    """People type several keys on one line. Taken for a single key, that would protect nothing."""
+    """Splits an entry such as "a.b, c.d" into keys. Read as one key, it would protect nothing."""
     if not isinstance(entries, list | tuple):
         return entries
     keys: list[Any] = []
@@ -97,11 +97,11 @@ class Policy(BaseModel):
         return tuple(by_type.get(kind, NEVER) for kind in MemoryType)
 
     def reviews(self, key: str) -> bool:
-        """Whether what is said under a key is for a reviewer to settle, and not for its owner."""
+        """Whether held writes under this key are decided by a reviewer instead of the owner."""
         return self.mode == "review_all" or self.protects(key)
 
     def protects(self, key: str) -> bool:
-        # A key may have a comma in it. Listing it lists its parts, so they must protect it.
+        # The policy splits a listed key such as "a,b" into "a" and "b", so match the parts too.
         names = {key, *_listed(key)} - {""}
         return any(fnmatchcase(name, pattern) for name in names for pattern in self.protected_keys)
 

@@ -1,4 +1,4 @@
-"""When two statements are the same one."""
+"""Decides whether a statement repeats another."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ from memories.rules.vocabulary import MemoryType, Origin
 
 # Paths, codes and the like, where letter case is part of the value.
 _CODE = re.compile(r"[0-9/\\_=]")
-# Full-width forms alone: NFKC would also make 102 of 10².
+# Maps only full-width characters to ASCII. NFKC would also turn 10² into 102.
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
@@ -30,7 +30,7 @@ class Witness(Protocol):
 
 
 def identity(content: str, memory_type: str, occurred_at: datetime) -> str:
-    """What repeats have in common: all but width, spacing, letter case and the full stop."""
+    """A string that is equal for repeats. It ignores width, spacing, case and a final stop."""
     words = unicodedata.normalize("NFC", content).translate(_NARROW).rstrip(
         ".!。 \n\t"
     ).split() or [content]
@@ -40,7 +40,7 @@ def identity(content: str, memory_type: str, occurred_at: datetime) -> str:
 
 
 def event_identity(system: str, event_id: str) -> str:
-    """A business event with an id is the same event, whatever its words."""
+    """A business event is identified by its system and id, whatever its wording."""
     return repr((Origin.EVENT.value, system, event_id))
 
 
@@ -53,18 +53,18 @@ def keys_agree(one: str, other: str) -> bool:
 
 
 def adds_nothing(new: Mapping[str, Any], known: Mapping[str, Any]) -> bool:
-    """Attributes never change, so a repeat that brought another one would lose it."""
+    """Whether `known` has every attribute in `new`. Merging a repeat would lose any other."""
     return details(new) <= details(known)
 
 
 def in_every_detail(new: Stated, known: Stated) -> bool:
-    """Whether a repeat has the same pin and attributes, and brings no key."""
+    """Whether a repeat has the same pin and attributes, and either the same key or none."""
     same_key = new.key in ("", known.key)
     return same_key and new.pinned == known.pinned and new.attributes == known.attributes
 
 
 def independent_sources(sources: Iterable[Witness]) -> int:
-    """Another session or another key is a second source; a retry or an import is not."""
+    """Counts distinct pairs of actor and session, so that a retry or an import adds nothing."""
     stated = {(s.actor_id, s.session_id) for s in sources if s.origin != Origin.IMPORTED}
     return max(len(stated), 1)
 

@@ -1,4 +1,4 @@
-"""What a namespace's policy makes of the secrets and personal values in a request."""
+"""Applies a namespace's policy to the secrets and personal values in a request."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,23 +7,25 @@ from memories.errors import Invalid
 from memories.rules.policy import Policy
 from memories.rules.screening import PERSONAL, SECRETS, Finding, Kind, find, mask
 
-#: A shorter secret, or a plain word, would be found by chance in other text.
+#: A masked secret is also masked wherever it recurs, if it is at least this long and not all
+#: letters. Anything simpler would match unrelated text by chance.
 _ECHO_LENGTH = 6
 _MOST_ECHOES = 20
-# Fields that say nothing themselves, as in {"password": {"new": …}} or {"name": …, "value": …}.
+# In {"password": {"new": …}} or {"name": "password", "value": …}, a field in _UNTELLING takes its
+# label from the enclosing field, or from a sibling field in _NAMING.
 _UNTELLING = ("value", "new", "old", "current", "text")
 _NAMING = ("name", "key", "field", "label")
 _MASK_ALL = Policy(sensitive="mask")
 
 
 class Screen:
-    """Every text passes one before it is stored. It remembers what it masked."""
+    """Masks or refuses sensitive values in text before it is stored, and records what it masked."""
 
     def __init__(self, policy: Policy, *, refusing: bool = True) -> None:
-        """Without `refusing`, what the policy refuses is masked, and the rest is not lost."""
+        """With `refusing=False`, a value that the policy refuses is masked instead of raising."""
         self._policy, self._refusing = policy, refusing
         self._masked: set[Kind] = set()
-        #: So that an assistant who says a secret back does not undo the masking.
+        #: Secrets masked so far, and their masks. If the assistant repeats one, it is masked again.
         self._secrets: dict[str, str] = {}
 
     @property
@@ -57,7 +59,8 @@ class Screen:
 
 
 def rewritten(value: Any, rewrite: Callable[[str, str], str], label: str = "") -> Any:
-    """JSON with each text or whole number rewritten, in the light of the name it is filed under."""
+    """Applies `rewrite(text, label)` to each key, string and integer in a JSON value. The label is
+    the name of the field that holds the value, such as "password"."""
     if isinstance(value, dict):
         about = next((value[n] for n in _NAMING if isinstance(value.get(n), str)), label)
         return {

@@ -1,4 +1,4 @@
-"""Who an identity provider says somebody is, and what their groups make them here."""
+"""The identity that a single sign-on provider reports, and the role that its groups grant."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field

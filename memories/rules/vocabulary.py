@@ -36,9 +36,9 @@ class Status(StrEnum):
     #: Arrived after a newer statement, so it was never current.
     HISTORICAL = "historical"
     REJECTED = "rejected"
-    #: A hold that a later change closed.
+    #: A held write that a later change closed.
     OUTDATED = "outdated"
-    #: A hold that a reviewer approved in other words, as a version of their own.
+    #: A held write that a reviewer reworded and approved. The new wording is a separate version.
     AMENDED = "amended"
     #: Taken back, by a rollback or by undoing its approval.
     WITHDRAWN = "withdrawn"

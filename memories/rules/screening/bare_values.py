@@ -1,4 +1,4 @@
-"""A value sent alone, such as "hunter2!", is known by the question that it answers."""
+"""Labels a value sent alone, such as "hunter2!", with the question that it answers."""
 
 import re
 
@@ -7,5 +7,5 @@ _QUESTION_END = re.compile(r"(?:是多少|是什么|,? please)?[呢吗\W]*$")
 
 
 def answers(text: str, question: str) -> str:
-    """The label of a bare value is the turn before it, which may have asked for a password."""
+    """If `text` is a bare value, the end of the previous turn, to use as its label. Else ""."""
     return _QUESTION_END.sub("", question[-100:]) if BARE_VALUE.fullmatch(text) else ""

@@ -48,7 +48,7 @@ _CLAUSE_END = re.compile(
     r"|[别別请請吧啊哦呀]|不要|[记記][住得])|[.!?] "
 )
 _UNIT = re.compile(r" ?(?:char|digit|letter|bit|byte|day|time|位|[个個]字|天|次|年)")
-_LONGEST_JUDGED = 300  # keeps a text made of nothing but labels linear
+_LONGEST_JUDGED = 300  # a limit on lookahead, so that a text full of labels takes linear time
 
 
 def find(text: str, lower: str, name: str) -> Iterator[Finding]:
@@ -65,7 +65,7 @@ def find(text: str, lower: str, name: str) -> Iterator[Finding]:
 
 
 def _filed_under(name: str, text: str) -> Finding | None:
-    """The whole text, if it is a bare value and the name it is filed under ends in a label."""
+    """A finding for the whole text, if it is a bare value in a field such as "db password"."""
     name = name.replace("passwords", "password").replace(" ", "_")
     label = next((word for word in LABEL.finditer(name) if word.end() == len(name)), None)
     value = text.strip()
@@ -79,7 +79,8 @@ def _filed_under(name: str, text: str) -> Finding | None:
 
 
 def _only_names(label: re.Match[str], value: str) -> bool:
-    """Masking cannot be undone, so "token: cl100k_base" is given the benefit of the doubt."""
+    """Whether the value is only a name, as in "token: cl100k_base". Masking cannot be undone, so
+    such a doubtful case is left alone."""
     return has_other_meanings(label) and is_name(value)
 
 
@@ -109,7 +110,7 @@ def _value_at(label: str, text: str, start: int, tie: Tie) -> tuple[int, int] | 
     phrase = _PHRASE.match(text, start, limit)
     if phrase and tie is not Tie.ADJACENT and PASSWORD.fullmatch(label) and _is_phrase(phrase[0]):
         return phrase.span()
-    start += text.startswith(('"', "'", "`", "“", "("), start)  # opens what may never close
+    start += text.startswith(('"', "'", "`", "“", "("), start)  # skip an unclosed quote or bracket
     word = _DIGITS.match(text, start, limit) or _WORD.match(text, start, limit)
     if not word:
         return None
@@ -120,11 +121,11 @@ def _value_at(label: str, text: str, start: int, tie: Tie) -> tuple[int, int] | 
         and not is_no_word(value)
         and not _CLAUSE_END.match(text, end, limit)
     ):
-        return None  # the first word of a description
+        return None  # only the first word of a description, not a value
     if not value.strip("0123456789-~+ ") and _UNIT.match(text, end):
         return None
     if text.endswith("pin ", 0, start) and not _CLAUSE_END.match(text, end, limit):
-        return None  # the verb
+        return None  # "pin" is a verb here
     if not _is_secret(label, value, tie):
         return None
     if word.end() == limit and (whole := _WORD.match(text, start)):

@@ -31,7 +31,7 @@ def find(text: str, label: str = "") -> list[Finding]:
 
 
 def _fold(text: str) -> str:
-    """Narrow characters and blanked masks, one for one, so that offsets still hold."""
+    """Converts full-width characters and blanks out existing masks, keeping every offset."""
     if "[masked " in text:
         text = _MASK.sub(lambda mask: "\0" * len(mask[0]), text)
     return text if text.isascii() else _UNUSUAL.sub(lambda wide: _PLAIN[wide[0]], text)
@@ -43,7 +43,7 @@ def _as_words(label: str) -> str:
 
 
 def _without_overlaps(found: list[Finding]) -> list[Finding]:
-    """A secret beats a personal value, and secrets that overlap join, so no part is left."""
+    """Resolves overlaps: a secret wins over a personal value, and overlapping secrets merge."""
     kept: list[Finding] = []
     for new in sorted(found, key=lambda finding: (finding.start, -finding.end)):
         if not kept or kept[-1].end <= new.start:

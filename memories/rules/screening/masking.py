@@ -1,4 +1,4 @@
-"""Takes values out of a text: for good, or for the length of a call to a language model."""
+"""Masks sensitive values, either permanently or only during a call to a language model."""
 
 import re
 from collections import Counter
@@ -21,7 +21,7 @@ def mask(text: str, findings: Iterable[Finding]) -> str:
 
 
 class Placeholders:
-    """Stands tokens such as [PHONE_1] in for personal values. Use one per call to a model."""
+    """Replaces personal values with tokens such as [PHONE_1]. Use one instance per model call."""
 
     def __init__(self) -> None:
         self._tokens: dict[str, str] = {}
@@ -44,7 +44,7 @@ class Placeholders:
             return None
 
     def _escape(self, text: str) -> str:
-        """What merely looks like a token gets one of its own, so it comes back as it was."""
+        """Replaces text that already looks like a token, so that `restore` returns it unchanged."""
         return _TOKEN.sub(lambda m: self._token(m[0].lstrip("[").rpartition("_")[0], m[0]), text)
 
     def _token(self, kind: str, value: str) -> str:

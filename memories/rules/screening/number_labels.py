@@ -1,4 +1,4 @@
-"""What the words around a number say that it is."""
+"""Classifies a number by the label near it, such as "card", "phone" or "order"."""
 
 import re
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memories.rules.screening.kinds import Kind
 
 _ACCOUNT = r"[账帐賬帳][户戶号號]"
-# English nouns, then Chinese ones. "reference" is any number that is nobody's secret.
+# English nouns, then Chinese ones. "reference" is a number that is not sensitive, like an order's.
 _NOUNS = {
     Kind.CARD: (
         r"card(?: account)?|visa|mastercard|amex|unionpay|pay|paid|charged?",

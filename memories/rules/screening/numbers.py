@@ -43,7 +43,7 @@ _SHAPES: list[tuple[Kind, re.Pattern[str], Callable[[str], bool]]] = [
     (Kind.NATIONAL_ID, _shape(r"(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}"), bool),  # US
     (Kind.PHONE, _shape(_PHONES), bool),
 ]
-# Whatever a label may introduce.
+# Any id-like string. It counts as sensitive only next to a label such as "passport".
 _ANY_ID = re.compile(
     r"(?<![a-z\d])(?:[(（]\d{2,4}[)）] ?|[a-z]{0,5})"
     r"\d(?:[a-z\d]{9,33}+|[a-z\d]{0,8}+(?:[ .-]\d{2,12}+){0,6})"
@@ -65,7 +65,7 @@ _LONGEST_BARE = 48
 def find(text: str, name: str) -> list[Finding]:
     if not _SIX_DIGITS.search(text) or not _SIX_DIGITS.search(_DATE.sub("/", text)):
         return []
-    # A bare value is read with the name it is filed under before it.
+    # Put the field's name before a short value, so that it acts as a label: "phone: 5551234567".
     lead = f"{name}: " if name and len(text) <= _LONGEST_BARE else ""
     text = lead + text
     found = [*_long_numbers(text), *_ibans(text), *_labelled(text), *_shaped(text)]
@@ -78,7 +78,7 @@ def find(text: str, name: str) -> list[Finding]:
 def _with_labels(
     pattern: re.Pattern[str], text: str
 ) -> Iterator[tuple[re.Match[str], Label | None]]:
-    """Each match and its label, which the items of a list share."""
+    """Yields each match with its label. The numbers in a list share the first one's label."""
     label, last_end = None, 0
     for number in pattern.finditer(text):
         start, end = number.span()
@@ -93,7 +93,8 @@ def _with_labels(
 
 
 def _long_numbers(text: str) -> Iterator[Finding]:
-    """Cards, and the resident ids of which one in ten passes for a card."""
+    """Finds card numbers and Chinese resident ids. They are checked together because one resident
+    id in ten also passes the card checksum."""
     for number in _RESIDENT_ID.finditer(text):
         if _is_resident_id(number[0]):
             yield Finding(Kind.NATIONAL_ID, *number.span())
@@ -108,14 +109,15 @@ def _long_numbers(text: str) -> Iterator[Finding]:
             if _is_card(value):
                 yield Finding(Kind.CARD, start, end)
             elif label and label.kind is Kind.CARD and label.adjacent:
-                # Perhaps mistyped: too doubtful to destroy, too close to leave untagged.
+                # Perhaps a mistyped card. Masking is irreversible, so tag it as personal instead.
                 yield Finding(Kind.BANK_ACCOUNT, *number.span())
         elif label.kind:
             yield Finding(label.kind, *number.span())
 
 
 def _overrules(label: Label, number: str) -> bool:
-    """A phone or a passport mentioned in passing does not save a card from its mask."""
+    """Whether a label shows that a card-like number is not a card. A phone or a passport that is
+    only mentioned nearby is not enough."""
     if label.kind is Kind.PHONE and len(number) > 14:
         return False
     return label.adjacent or label.kind in (None, Kind.BANK_ACCOUNT)
@@ -127,7 +129,7 @@ def _is_card(number: str) -> bool:
 
 
 def _is_resident_id(number: str) -> bool:
-    # Not ric.is_valid, which also wants the county in its own list.
+    # Avoids ric.is_valid, which also rejects county codes that are missing from its own list.
     number = number.replace(" ", "")
     return (
         bool(_RESIDENT_ID.fullmatch(number)) and ric.calc_check_digit(number) == number[-1].upper()

@@ -1,4 +1,4 @@
-"""The words that announce a secret, and the ways they are tied to it."""
+"""Labels that introduce a secret, such as "password", and the words that link them to its value."""
 
 import re
 from enum import Enum, auto
@@ -7,7 +7,7 @@ from memories.rules.screening.kinds import Kind
 
 
 class Tie(Enum):
-    """How firmly a value is tied to its label. The looser, the more like a secret it must look."""
+    """How firmly a value is linked to its label. A looser link needs a more secret-like value."""
 
     ASSIGNED = auto()  # password=x, "password": "x"
     STATED = auto()  # the password is x
@@ -28,7 +28,7 @@ _KEYS = (
 )
 LABEL = re.compile(f"{_PASSWORDS}|{_CODES}|{_KEYS}")
 PASSWORD, CODE = re.compile(_PASSWORDS), re.compile(_CODES)
-# Words that are labels only after certain others.
+# Words that are labels only after certain others: "verification code", but not "zip code".
 _NEEDS = {
     "code": re.compile(
         r"(?:verification|security|one.time|2fa|mfa|otp|auth|authentication|authenticator|sms"
@@ -40,7 +40,8 @@ _NEEDS = {
     ),
     "pass": re.compile(r"(?:[_.\"'/]|^|\n|  |wifi |db |[,;] ?|(?:user|login)\w*\W+\S+ )$"),
 }
-# What makes a token a credential: the rest of a longer name, a URL, or a word such as "access".
+# Text just before "token" that shows it is a credential: the rest of a longer name, a URL, or a
+# word such as "access".
 _GRANTS_ACCESS = re.compile(
     r"(?:[a-z\d?&_.-]|(?:access|auth\w*|api|bearer|refresh|session|secret|security|login|admin"
     r"|bot|personal|private|deploy|webhook|github|gitlab|slack|vault|my|our|your):? )$"

@@ -41,7 +41,7 @@ _ARMOUR = r"[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _PRIVATE_KEY = re.compile(
     rf"-{{4,5}} ?BEGIN {_ARMOUR}(?:"
     rf"(?=(?s:.){{0,400}}?[A-Za-z0-9+/]{{16}})(?:(?!----)[\0-~])*+-{{4,5}} ?END {_ARMOUR}"
-    # Cut off: its headers, its full lines, and a last short one if that is alone on its line.
+    # A key with no END line: its headers, its full lines, and a short last line if it has one.
     rf"|(?:{_BREAK}*+(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,100}})*+"
     rf"(?:{_BREAK}*+[A-Za-z0-9+/=]{{16,}}+|{_BREAK}*+MII[A-Za-z0-9+/]*+)++"
     rf"(?:(?:\r?\n|\\n)[A-Za-z0-9+/=]++(?![^\r\n\\\"']))?)"
@@ -49,7 +49,8 @@ _PRIVATE_KEY = re.compile(
 
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:(?!\d+[/?#,])([!#-.0-~]{1,200})@(?=[\w\[])")
 _ARGUMENTS, _VALUE = r"[^\n|;&]{0,200}?(?<= )", r"['\"]?([!#-&(-~]+)"
-# Passwords known by their place, each under a sign that is quicker to look for.
+# Passwords found by their position in a URL or a command. Each pattern runs only if the text
+# contains its dictionary key, which is a much quicker test.
 _PLACED = {
     "://": _URL_PASSWORD,
     "curl ": re.compile(r"curl [^\n]{0,200}?(?<= )(?:-u|--user) ['\"]?[\w.@-]+:([^\s'\"]+)"),

@@ -23,7 +23,7 @@ _WORDS = """
     password passwd pass pwd bcrypt scrypt argon bitwarden lastpass keepass keychain vault
 """
 _ORDINARY = frozenset(_WORDS.split())
-# All that is not a password when a field is set to it.
+# The only values that are not taken for a password in an assignment such as password=null.
 NO_VALUE = re.compile(
     r"(?i)null|none|nil|true|false|yes|undefined|unknown|unset|not set|n/a|tbd|str|string|password"
     r"|required|optional|hidden|redacted|masked|changed|expired|forgotten|hashed"
@@ -48,7 +48,7 @@ _RANDOM = re.compile(r"[A-Za-z][!@#$%^&*_]*\d|\d[A-Za-z]|[a-z][A-Z]{2}|\d{6}")
 _COMPOUND = re.compile(r"\d+[a-z]{4,}|(?:\w{1,8}-)?[A-Za-z]{5,}(?:-\w{1,4}|\d's)?")
 _VERSION = re.compile(r"(?:[a-z]{0,5}|[A-Z]{1,5}|[A-Z][a-z]{1,4})\d{1,4}[A-Za-z]{0,2}")
 _PLAIN_WORD = re.compile(r"(?!.*(?i:[^aeiouy]{5}))(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,6})")
-# People who make up a secret put such words in it.
+# Words that people put in secrets that they make up. A value that has one is not just a name.
 _OF_A_SECRET = re.compile(r"(?i)secret|pass|pwd|tok|key|auth|admin|root|prod|live|test|^[sp]k[-_]")
 _NOT_A_WORD = re.compile(r"[^A-Za-z'/,.!?-]|[a-z][A-Z]|[!?][A-Za-z]")
 
