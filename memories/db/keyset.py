@@ -1,4 +1,4 @@
-"""Paging by position in an order, which stays right while rows come and go."""
+"""Keyset pagination, which stays correct while rows are added and deleted."""
 
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -9,7 +9,7 @@ M = TypeVar("M", bound=Model)
 
 
 def columns(found: QuerySet[Any]) -> list[str]:
-    """Those that order a query. The last must be unique."""
+    """The columns that a queryset is ordered by. The last one must be unique."""
     return [str(order).lstrip("-") for order in found.query.order_by]
 
 

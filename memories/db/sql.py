@@ -19,7 +19,7 @@ class Change(NamedTuple):
 
 
 def run(query: str, params: Params = ()) -> list[Any]:
-    """Binds on the server and reads in binary, which Django's own cursors do not."""
+    """Runs SQL with server-side binding and binary results, unlike Django's own cursors."""
     database = connections[DEFAULT_DB_ALIAS]
     if database.connection is None:
         database.ensure_connection()
@@ -41,7 +41,7 @@ def insert(rows: Sequence[models.Model]) -> Change:
 
 
 def insert_values(model: type[models.Model], rows: list[dict[str, Any]]) -> Change:
-    """For rows so small and many that making instances would be most of the work."""
+    """Like `insert`, from dicts: for many small rows, building instances is most of the cost."""
     return Change(_insertion(model)[0], rows)
 
 

@@ -10,7 +10,8 @@ from memories.db import sql
 SETTING = "memoryhub.organization"
 
 _ENTER = f"SELECT set_config('{SETTING}', %s, true)"
-# Ids follow time, so a merge join that expects to stop early walks a whole table for one new row.
+# Ids are time-ordered, so new rows sort last. The planner may choose a merge join that it expects
+# to stop early, and then read a whole table to reach one new row.
 _ENTER_TO_BROWSE = f"{_ENTER}, set_config('enable_mergejoin', 'off', true)"
 _ENTER_BY_INDEX = f"""{_ENTER},
     set_config('plan_cache_mode', 'force_generic_plan', true),
@@ -24,9 +25,9 @@ def tenant(
 ) -> Iterator[None]:
     """Opens a transaction for one organization.
 
-    With `snapshot`, all queries see one moment, so a page cannot meet half an erasure.
-    `by_index` is for statements that all look rows up: each is planned once, and not as a scan
-    that looked cheap while its table was small.
+    With `snapshot`, all queries read one snapshot, so a page never shows a half-done erasure. Use
+    `by_index` when every statement is an index lookup. Each is then planned only once, and never as
+    a sequential scan that looked cheap while the table was small.
     """
     with transaction.atomic():
         if snapshot:
