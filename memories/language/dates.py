@@ -22,7 +22,8 @@ _MONTHS = (
 _PARTS_OF_DAY = {"night": "the night of ", "morning": "the morning of "}
 _CONTEXT = 16  # characters on either side that decide how a phrase reads
 
-# A wrong date is worse than a relative one. These match "before<phrase>after".
+# Phrases to leave as they are, since a wrong date is worse than a relative one. The patterns run on
+# the phrase in angle brackets with its context, such as "every <last friday> we".
 _NOT_A_DATE = re.compile(
     # Recurring, or counted from some other day: "every last Friday", "my last year at school".
     r"\b(?:every|each|my|our|his|her|their|your|the) <(?:last|next|previous)|每个?月?的?<"

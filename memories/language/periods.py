@@ -210,7 +210,7 @@ _READERS: list[tuple[str, Callable[[Fields, date], Period]]] = [
     (r"\b(?P<step>today|tonight|last night|this morning)\b", _relative),
 ]
 _FORMS = [(re.compile(pattern), read) for pattern, read in _READERS]
-# Most queries name no time, and one search tells so.
+# A quick check before trying every pattern above, since most queries name no date.
 _HINT = re.compile(
     r"[\d年月周天日昨今明期拜季]|day|\b(?:last|past|this|next|previous|ago|tonight|tomorrow"
     rf"|{'|'.join(_MONTH_NUMBERS)})"

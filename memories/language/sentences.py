@@ -26,7 +26,7 @@ _SHORTENED = re.compile(
     rf"(?:\b(?i:{'|'.join(_ABBREVIATIONS)})|\b[A-Z][a-z]+ [A-HJ-Z]|\b[A-Z]\. ?[A-Z]|^\s*\d\d?)\.$",
     re.ASCII,
 )
-# These may end a sentence too, so the next word decides.
+# Abbreviations that may also end a sentence. A lower-case word or a digit after one continues it.
 _MAYBE_SHORTENED = re.compile(
     r"\b(?i:etc|inc|ltd|co|corp|jr|sr|[ap]\.m|ph\.d|jan|feb|mar|apr|aug|sept?|oct|nov|dec)"
     r"\.\s[a-z\d(]|\b(?i:no)\.\s\d"

@@ -1,4 +1,4 @@
-"""One spelling for what people write in several."""
+"""Normalizes text, so that different spellings of the same thing compare equal."""
 
 import re
 import threading
@@ -32,7 +32,7 @@ def simplified(text: str) -> str:
 
 
 def respell(folded: str) -> str:
-    """Give one spelling to 1,200.00, dashes and apostrophes."""
+    """Normalizes numbers (1,200.00 becomes 1200), dashes and apostrophes."""
     folded = _TYPOGRAPHY.sub(lambda mark: "'" if mark[0] == "\u2019" else "-", folded)
     if "," in folded:
         folded = _THOUSANDS.sub("", folded)
@@ -45,5 +45,5 @@ def stem(word: str) -> str:
 
 
 def is_chinese(text: str) -> bool:
-    """Whether characters carry much of the text. One says about as much as four letters."""
+    """Whether over a sixth of the text is Chinese characters, each worth about four letters."""
     return not text.isascii() and len(HAS_HAN.findall(text)) * 6 > len(text)

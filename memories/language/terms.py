@@ -50,9 +50,10 @@ class Header(NamedTuple):
 
 
 def terms(text: str) -> list[str]:
-    """Stems and characters in order, with the pair that each two neighbours make between them.
+    """The text's word stems and Chinese characters in order, with each bigram between its parts.
 
-    At the end come whole ids, amounts, paths, addresses and capitalised names, behind "=".
+    For example, "red cars" gives "red", "red car", "car". Last come the literals, prefixed with
+    "=": whole ids, amounts, paths, addresses and capitalised names.
     """
     return split(text, fold(text))
 
@@ -93,7 +94,8 @@ def analyze(text: str, key: str = "", details: Iterable[str] = ()) -> bytes:
     The words of a key are terms too: "PDF" under `invoice.format` is about invoices. The same text
     with another key or other `details` is not a repeat.
 
-    It is not readable, but a dictionary would recover much of the text: erase the two together.
+    The result holds only hashes, but a dictionary attack would recover much of the text, so it must
+    be erased whenever the text is.
     """
     folded = fold(text)
     found = split(text, folded)
