@@ -51,9 +51,10 @@ class Limit(NamedTuple):
 
 
 def take(allowances: Sequence[Allowance]) -> bool:
-    """Takes one attempt from each, or from none. Says whether it was the last of any.
+    """Counts an attempt against every allowance, or raises and counts none if one is used up.
 
-    Call it before the attempt, or parallel ones would all get in under the limit.
+    Returns whether any allowance is now used up. Call it before making the attempt, or parallel
+    attempts would all get in under the limit.
     """
     last, exhausted = False, []
     with transaction.atomic():
@@ -79,7 +80,7 @@ def seconds_until(moment: datetime) -> int:
 
 
 def give_back(allowances: Sequence[Allowance]) -> None:
-    """Only this attempt: a success must not wipe out somebody else's failures."""
+    """Refunds one attempt. A success must not reset the count, which includes others' failures."""
     for each in sorted(allowances):
         Attempts.objects.filter(digest=each.digest, count__gt=0).update(count=F("count") - 1)
 

@@ -1,4 +1,4 @@
-"""What each namespace holds, and who reaches it."""
+"""What each namespace contains, and which members and keys have access to it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -63,7 +63,7 @@ def reaches(principal: Principal, namespace: Namespace) -> bool:
 
 
 def reads_only(principal: Principal, namespace: Namespace) -> bool:
-    """Whether it has a role that writes, but may not in this shared namespace."""
+    """Whether a key or member has a role that writes, but may not propose to this namespace."""
     return access.may(principal.actor, Permission.WRITE) and not may_propose(
         principal.actor, namespace
     )

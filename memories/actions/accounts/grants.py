@@ -14,7 +14,7 @@ COLUMNS = ("all_namespaces", "namespace_ids", "propose_ids")
 
 
 def resolve(actor: Actor, grants: Grants) -> dict[str, Any]:
-    """The columns of a key or member that say which namespaces it reaches, making any new one."""
+    """Turns grants into the access columns of a key or member, creating any missing namespace."""
     shared = set(Namespace.objects.filter(shared=True).values_list("name", flat=True))
     if not shared.issuperset(grants.propose):
         raise Invalid("may name only shared namespaces that exist", field="propose")
@@ -41,7 +41,7 @@ def named(principal: Principal, names: Mapping[int, str]) -> dict[str, Any]:
 
 
 def apply(actor: Actor, principal: Principal, change: GrantsChange) -> dict[str, Any]:
-    """Sets the columns that change, unsaved, and gives them."""
+    """Applies the change to the key or member without saving, and returns the changed columns."""
     given = change.model_dump(include=set(Grants.model_fields), exclude_none=True)
     if change.namespaces:
         given.setdefault("all_namespaces", False)

@@ -27,7 +27,7 @@ _FIND = f"""
     FROM memories_apikey
     WHERE digest = %s AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > now())
 """
-# Of several requests at once, one writes and none waits.
+# SKIP LOCKED: of several simultaneous requests, one updates the row and the others do not wait.
 _NOTE_USE = f"""
     UPDATE memories_apikey SET last_used_at = now() WHERE id = (
         SELECT id FROM memories_apikey WHERE id = %s AND {_USE_IS_NEWS}
@@ -36,7 +36,7 @@ _NOTE_USE = f"""
 
 
 def create_key(actor: Actor, new: NewKey) -> tuple[ApiKey, str]:
-    """The key's row, and the key itself, which cannot be had again."""
+    """Returns the key's row and its secret. Only a hash is stored, so it cannot be shown again."""
     access.require(actor, Permission.MANAGE)
     with tenant(actor.organization_id):
         return _mint(actor, new.role, new.name, grants.resolve(actor, new))
@@ -61,7 +61,7 @@ def change_key(actor: Actor, key_id: UUID, change: KeyChange) -> ApiKey:
             raise Conflict(_("This key no longer works."), code="not_active")
         changed = grants.apply(actor, key, change)
         if changed:
-            # A panel visit has the grants that its key had when it began.
+            # A panel session keeps the grants that its key had when it began, so end them all.
             PanelLink.objects.filter(issued_by=key).delete()
         if change.name not in (None, key.name):
             key.name, changed["renamed"] = change.name or "", True
@@ -72,7 +72,7 @@ def change_key(actor: Actor, key_id: UUID, change: KeyChange) -> ApiKey:
 
 
 def rotate_key(actor: Actor, key_id: UUID, rotation: Rotation) -> tuple[ApiKey, str]:
-    """A new key like the old one, which works until the overlap has passed."""
+    """Creates a key with the same role and grants. The old key works until the overlap ends."""
     with tenant(actor.organization_id):
         old = find_key(actor, key_id, lock=True)
         if old.status != KeyStatus.ACTIVE:
@@ -96,7 +96,7 @@ def revoke_key(actor: Actor, key_id: UUID) -> None:
 
 
 def authenticate(secret: str) -> Actor | None:
-    """One read; once a minute for each key, a write too."""
+    """Looks up an API key in one query, and updates `last_used_at` at most once a minute."""
     for organization, role, key_id, everywhere, seen, proposed, use_is_news in sql.run(
         _FIND, [digest("api key", secret)]
     ):

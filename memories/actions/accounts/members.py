@@ -93,7 +93,7 @@ def remove_member(actor: Actor, email: str) -> None:
 
 
 def suspend_member(actor: Actor, email: str) -> Member:
-    """Like removing them, except that one of the identity provider's groups brings them back."""
+    """Like removal, but the member returns by signing in with a group that grants access."""
     with tenant(actor.organization_id):
         member = _managed(actor, email)
         _keep_a_full_admin(actor, member)
@@ -102,7 +102,7 @@ def suspend_member(actor: Actor, email: str) -> Member:
 
 
 def switch_off(actor: Actor, member: Member, event: Event) -> None:
-    """Even the last admin. Whether that may be is for the caller to say."""
+    """Deactivates a member, even the last admin. The caller must check whether that is allowed."""
     drop_password(member)
     member.is_active = False
     member.save(update_fields=["is_active", "follows_groups"])
@@ -110,14 +110,14 @@ def switch_off(actor: Actor, member: Member, event: Event) -> None:
 
 
 def drop_password(member: Member) -> None:
-    """Ends their links and sessions too. The caller audits the change that this is part of."""
+    """Also ends the member's links and sessions. The caller writes the audit entry."""
     SignInLink.objects.filter(member=member).delete()
     member.set_unusable_password()
     member.save(update_fields=["password"])
 
 
 def issue_password_link(actor: Actor, email: str) -> str:
-    """Earlier links die. If there is a mail server, the member is sent one too."""
+    """Revokes the member's earlier links and returns a new token. Also mails a link if it can."""
     with tenant(actor.organization_id):
         member = _managed(actor, email)
         _require_passwords(member)
@@ -137,7 +137,7 @@ def choose_password(token: str, password: str) -> Member:
 
 
 def set_password(member: Member, password: str) -> None:
-    """Ends the member's links, and their sessions, which are bound to the password's hash."""
+    """Also ends the member's links, and their sessions, which are tied to the password's hash."""
     _require_passwords(member)
     with tenant(member.organization_id):
         member.set_password(password)
@@ -147,7 +147,7 @@ def set_password(member: Member, password: str) -> None:
 
 
 def issue_setup_link() -> str | None:
-    """A link that creates the first admin, for as long as there is none. Earlier ones die."""
+    """A token for creating the first admin, or None if there is one. Revokes earlier tokens."""
     SignInLink.objects.filter(member=None).delete()
     return None if _is_set_up() else links.issue(SignInLink, links.SIGN_IN_LIFETIME)[1]
 
@@ -194,7 +194,7 @@ def _keep_a_full_admin(actor: Actor, leaving: Member) -> None:
 
 def _managed(actor: Actor, email: str, *, or_suspended: bool = False) -> Member:
     members = list_members(actor)
-    # Or two admins could each remove the other, each seeing that one would be left.
+    # Without the lock, two admins could remove each other at once and leave no admin.
     lock_organization(actor)
     member = members.filter(email=email.strip().lower()).first()
     if member is None or not (member.is_active or (or_suspended and member.is_suspended)):
@@ -203,7 +203,8 @@ def _managed(actor: Actor, email: str, *, or_suspended: bool = False) -> Member:
 
 
 def _require_another_full_admin(actor: Actor, leaving: Member) -> None:
-    """An invitation may never be taken up, so it cannot stand in for somebody who signs in."""
+    """Refuses to lose the last full admin. An invited admin who has not joined yet cannot replace
+    one who can sign in."""
     admins = list_members(actor).filter(role=Role.ADMIN).exclude(id=leaving.id)
     others = [admin for admin in admins if admin.is_full_admin]
     if leaving.can_sign_in:

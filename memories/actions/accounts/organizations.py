@@ -15,7 +15,8 @@ from memories.models import Organization
 
 
 def create_organization(new: NewOrganization, *, is_demo: bool = False) -> Organization:
-    """Only whoever runs the server can, and until it exists there is no other actor."""
+    """Creates an organization. It takes no actor, because only the server's operator may do this
+    and the organization has no members or keys yet."""
     with transaction.atomic():
         try:
             organization = Organization.objects.create(name=new.name, is_demo=is_demo)

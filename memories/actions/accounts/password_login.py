@@ -18,18 +18,18 @@ from memories.errors import Invalid
 from memories.models import Member
 
 WINDOW = timedelta(minutes=15)
-#: Lower than the next, so that a stranger at one place shuts out only that place.
+#: Lower than ADDRESS, so that one client guessing at an email address locks out only itself.
 ADDRESS_FROM_CLIENT = Limit("address from client", 5, WINDOW)
 ADDRESS = Limit("address", 20, WINDOW)
 CLIENT = Limit("client", 30, WINDOW)
-#: For a browser in which the member has signed in before, which no stranger can use up.
+#: A fallback for a browser that the member has signed in with, so strangers cannot lock them out.
 OWN_BROWSER = Limit("own browser", 5, WINDOW)
 RESETS_FOR_ADDRESS = Limit("resets for address", 3, timedelta(hours=1))
 RESETS_FROM_CLIENT = Limit("resets from client", 20, timedelta(hours=1))
 
 
 def anybody_uses_passwords() -> bool:
-    """Switching them off binds only the organization that the identity provider signs into."""
+    """MEMORYHUB_OIDC_ONLY disables passwords only in the provider's organization, not in others."""
     if not (settings.OIDC and settings.OIDC.only):
         return True
     others = Member.objects.exclude(organization__name__iexact=settings.OIDC.organization)
@@ -37,10 +37,10 @@ def anybody_uses_passwords() -> bool:
 
 
 def accounts_opened_by(email: str, password: str, client: str, known: str = "") -> list[Member]:
-    """One for each organization in which the address has this password.
+    """The member accounts, at most one per organization, that match this email and password.
 
-    `known` is the id of the member who last signed in with the same browser.
-    An address without an account is limited like any other, so a refusal tells nothing.
+    `known` is the id of the member who last signed in with the same browser. An address with no
+    account is rate-limited like any other, so a refusal does not reveal whether it has one.
     """
     email = email.strip().lower()
     accounts = _accounts(email)

@@ -1,5 +1,5 @@
-"""Password links by mail. A worker makes and sends each, so no task holds a token and no page
-is slower for an address that has an account."""
+"""Mails password links. A worker creates and sends each link, so that no token is stored in the
+task queue and response times do not reveal which addresses have an account."""
 
 import logging
 from datetime import timedelta

@@ -1,6 +1,7 @@
-"""Each API key's requests a minute, over all processes.
+"""Limits each API key's requests per minute, across all processes.
 
-A process takes a hundredth of the allowance at a time, so few requests cost a query.
+A process reserves 1% of the limit at a time and counts it down in memory, so most requests need no
+query.
 """
 
 from dataclasses import dataclass

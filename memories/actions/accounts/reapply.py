@@ -1,7 +1,7 @@
-"""Takes away again, after a restore, the access that was taken away since the backup.
+"""After a restore, revokes again the access that was revoked since the backup.
 
-It grants no namespace and makes no admin. A restore may be the way back from an intruder's changes,
-and whoever can write to the ledger should gain nothing by it.
+It never grants a namespace or the admin role. A restore may be meant to undo an intruder's changes,
+and someone who can write to the ledger must gain nothing by it.
 """
 
 from collections.abc import Iterable
@@ -56,8 +56,8 @@ def _restrict_member(actor: Actor, member: Member, entry: Entry) -> None:
             members.drop_password(member)
             log.record(actor, Event.MEMBER_CHANGED, member=str(member.id), password_ended=True)
         case Event.MEMBER_PASSWORD_SET if member.has_usable_password():
-            # The ledger has no hash of the new one. A password that nobody knows, unlike none at
-            # all, leaves "Forgot your password?" open to them.
+            # The password changed after the backup, and the ledger lacks the new hash. Set a random
+            # one: with an unusable password, "Forgot your password?" would not work.
             member.set_password(new_token())
             member.save(update_fields=["password"])
             log.record(actor, Event.MEMBER_CHANGED, member=str(member.id), password_ended=True)
@@ -66,7 +66,7 @@ def _restrict_member(actor: Actor, member: Member, entry: Entry) -> None:
 
 
 def _narrow(principal: Principal, logged: dict[str, Any]) -> dict[str, Any]:
-    """Keeps what it had both before and after a logged change, and gives the columns changed."""
+    """Keeps only the access held both before and after a logged change. Returns what changed."""
     before = {name: getattr(principal, name) for name in ("role", *grants.COLUMNS)}
     after = before | {name: logged[name] for name in before if name in logged}
     named = {*before["namespace_ids"], *after["namespace_ids"]}

@@ -49,7 +49,8 @@ def provider_actor() -> Actor:
 
 
 def sign_on(identity: Identity) -> Member:
-    """The member, with the role that their groups give now. A refusal's effects are kept."""
+    """Signs a member in with the role that their groups grant now. If they are refused, the audit
+    entry and any suspension are still committed."""
     actor = provider_actor()
     grant = settings.OIDC.grant_for(identity.groups)
     with tenant(actor.organization_id):
@@ -80,7 +81,7 @@ def _find(actor: Actor, identity: Identity) -> Member | None:
 def _objection(member: Member | None, identity: Identity, grant: RoleGrant | None) -> str:
     if member is None:
         return "unverified" if not identity.email else "" if grant else "no_group"
-    # Addresses are handed on to other people; subjects never are.
+    # An email address can be reassigned to another person, but an OIDC subject never is.
     if member.issuer == identity.issuer and member.subject != identity.subject:
         return "address_taken"
     if member.is_suspended:
@@ -114,7 +115,7 @@ def _link(actor: Actor, member: Member, identity: Identity, *, follows_groups: b
     if link == (member.issuer, member.subject, member.follows_groups):
         return
     if follows_groups or not member.has_usable_password():
-        # A password, or an invitation to choose one, would be a way round the groups.
+        # A password, or a link to choose one, would let the member bypass the group check.
         members.drop_password(member)
     member.issuer, member.subject, member.follows_groups = link
     member.save(update_fields=["issuer", "subject", "follows_groups"])
@@ -122,7 +123,7 @@ def _link(actor: Actor, member: Member, identity: Identity, *, follows_groups: b
 
 
 def _explain(refusal: Refusal, member: Member | None) -> str:
-    """Both causes need the operator, so the server's log says what to do."""
+    """Returns the refusal's code. Only the operator can fix either cause, so it logs how."""
     if member is None or refusal.code != "last_admin":
         logger.error("The namespaces in MEMORYHUB_OIDC_GROUPS are more than can be granted.")
         return "namespaces"
