@@ -1,4 +1,4 @@
-"""What the steps of a scrub share: SQL as the admin role, and waiting that ends."""
+"""Helpers for the steps of a scrub: running SQL as the admin role, and polling with a timeout."""
 
 import time
 from collections.abc import Callable, Sequence

@@ -32,7 +32,7 @@ def _number(file: Path) -> int:
 
 
 def _remove_unless_empty(file: Path) -> None:
-    """An empty one is a dropped table's, which the server removes at its next checkpoint."""
+    """Skips an empty file: it is a dropped table's, and PostgreSQL removes it at a checkpoint."""
     with suppress(FileNotFoundError):
         if file.stat().st_size:
             file.unlink()

@@ -9,7 +9,7 @@ from memories.models.scrub import ScrubError
 from memoryhub.runtime.locks import MIGRATION_LOCK
 from memoryhub.scrub import admin
 
-#: Requests queue behind a step that waits for its lock, so it soon steps aside and tries again.
+#: Requests queue behind a step that is waiting for a lock, so the step soon gives up and retries.
 LOCK_TIMEOUT = "250ms"
 
 
@@ -23,7 +23,8 @@ def in_transaction(table: str, step: Callable[[], object]) -> None:
 
 
 def _attempt(step: Callable[[], object]) -> bool:
-    # A process that is starting grants privileges, which would clash with the step in the catalog.
+    # A process that is starting runs GRANTs under this lock. Take it too, because a GRANT and the
+    # step would conflict when they update the same catalog row.
     if not admin.value("SELECT pg_try_advisory_lock(%s)", [MIGRATION_LOCK]):
         return False
     admin.run(f"SET lock_timeout = '{LOCK_TIMEOUT}'")

@@ -1,9 +1,9 @@
 """Rewrites a large table while requests go on using it.
 
-A trigger repeats every change in a copy, within the writer's own transaction, while the other rows
-are copied in batches. Then the two exchange their files in the catalog, as pg_repack has them do,
-so the table keeps its identity, constraints, policy and grants. That takes a superuser and a known
-version of PostgreSQL, so it is for the embedded database alone.
+Rows are copied to a new table in batches, while a trigger applies every concurrent change to the
+copy in the writer's own transaction. Then the two tables' files are swapped in the catalog, as
+pg_repack does, so the table keeps its identity, constraints, policy and grants. That needs a
+superuser and a known version of PostgreSQL, so it is used only for the embedded database.
 """
 
 from dataclasses import dataclass
@@ -84,7 +84,7 @@ def rewrite(table: str) -> None:
     shape = Shape.of(table)
     try:
         locking.in_transaction(table, partial(_start_copy, table, shape))
-        # Rows that arrive in later pages come by the trigger.
+        # Rows written to pages beyond this count are copied by the trigger.
         for page in range(0, admin.value(_PAGES, [table]), BATCH_PAGES):
             locking.politely(table, partial(_copy_pages, table, shape, page))
         _compare(table)

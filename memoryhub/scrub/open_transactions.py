@@ -1,10 +1,11 @@
-"""A rewrite keeps a deleted row for as long as any transaction might still see it."""
+"""Waits for old transactions, since a rewrite keeps deleted rows that any of them can still see."""
 
 from memories.models.scrub import ScrubError
 from memoryhub.scrub import admin
 
-# A plain vacuum holds nothing back. This query's own snapshot is among those that it finds, and
-# stands for the writers in other databases and for prepared transactions.
+# Lists what may still see rows from before a given transaction id. A plain VACUUM never does. The
+# last branch checks this query's own snapshot, which covers writers in other databases and prepared
+# transactions.
 _HOLDING_BACK = """
     SELECT 'process ' || pid FROM pg_stat_activity
     WHERE (datname = current_database() OR datname IS NULL)
@@ -21,13 +22,13 @@ _HOLDING_BACK = """
 
 def outwait_deleted_rows() -> str:
     """Returns once nobody can see a row that was deleted, or was being deleted, at the call."""
-    # A transaction that is under way can take later ids, for its savepoints.
+    # Wait twice: an open transaction's savepoints can take ids later than the first wait's mark.
     outwait_transactions()
     return outwait_transactions()
 
 
 def outwait_transactions() -> str:
-    """Returns once all that are open have ended, with a transaction id later than theirs."""
+    """Waits for all open transactions to end. Returns a transaction id later than theirs."""
     mark: str = admin.value("SELECT pg_current_xact_id()::xid::text")
     holders: list[str] = []
 

@@ -1,4 +1,4 @@
-"""One scrub, from its record to its last step."""
+"""Runs a scrub's steps in order, and records the outcome."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,7 +31,7 @@ _HAS_REPLICAS = "SELECT FROM pg_stat_replication UNION SELECT FROM pg_replicatio
 
 
 def scrub_now() -> Scrub:
-    """Raises unless it was complete, as far as the database's privileges go."""
+    """Scrubs all that the database's privileges allow, and raises if any of that fails."""
     with _alone():
         return _scrub()
 
@@ -45,10 +45,10 @@ def scrub_if_due() -> None:
 @contextmanager
 def _alone() -> Iterator[None]:
     if "admin" not in settings.DATABASES:
-        yield  # there is nothing that two could do at once
+        yield  # without the admin role a scrub rewrites nothing, so it needs no lock
         return
     try:
-        # To wait for the lock would be to hold a snapshot, which the other scrub waits for.
+        # Do not wait for the lock: a waiting query holds a snapshot, which blocks the other scrub.
         if not admin.value("SELECT pg_try_advisory_lock(%s)", [SCRUB_LOCK]):
             raise Conflict("Another scrub is running.", code="scrub_running")
         abandoned = Scrub.objects.filter(started_at__isnull=False, finished_at=None, error="")
@@ -77,10 +77,12 @@ def _scrub() -> Scrub:
 
 
 def _clean() -> Iterator[Unreached]:
-    """Each step writes to the WAL, so that one comes after the others."""
+    """Runs the scrub's steps, and yields the places that they could not clean. The WAL is replaced
+    after the tables and statistics, because rewriting those writes to it."""
     admin.run("SET statement_timeout = 0")
     if admin.is_superuser():
-        # Within the lock timeout, so that autovacuum yields, and no request is a deadlock's victim.
+        # Shorter than LOCK_TIMEOUT, so that PostgreSQL cancels a blocking autovacuum in time, and
+        # so that in a deadlock the scrub is aborted and not a request.
         admin.run("SET deadlock_timeout = '50ms'")
     locking.politely(online.COPY, online.discard)
     mark = open_transactions.outwait_deleted_rows()

@@ -30,7 +30,7 @@ REST = timedelta(hours=1)
 
 
 def request_scrub(actor: Actor) -> Scrub:
-    """Gives the scrub that will run next. All who ask before it starts share it."""
+    """Returns the next scrub to run. All requests made before it starts share that one scrub."""
     access.require(actor, Permission.ANSWER_OWNERS)
     with tenant(actor.organization_id):
         scrub, is_new = Scrub.objects.get_or_create(
@@ -43,7 +43,7 @@ def request_scrub(actor: Actor) -> Scrub:
 
 
 def scrubs(actor: Actor) -> QuerySet[Scrub]:
-    """Newest first. They are the whole server's, and say nothing of who asked or erased."""
+    """All scrubs, newest first. They are server-wide, and do not show who asked or erased."""
     access.require(actor, Permission.ANSWER_OWNERS)
     return Scrub.objects.order_by("-id")
 

@@ -1,4 +1,4 @@
-"""The planner's statistics quote values from the rows that they sample."""
+"""Clears the query planner's statistics, which contain values sampled from rows."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ _SAMPLED = """
     JOIN pg_attribute ON attrelid = relation::regclass AND attname = name
     WHERE attstattarget IS DISTINCT FROM 0
 """
-# ANALYZE leaves what it knew of a table that is now empty, or of a column that it now skips.
+# ANALYZE keeps the old statistics of a table that is now empty, or of a column that it now skips.
 _STALE = """
     SELECT FROM pg_class
     JOIN pg_attribute ON attrelid = pg_class.oid
@@ -28,7 +28,7 @@ _STALE = """
 
 
 def keep_none_on_text() -> None:
-    """So that `pg_stats` cannot show erased text even before the scrub."""
+    """Turns off statistics on personal columns, so that `pg_stats` never shows erased text."""
     private = [(h.model._meta.db_table, column) for h in PERSONAL_TABLES for column in _private(h)]
     quote = connections["admin"].ops.quote_name
     for table, column in admin.run(_SAMPLED, [list(names) for names in zip(*private, strict=True)]):
@@ -52,7 +52,7 @@ def renew(names: list[str]) -> bool:
 
 def _private(table: PersonalTable) -> Iterator[str]:
     for field in table.model._meta.concrete_fields:
-        # Plans depend on codes, on keyed hashes and on the name of a vector's model.
+        # Keep statistics on choices, keyed hashes and embedding model names: plans need them.
         harmless = field.choices or field.name in (*table.internal, "model")
         if isinstance(field, _DOCUMENTS) or (isinstance(field, _TEXT) and not harmless):
             yield str(field.column)

@@ -28,7 +28,7 @@ _KEPT_NONE_BEFORE = """
 
 
 def personal() -> list[str]:
-    """A failed task's record is among them, since its exception might quote a row."""
+    """The tables that may hold personal data. A failed task's stored exception can quote a row."""
     models = [*(holding.model for holding in PERSONAL_TABLES), Task]
     return sorted({model._meta.db_table for model in models})
 
@@ -48,7 +48,9 @@ def rewrite(table: str, mark: str) -> None:
 
 def rewrite_locked(table: str, mark: str) -> None:
     before = admin.value(_FILE, [table])
-    _vacuum(table)  # blocking nobody, this sends autovacuum away and reads the table into memory
+    # Takes no blocking lock. It cancels any autovacuum and warms the cache, so that VACUUM FULL
+    # holds its lock for less time.
+    _vacuum(table)
     started = time.monotonic()
     locking.politely(table, lambda: admin.run(f"VACUUM FULL {table}"))
     # The requests that queued get time to finish, so that none waits for the next table too.

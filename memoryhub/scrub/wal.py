@@ -37,6 +37,7 @@ def _segments() -> set[str]:
 
 
 def _switch() -> str:
-    """Closes the current segment, and names it. An empty one would stay open, hence the commit."""
+    """Closes the current WAL segment and returns its name. PostgreSQL does not close an empty
+    segment, so a transaction is committed first."""
     admin.run("SELECT pg_current_xact_id()")
     return str(admin.value("SELECT pg_walfile_name(pg_switch_wal())"))
