@@ -11,7 +11,7 @@ Claims = dict[str, Any]
 
 
 def identity_in(sign_on: SignOn, token: Claims, userinfo: Claims) -> Identity:
-    """Providers differ in which of the two holds what, so both are read, the ID token first."""
+    """Reads the ID token, then the userinfo response: providers differ in where claims go."""
     groups = _claim(token, sign_on.groups_claim)
     if groups is None:
         groups = _claim(userinfo, sign_on.groups_claim)
@@ -26,7 +26,7 @@ def identity_in(sign_on: SignOn, token: Claims, userinfo: Claims) -> Identity:
 
 def _verified_address(sign_on: SignOn, claims: Claims) -> str:
     email, verified = claims.get("email"), _claim(claims, sign_on.verified_claim)
-    # Lower-casing turns the Kelvin sign into a k, and so one person's address into another's.
+    # ASCII only: lower() turns the Kelvin sign into "k", which could match another's address.
     if (verified is True or verified == "true") and isinstance(email, str) and email.isascii():
         with suppress(Invalid):
             return checked_address(email)

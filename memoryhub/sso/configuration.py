@@ -40,7 +40,7 @@ def read_sign_on(env: Environment) -> SignOn:
 
 
 def is_protected(url: str) -> bool:
-    """The secret and the tokens travel by TLS, or do not leave the machine."""
+    """Whether a URL is safe to send secrets to: HTTPS, or HTTP to a loopback address."""
     with suppress(ValueError):
         parts = urlsplit(url)
         if parts.hostname and parts.port != 0 and url.isprintable() and " " not in url:

@@ -1,6 +1,6 @@
 """The authorization code flow, with PKCE. The one module that imports allauth.
 
-All that the second step needs of the first is in the session, so any web process can take it.
+The state between `begin` and `finish` is kept in the session, so any web process can finish.
 """
 
 import logging
@@ -37,7 +37,7 @@ _callers = BoundedSemaphore(max(1, settings.WEB_THREADS // 2))
 
 
 class Mismatch(Exception):
-    """The provider's answer does not fit. The message quotes nothing of it, and so is logged."""
+    """The provider's response is invalid. The message quotes none of it, so it is safe to log."""
 
 
 class Provider(OpenIDConnectProvider):
@@ -112,7 +112,7 @@ def begin(request: HttpRequest, wanted: str) -> str:
 
 
 def finish(request: HttpRequest) -> tuple[Identity, str]:
-    """Who came back, and the page that they wanted."""
+    """Handles the provider's callback. Returns the identity and the page to go to next."""
     provider = Provider(request)
     try:
         state = provider.unstash_redirect_state(request, request.GET.get("state", ""))

@@ -31,9 +31,10 @@ def step(view: View) -> View:
 @step
 @require_POST
 def start(request: HttpRequest) -> HttpResponse:
-    """Answers with a page that moves on, because `form-action` forbids a form's redirect.
+    """Renders a page that sends the browser on to the provider, instead of redirecting.
 
-    Allowing the provider's origin would not do: many redirect again, to hosts that we cannot know.
+    The Content-Security-Policy's `form-action` blocks a redirect after a form is submitted.
+    Allowing the provider's origin is not enough: many providers redirect again, to other hosts.
     """
     from memoryhub.sso import protocol
 
