@@ -45,7 +45,8 @@ def postgres_bin() -> Path:
 
 
 def fetch() -> None:
-    """Keeps the packages as a channel of their own: installed programs cannot be moved."""
+    """Downloads the packages into a local conda channel, to install from later without a network.
+    The packages are kept because an installed PostgreSQL cannot be moved."""
     if not _own_channel().exists():
         settings.CACHE_DIR.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=settings.CACHE_DIR) as scratch:

@@ -57,7 +57,7 @@ def workers() -> None:
 
 
 def _die_with_parent() -> None:
-    """Standard input is a pipe from `serve`. It closes however that ends, kill -9 included."""
+    """Kills this process group when `serve` ends, even by kill -9, which closes our stdin pipe."""
     os.read(sys.stdin.fileno(), 1)
     os.killpg(0, signal.SIGKILL)
 

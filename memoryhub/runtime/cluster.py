@@ -78,7 +78,7 @@ class Cluster:
                 time.sleep(0.02)
 
     def postmaster(self) -> psutil.Process | None:
-        """The server's process, unless its id is stale and now a zombie's or a stranger's."""
+        """The server's process, or None if the pid file is missing or names some other process."""
         with suppress(OSError, ValueError, IndexError, psutil.Error):
             process = psutil.Process(int((self.folder / "postmaster.pid").read_text().split()[0]))
             if process.name() == "postgres" and str(self._sockets) in " ".join(process.cmdline()):
@@ -86,11 +86,11 @@ class Cluster:
         return None
 
     def empty_log(self) -> None:
-        """An error's first line can quote a value. The server appends, so it carries on."""
+        """Truncates the log, whose errors can quote values. PostgreSQL appends, so it is safe."""
         self.log.write_bytes(b"")
 
     def _create(self) -> None:
-        """Built beside its place and then moved in, so that a crash leaves no half of one."""
+        """Builds the cluster under a temporary name, so that a crash leaves no partial one."""
         binaries = postgres_bin()
         draft = self.root / "postgres.new"
         shutil.rmtree(draft, ignore_errors=True)
@@ -128,7 +128,8 @@ class Cluster:
             )
 
     def _names_a_bystander(self, pid_file: Path) -> bool:
-        """PostgreSQL takes any process of the recorded id for a running server, and gives up."""
+        """Whether the pid file is stale, and names a zombie or an unrelated process. PostgreSQL
+        would take that process for a running server and refuse to start."""
         try:
             process = psutil.Process(int(pid_file.read_text().split()[0]))
             return process.status() == psutil.STATUS_ZOMBIE or process.name() != "postgres"

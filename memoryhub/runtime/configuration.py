@@ -27,7 +27,7 @@ class Environment:
         return value
 
     def any_of(self, family: str) -> str:
-        """The name of a variable that is set and begins so, if there is one."""
+        """The name of a variable that is set and starts with `family`, or "" if there is none."""
         names = [name[len(PREFIX) :] for name in os.environ if name.startswith(PREFIX + family)]
         return min(filter(self.text, names), default="")
 
@@ -102,7 +102,7 @@ def stored_secret(data_dir: Path, name: str) -> str:
         if not path.exists():
             data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.parent.mkdir(mode=0o700, exist_ok=True)
-            # Linked into place whole, so that of two first starts one secret wins.
+            # Write a temporary file and hard-link it, so that two racing processes get one secret.
             with NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
                 draft.write(secrets.token_hex(32))
                 draft.flush()
@@ -119,7 +119,7 @@ def stored_secret(data_dir: Path, name: str) -> str:
 def private_database(data_dir: Path) -> dict[str, dict[str, Any]]:
     """Connections to the embedded cluster: as the application, and as the owner of its tables."""
     passwords = {role: stored_secret(data_dir, f"database_{role}") for role in ("app", "admin")}
-    # A socket's path may be about 100 bytes long, which a data folder's can exceed.
+    # The socket goes in /tmp: its path is limited to about 100 bytes, and data_dir may be longer.
     unguessable = sha256(f"{data_dir}{passwords['app']}".encode()).hexdigest()[:16]
     return {
         alias: {

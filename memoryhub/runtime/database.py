@@ -1,4 +1,4 @@
-"""Brings the database to where memoryhub can use it, embedded or not."""
+"""Starts, migrates and checks the database, whether embedded or external."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -38,7 +38,7 @@ def running() -> Iterator[None]:
 
 @contextmanager
 def ready(*, unchecked: bool = False) -> Iterator[None]:
-    """`unchecked` is for the commands that put right what `check_data` refuses."""
+    """`unchecked` skips `check_data`, for the commands that repair what it would refuse."""
     with running():
         try:
             prepare(unchecked=unchecked)
@@ -84,7 +84,7 @@ def _another_key(name: str, or_else: str = "") -> SetupError:
 
 
 def refuse_if_in_use(work: str) -> None:
-    """The lock on the data folder does not stop a server on another host."""
+    """Refuses if others are connected: the data folder's lock misses servers on other hosts."""
     pooling.require_own_session("default", work)
     with connections["default"].cursor() as cursor:
         cursor.execute("SELECT current_user, pg_backend_pid()")

@@ -8,7 +8,8 @@ SHARED = ("DATABASE_URL", "SECRET_KEY", "HASH_KEY", "SIGNING_KEY")
 
 
 def require_shared_settings() -> None:
-    """Left to itself each host would make its own, drop the others' tasks and split the ledger."""
+    """Requires the settings that hosts must share. With the defaults, each host would generate its
+    own secrets, reject the others' tasks and write a separate ledger."""
     env = Environment()
     missing = [name for name in SHARED if not env.text(name)]
     if not (env.text("STORAGE") or all(env.text(name) for name, _folder in PLACES.values())):

@@ -1,4 +1,4 @@
-"""Living behind a pooler, which may run each transaction of a connection in another session."""
+"""Support for connection poolers, which may run each transaction in a different session."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ _SETTINGS = {DEFAULT_DB_ALIAS: "MEMORYHUB_DATABASE_URL", "admin": "MEMORYHUB_DAT
 
 
 def prepare_if_safe(connection: BaseDatabaseWrapper, **signal: Any) -> None:
-    """A prepared statement lives in its session, where the next transaction may not find it."""
+    """Enables prepared statements, but by default not behind a pooler: they are per session."""
     if connection.alias == DEFAULT_DB_ALIAS:
         wanted = settings.DATABASE_PREPARE
         if wanted or (wanted is None and not _may_change_session(connection)):
@@ -28,7 +28,7 @@ def require_own_session(alias: str, purpose: str) -> None:
 
 
 def _may_change_session(connection: BaseDatabaseWrapper) -> bool:
-    """A pooler greets its client with a process id that it has made up."""
+    """Detects a pooler: the process id that it reports on connecting is not the backend's."""
     if settings.DATABASE_KEEPS_SESSIONS:
         return False
     connection.ensure_connection()

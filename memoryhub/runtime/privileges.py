@@ -31,7 +31,8 @@ _REWRITABLE = """
 
 
 def tenant_tables() -> list[str]:
-    """All that name an organization, but for those that are read to find out which one."""
+    """The tables that need row-level security: all with an `organization_id`, except those, like
+    API keys, that are read to find out the caller's organization."""
     return [
         model._meta.db_table
         for model in _models()

@@ -35,7 +35,7 @@ class Address:
 
     @classmethod
     def claim(cls, host: str, port: int) -> "Address":
-        """Checks that the port is free. The web server would share a busy one without a word."""
+        """Checks that the port is free, since the web server would silently share a busy one."""
         try:
             family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
             socket.create_server(address, family=family).close()
@@ -72,7 +72,7 @@ class Address:
 
 @contextmanager
 def sole_server() -> Iterator[IO[str]]:
-    """A lock that the children inherit, so that it is free only when all of them have gone."""
+    """Locks the data folder. Children inherit the lock, so it is held until they have all ended."""
     settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (settings.DATA_DIR / "serve.lock").open("a") as lock:
         deadline = time.monotonic() + 2

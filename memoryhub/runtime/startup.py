@@ -1,4 +1,4 @@
-"""What a process loads at its start, it keeps: the collector would walk it in vain, and often."""
+"""Keeps the garbage collector from repeatedly scanning startup objects, which are never freed."""
 
 import gc
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
-"""django-q2's cluster, made to end as a whole when one of its processes is killed.
+"""A django-q2 cluster that stops completely when one of its processes is killed.
 
-They share queues, and an idle worker waits with a queue's lock in its hands. If it is killed, say
-for want of memory, django-q2 starts another, and all of them then wait for that lock for ever.
+The processes share queues, and an idle worker holds a queue's lock while it waits. If that worker
+is killed, say for lack of memory, the lock is never released and all the others hang.
 """
 
 import logging
@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 class Sentinel(cluster.Sentinel):
     def guard(self) -> None:
-        # By a signal, since the guard's own loop takes those locks too.
+        # Use a signal handler, because the guard's own loop can hang on those locks too.
         signal.signal(signal.SIGCHLD, self._end_if_any_was_killed)
         self._end_if_any_was_killed()
         super().guard()
