@@ -48,7 +48,7 @@ class Bucket(S3Storage):
         return File(copy, name)
 
     def _save(self, name: str, content: File) -> str:
-        """In one request: the parts of an unfinished upload would be out of an erasure's reach."""
+        """Uploads in one request: an erasure could not find an unfinished multipart upload."""
         content.seek(0)
         with self._reporting(name):
             self._object(name).put(Body=content.file, IfNoneMatch="*")

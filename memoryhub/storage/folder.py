@@ -30,7 +30,7 @@ class Folder(FileSystemStorage):
             return [], []
 
     def delete(self, name: str) -> None:
-        """With any draft of it that a crash has left."""
+        """Deletes the file, and any temporary copy of it that a crash left behind."""
         path = Path(self.path(name))
         with self._reporting():
             for each in (path, *path.parent.glob(f"{escape(path.name)}.*{DRAFT}")):

@@ -24,7 +24,7 @@ def storage_settings(env: Environment, data_dir: Path) -> dict[str, dict[str, An
     for alias, (name, folder) in PLACES.items():
         given_as = PREFIX + (name if env.text(name) else "STORAGE")
         own[alias] = backend(env, env.text(name, f"{root}/{folder}"), given_as)
-    # A restore clears out the uploads that it does not know, and must find nothing else there.
+    # A restore deletes unknown files from the uploads storage, so the others must not be inside it.
     if any(a.startswith(b) for a, b in permutations(map(_address, own.values()), 2)):
         names = ", ".join(PREFIX + name for name, _folder in PLACES.values())
         raise ImproperlyConfigured(f"{names} must be three places, none inside another.")
@@ -44,7 +44,7 @@ def backend(env: Environment, place: str, given_as: str) -> dict[str, Any]:
             f"{given_as} names S3 storage, which is an optional extra: "
             "install it with `pip install 'memoryhub[s3]'`."
         )
-    # All are required, or boto3 would go looking for them at addresses that nobody gave it.
+    # All are required, or boto3 would fall back to AWS's endpoints and search for credentials.
     if missing := [PREFIX + name for name in _NEEDED_FOR_S3 if not env.text(name)]:
         raise ImproperlyConfigured(f"{given_as} names S3 storage: set {', '.join(missing)} too.")
     options = {

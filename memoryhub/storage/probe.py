@@ -8,7 +8,7 @@ from django.core.files.storage import Storage, storages
 from memories.errors import SetupError
 from memoryhub.storage.places import PLACES
 
-#: It stays, since the ledger and the checkpoints may be where nothing can be deleted.
+#: The probe file is never deleted, since the ledger and checkpoints may be on write-once storage.
 NAME = ".probe"
 
 
