@@ -1,6 +1,6 @@
 """The backup file: a ZIP archive, with a signed manifest that holds each other member's hash.
 
-Each of those is encrypted before it is written, so not even a draft holds anybody's words.
+Those members are encrypted before they are written, so even the temporary file holds no plain text.
 """
 
 import os
@@ -86,7 +86,7 @@ def writing(path: Path) -> Iterator[Writer]:
 
 @contextmanager
 def reading(path: Path) -> Iterator[Backup]:
-    """Reads every byte first, so that nothing is replaced for a backup that cannot be used."""
+    """Verifies the whole file first, so that a restore never starts on a damaged backup."""
     foreign = SetupError(f"{path} is not a memoryhub backup.")
     damaged = SetupError(f"{path} is cut short or damaged: copy it again, or use another backup.")
     with path.open("rb") as file:
@@ -116,7 +116,8 @@ def _hash(archive: ZipFile, name: str) -> str:
 
 
 def _check_secrets(manifest: signing.Document) -> None:
-    """A secret that is missing has been generated afresh by now, so it looks like a wrong one."""
+    """Refuses a backup made with other keys. A missing key looks like a wrong one here, because a
+    new one was generated at startup."""
     our_keys = {signing.public_key(), *handovers.retired_keys(signing.public_key())}
     matches = {
         "hash_key": manifest["hash_check"] == hash_check(),

@@ -1,4 +1,4 @@
-"""The audit checkpoints' part in a backup and a restore. They are copied, never signed anew."""
+"""Backs up and restores the audit checkpoints. They are copied as they are, never signed again."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -18,7 +18,7 @@ from memoryhub.backup.archive import Backup, Writer
 
 MEMBER = "checkpoints.jsonl"
 HANDOVERS = "handovers.jsonl"
-#: Any bytes survive it, those of a checkpoint that somebody has spoilt included.
+#: Latin-1 round-trips any bytes, so even a corrupted checkpoint can be stored in JSON.
 _AS_TEXT = "latin-1"
 
 
@@ -27,7 +27,8 @@ def last_numbers() -> dict[int, int]:
 
 
 def save(writer: Writer, before_snapshot: dict[int, int]) -> None:
-    """Those whose entries the snapshot must hold: filed before it, or noted in it."""
+    """Saves the checkpoints whose entries are certain to be in the database snapshot: those written
+    before it began, and those that have a seal in it."""
     noted = dict(tables.run("SELECT organization_id, max(number) FROM audit_seal GROUP BY 1"))
     lines = (
         orjson.dumps([organization, number, text.decode(_AS_TEXT)]) + b"\n"
@@ -40,7 +41,7 @@ def save(writer: Writer, before_snapshot: dict[int, int]) -> None:
 
 
 def survey(backup: Backup) -> unfinished.Notes:
-    """What going back to the backup will take out of each log. Ask before anything is replaced."""
+    """Works out what each audit log will lose in the restore. Call it before replacing data."""
     now, taken_at = timezone.now(), datetime.fromisoformat(backup.manifest["taken_at"])
     earlier_attempt = unfinished.notes()
     present = set(Organization.objects.values_list("id", flat=True))
@@ -53,7 +54,7 @@ def survey(backup: Backup) -> unfinished.Notes:
         checkpoint = log_for(organization).checkpoint(number)
         if organization in notes and isinstance(checkpoint, Checkpoint):
             lost[organization] += len(checkpoint.ids)
-            notes[organization] += checkpoint.restores  # or one restore could hide another
+            notes[organization] += checkpoint.restores  # so that earlier restores stay on record
     for organization, restores in notes.items():
         if attempted := earlier_attempt.get(organization):
             restores[:] = attempted

@@ -21,7 +21,7 @@ _READ_AT_ONCE = 2**16
 
 
 def encrypted(name: str, pieces: Iterable[bytes | memoryview]) -> Iterator[bytes]:
-    """The name is bound to the result, so that one member cannot pass for another."""
+    """Encrypts a member, authenticating its name so that members cannot be swapped."""
     compressor = zlib.compressobj(1, wbits=_GZIP)
     cipher = Cobblestone256Encryptor(_key(), name.encode())
     for piece in pieces:
@@ -57,6 +57,6 @@ class _Decrypting(io.RawIOBase):
 
 
 def _key() -> bytes:
-    """From the hash key, which a restore needs anyway and which, unlike the signing key, stays."""
+    """Derived from the hash key, which a restore needs anyway and which is never rotated."""
     derivation = HKDF(SHA256(), length=32, salt=None, info=b"memoryhub backup")
     return derivation.derive(settings.HASH_KEY.encode())

@@ -1,7 +1,7 @@
-"""The erasure ledger's part in a backup and a restore.
+"""Backs up and restores the erasure ledger.
 
-Each backup writes its id into the ledger. A ledger without that line is another installation's,
-or a new one, or an old copy, and its silence about later erasures means nothing.
+Each backup writes its id into the ledger. A ledger without that line is another installation's, a
+new one or an old copy, so it cannot be trusted to list the erasures made since the backup.
 """
 
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def announce(backup_id: str) -> None:
 
 
 def save(writer: Writer) -> None:
-    """The lines so far, without the ids that would pass this copy off as the ledger."""
+    """Saves the ledger with backup ids blanked, so that this copy cannot pass as the live one."""
     lines = (
         (number, {"kind": KIND, "id": None} if line["kind"] == KIND else line)
         for number, line in ledger.read(ledger.storage())
@@ -34,7 +34,8 @@ def save(writer: Writer) -> None:
 
 
 def to_adopt(backup: Backup, given: Storage | None, *, do_without: bool) -> Lines:
-    """What the ledger here lacks, in the order to add it. Refuses if there is no whole ledger."""
+    """The lines to add to the local ledger, in order. Unless `do_without`, raises if no complete
+    ledger is available."""
     own = list(ledger.read(ledger.storage()))
     offered = list(ledger.read(given)) if given else []
     with backup.open(MEMBER) as member:
@@ -49,7 +50,7 @@ def to_adopt(backup: Backup, given: Storage | None, *, do_without: bool) -> Line
     lines = {orjson.dumps(line): line for line in saved + offered}
     for line in own:
         lines.pop(orjson.dumps(line), None)
-    # Backups last, so that a ledger copied only in part vouches for none.
+    # Backup ids go last, so that an interrupted copy is never accepted as a complete ledger.
     return sorted(lines.values(), key=lambda numbered: numbered[1]["kind"] == KIND)
 
 

@@ -1,4 +1,4 @@
-"""Restoring a backup. Whatever can be refused is refused before anything is changed."""
+"""Restores a backup. All checks that can refuse it run before anything is changed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ def restore(
     without_ledger: bool,
     confirm: Callable[[int], None],
 ) -> Restored:
-    """`confirm` is told how many organizations would be replaced, and raises to keep them."""
+    """`confirm` gets the number of organizations that would be replaced, and raises to cancel."""
     tables.require_admin_role()
     with archive.reading(path) as backup, sole_server():
         tables.check_schema(backup)
@@ -49,8 +49,8 @@ def restore(
             database.refuse_if_in_use("a restore")
             complete_ledger()
             notes = checkpoints.survey(backup)
-            # Until this commits the old data is there. From then on nothing starts until the
-            # mark is cleared, and running the restore again picks up the pieces.
+            # A crash before this commits leaves the old data. After it, the server refuses to start
+            # until `unfinished.clear()`, and running the restore again completes it.
             with transaction.atomic(using="admin"):
                 tables.replace(backup)
                 unfinished.mark(notes)
@@ -59,7 +59,8 @@ def restore(
             checkpoints.replace(backup)
             _hand_over_from(backup.manifest["public_key"])
             erasures.adopt(lines)
-            _reapply_entries()  # first, while an owner who paused and was erased is still known
+            # Before erasures are replayed: a pause can be reapplied only while its owner exists.
+            _reapply_entries()
             erased_again = reapply_ledger()
             uploads.replace(backup)
             _tell_the_audit_logs(notes, backup=backup.manifest["id"], ledger=not without_ledger)
@@ -76,7 +77,7 @@ def _reapply_entries() -> None:
 
 
 def _hand_over_from(backups_key: str) -> None:
-    """The signing key may have been rotated since. The handover is made again for this log."""
+    """Makes the restored checkpoints verifiable if the signing key was rotated after the backup."""
     if backups_key != signing.public_key():
         handovers.take_over(backups_key)
         Organization.objects.update(public_key=signing.public_key())

@@ -1,6 +1,6 @@
-"""Every table's rows, out of the database and back in, as the admin role.
+"""Dumps and loads every table's rows, as the admin role.
 
-COPY's text format needs no pg_dump of the right version, and suits any PostgreSQL that we do.
+It uses COPY's text format, which works on every supported PostgreSQL without a matching pg_dump.
 """
 
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def run(statement: str | Composed, *params: Any) -> list[Any]:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """One moment of every table. Requests do not wait for it; changes of schema do."""
+    """A read-only snapshot of all tables. It blocks schema changes, but not requests."""
     with transaction.atomic(using="admin"):
         run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         # Fail, rather than leave rows out, if row-level security should bind this role.
@@ -60,7 +60,7 @@ def snapshot() -> Iterator[None]:
 
 
 def save(writer: Writer) -> dict[str, Any]:
-    """Call it within `snapshot`. Gives what the manifest must say for `replace` to load them."""
+    """Dumps the tables, within `snapshot`. Returns the manifest fields that `replace` needs."""
     columns = {table: [name for (name,) in run(_COLUMNS, table)] for table in _names()}
     for table, names in columns.items():
         with _copy(table, names, "TO STDOUT") as rows:
@@ -94,7 +94,7 @@ def replace(backup: Backup) -> None:
     connections["admin"].check_constraints()
     for statement in rebuild:
         run(statement)
-    # Ids given out since the backup are not given out again, as far as this database knows them.
+    # Never move a sequence back, so that ids assigned since the backup are not reused.
     for name, last in backup.manifest["sequences"].items():
         run("SELECT setval(%s, %s)", name, max(last, drawn.get(name, 0)))
     executor = MigrationExecutor(connections["admin"])
@@ -115,7 +115,7 @@ def _copy(table: str, columns: list[str], direction: str) -> Iterator[Any]:
 
 
 def _drop_indexes(table: str) -> list[str]:
-    """Gives the statements that build them again, which is far quicker than row by row."""
+    """Drops non-unique indexes to speed up loading. Returns the SQL that recreates them."""
     indexes = run(_INDEXES, table)
     for name, _statement in indexes:
         run(f"DROP INDEX {name}")

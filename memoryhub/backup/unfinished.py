@@ -1,6 +1,6 @@
-"""The mark of a restore that has loaded its rows, but may not have erased any again.
+"""Marks a restore that has loaded its rows but may not have replayed the erasures yet.
 
-It is a table, so that it commits with the rows and every host sees it.
+The mark is a table, so that it commits with the rows and every host sees it.
 """
 
 import orjson
@@ -31,7 +31,8 @@ def mark(notes: Notes) -> None:
 
 
 def notes() -> Notes:
-    """Those of an earlier attempt: the log that they describe is no longer there to ask."""
+    """The notes saved by an interrupted restore. They cannot be worked out again, because the audit
+    logs that they describe have already been replaced."""
     if not _is_marked():
         return {}
     with connections["admin"].cursor() as cursor:

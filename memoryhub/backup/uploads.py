@@ -1,4 +1,4 @@
-"""Imported files' part in a backup and a restore. The rows say which files there should be."""
+"""Backs up and restores uploaded import files. `Upload` rows say which files should exist."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,10 +24,10 @@ def replace(backup: Backup) -> None:
     """Call it once the ledger has been replayed, so that nothing erased is ever written."""
     known, present = set(_known()), set(files.all_stored())
     for name in present - known:
-        default_storage.delete(name)  # no erasure would find it
+        default_storage.delete(name)  # no row refers to it, so no erasure would ever find it
     for name in known - present:
         if backup.has(_member(name)):
-            # A bucket reads what it is given more than once, which a member does not allow.
+            # S3 storage rewinds the file that it saves, but a decrypted member reads only once.
             with backup.open(_member(name)) as member, SpooledTemporaryFile(8 * BLOCK) as copy:
                 copyfileobj(member, copy, BLOCK)
                 default_storage.save(name, File(copy))
