@@ -1,4 +1,4 @@
-"""What waits, as the database has it, so that every process and host says the same."""
+"""Measures pending work from the database, so that every process and host reports the same."""
 
 from collections import Counter
 from datetime import datetime
@@ -15,7 +15,7 @@ from memories.rules.vocabulary import Status
 
 
 def worker_delay() -> float:
-    """Seconds for which a schedule has been due, or a queued task has waited, at most."""
+    """How many seconds the most overdue schedule or the oldest queued task has been waiting."""
     due = Schedule.objects.aggregate(at=Min("next_run"))["at"]
     # A task's `lock` is when it was queued, until a worker takes it and moves that ahead.
     queued = OrmQ.objects.aggregate(at=Min("lock"))["at"]

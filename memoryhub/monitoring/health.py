@@ -7,7 +7,7 @@ from memories.db import sql
 
 @require_safe
 def ready(request: HttpRequest) -> HttpResponse:
-    """The model is loaded before the first request, which leaves the database to ask."""
+    """Readiness check. Tests only the database: the model is loaded before any request arrives."""
     try:
         [(read_only,)] = sql.run("SHOW transaction_read_only")
     except OperationalError:
@@ -19,5 +19,5 @@ def ready(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def alive(request: HttpRequest) -> HttpResponse:
-    """Restarting this process would not mend the database, so that is not asked."""
+    """Liveness check. It skips the database, which restarting this process would not fix."""
     return JsonResponse({"status": "ok"})

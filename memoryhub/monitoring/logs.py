@@ -1,6 +1,6 @@
-"""Logs say where things went wrong, but not with what.
+"""Log formatters that keep personal data and secrets out of the logs.
 
-A path can hold a token and an exception's message can quote a row, so they have the route's
+A URL path can hold a token and an exception's message can quote a row, so the logs show the route's
 pattern and the exception's class instead.
 """
 
@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 import orjson
 from django.http import HttpRequest
 
-#: Of the request that this thread is serving.
+#: The id of the request that this thread is serving.
 request_id: ContextVar[str] = ContextVar("request_id", default="")
 
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}

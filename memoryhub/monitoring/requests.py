@@ -13,7 +13,7 @@ from memoryhub.monitoring import logs, metrics
 
 logger = logging.getLogger(__name__)
 
-#: What proxies and tracers send. Anything else could be somebody's text.
+#: An incoming request id is kept only if it is a UUID or hex id. Other text could be personal.
 _OPAQUE = re.compile(r"[0-9a-fA-F-]{32,36}")
 
 
