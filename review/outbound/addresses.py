@@ -21,7 +21,7 @@ def is_allowed(address: IPv4Address | IPv6Address) -> bool:
 
 
 def check_host(host: str) -> None:
-    """Tells an admin at once. A name can change its address, so the guard judges those."""
+    """Rejects a private IP address early. Host names are checked by `guard` on connecting."""
     with suppress(ValueError):
         if not is_allowed(ip_address(host.strip("[]"))):
             detail = _("This address is private. Whoever runs the server must allow it first.")

@@ -1,7 +1,7 @@
-"""Judges each connection as it is made, whichever library makes it.
+"""Blocks outgoing connections to private addresses (SSRF), whichever library makes them.
 
-Apprise opens its own sockets, so the check sits in the one place that all pass: the interpreter's
-`socket.connect` audit event. The name has been resolved by then, and cannot be resolved again.
+Apprise opens its own sockets, so the check runs in the interpreter's `socket.connect` audit event.
+The host name has been resolved by then, so DNS rebinding cannot get round the check.
 """
 
 import socket
@@ -20,7 +20,7 @@ from django.utils.translation import gettext_lazy as _
 
 from review.outbound.addresses import is_allowed
 
-#: For a whole exchange, however slowly the other side lets its bytes through.
+#: The time limit for a whole exchange, even if the other side keeps trickling bytes.
 SECONDS = 15.0
 
 
@@ -41,7 +41,7 @@ class Guard:
     def admit(self, connection: socket.socket, address: Any) -> None:
         with suppress(ValueError):
             if not self.timed_out and is_allowed(ip_address(address[0])):
-                # TLS takes the original over, so a copy is the way to hang up on it.
+                # TLS detaches the original socket, so keep a duplicate for `hang_up` to shut down.
                 self.connections.append(connection.dup())
                 return
         self.refused = True
@@ -54,7 +54,7 @@ class Guard:
                 connection.shutdown(socket.SHUT_RDWR)
 
     def explain(self, otherwise: Failure) -> Failure:
-        """Libraries wrap or swallow our exception, so the guard is asked what went wrong."""
+        """The real cause of a failure, since libraries wrap or swallow the guard's exception."""
         if self.timed_out:
             return Failure.TIMEOUT
         return Failure.PRIVATE_ADDRESS if self.refused and not self.connections else otherwise
@@ -65,7 +65,7 @@ _current: ContextVar[Guard | None] = ContextVar("guard", default=None)
 
 @contextmanager
 def guarded() -> Iterator[Guard]:
-    """Binds this thread alone."""
+    """Checks and time-limits the connections that this thread makes inside the block."""
     _listen()
     guard = Guard()
     token, timer = _current.set(guard), threading.Timer(SECONDS, guard.hang_up)
@@ -82,7 +82,8 @@ def guarded() -> Iterator[Guard]:
 
 @cache
 def _listen() -> None:
-    """A hook cannot be removed, so only a worker that has something to send gets one."""
+    """Installs the audit hook on first use. A hook cannot be removed, so it is added only in
+    workers that have something to send."""
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "socket.connect" and (guard := _current.get()):

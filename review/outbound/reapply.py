@@ -13,7 +13,7 @@ from review.outbound.webhooks.actions import remove_webhook
 
 def reapply_removals(actor: Actor, entries: Iterable[Entry]) -> None:
     for entry in entries:
-        with suppress(NotFound):  # it was added after the backup, too
+        with suppress(NotFound):  # it was also created after the backup, so was not restored
             if entry.event == Event.WEBHOOK_REMOVED:
                 remove_webhook(actor, entry.details["webhook"])
             elif entry.event == Event.CHANNEL_REMOVED:

@@ -1,4 +1,4 @@
-"""Secrets that must be read again. Their key is not in the database, nor in a dump of it."""
+"""Encrypts secrets that must be read back, such as webhooks'. The key is not in the database."""
 
 from base64 import urlsafe_b64encode
 from hashlib import sha256

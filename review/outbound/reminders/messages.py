@@ -31,7 +31,7 @@ class Waiting:
     count: int
     overdue: int
     oldest: datetime
-    #: When the last of the overdue ones became so.
+    #: When the most recently overdue review became overdue.
     fell_due: datetime | None
 
 

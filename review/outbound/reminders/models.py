@@ -16,7 +16,8 @@ class Service(models.TextChoices):
 
 
 class Channel(TenantModel):
-    """A group chat or a mailbox. What it is owed follows from its times, so a crash loses none."""
+    """A group chat or a mailbox that gets reminders. What is due is worked out from its timestamps
+    and not queued, so a crash loses no reminder."""
 
     id = models.UUIDField(primary_key=True, default=new_id)
     name = models.TextField()
@@ -34,7 +35,7 @@ class Channel(TenantModel):
     digested_at = models.DateTimeField(default=timezone.now)
     warned_at = models.DateTimeField(null=True)
     test_pending = models.BooleanField(default=False)
-    #: No worker takes it sooner: another has it, or the last try failed.
+    #: Workers skip the channel until then, because one has claimed it or the last try failed.
     rests_until = models.DateTimeField(default=timezone.now)
     tried_at = models.DateTimeField(null=True)
     failure = models.TextField(choices=Failure, default="")

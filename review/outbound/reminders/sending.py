@@ -1,4 +1,4 @@
-"""Sends each channel what it is owed."""
+"""Sends each channel the digest, warning or test message that is due."""
 
 from datetime import datetime, time, timedelta
 from typing import Any
@@ -13,7 +13,7 @@ from review.outbound.reminders import messages, services
 from review.outbound.reminders.messages import Message
 from review.outbound.reminders.models import Channel
 
-#: After a failure, or a worker's death.
+#: How long a channel waits for a retry after a send fails or its worker dies.
 REST = timedelta(minutes=15)
 BETWEEN_WARNINGS = timedelta(hours=1)
 
@@ -41,12 +41,12 @@ def _serve(actor: Actor, channel: Channel) -> None:
 
 
 def _owed(actor: Actor, channel: Channel, now: datetime) -> tuple[Message | None, dict[str, Any]]:
-    """At most one message, and what to note once it has gone."""
+    """The message that is due, if any, and the channel's columns to update once it is sent."""
     if channel.test_pending:
         return messages.trial(), {"test_pending": False}
     if _digest_is_due(channel, now):
         queues = messages.waiting(actor, channel)
-        # It names the overdue ones too, so no warning need follow.
+        # A digest includes the overdue counts, so it also counts as a warning.
         told = {"warned_at": now} if any(queue.overdue for queue in queues) else {}
         return messages.digest(queues, now) if queues else None, told | {"digested_at": now}
     warned = channel.warned_at

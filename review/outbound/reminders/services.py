@@ -43,7 +43,7 @@ def send(url: str, title: str, body: str) -> Failure | None:
     service, notifier = _notifier(url)
     if service != Service.EMAIL:
         title, body = "", f"{title}\n{body}"
-    # The plugin itself, since `Apprise.notify` may hand over to a thread that is not guarded.
+    # Call the plugin directly: `Apprise.notify` may use another thread, which the guard would miss.
     with guarded() as guard:
         if notifier.notify(body=body, title=title, body_format="text"):
             return None

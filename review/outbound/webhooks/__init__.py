@@ -1,1 +1,1 @@
-"""Signed webhooks. Events are read from the audit log afterwards, so a write pays nothing."""
+"""Signed webhooks. Events are read from the audit log later, so they never slow down a write."""

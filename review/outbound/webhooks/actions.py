@@ -80,7 +80,7 @@ def find_webhook(actor: Actor, webhook_id: UUID, *, lock: bool = False) -> Webho
 
 
 def create_webhook(actor: Actor, new: NewWebhook) -> tuple[Webhook, str]:
-    """It hears of what happens from now on. Gives its secret too."""
+    """Creates a webhook for events from now on. Returns it and its signing secret."""
     webhook_id, secret = new_id(), _new_secret()
     with tenant(actor.organization_id):
         lock_organization(actor)
@@ -152,7 +152,7 @@ def find_delivery(actor: Actor, delivery_id: UUID) -> WebhookDelivery:
 
 
 def retry_delivery(actor: Actor, delivery_id: UUID) -> WebhookDelivery:
-    """Sends it now, under the same id, whatever came of it before."""
+    """Sends a delivery again now, under the same id, even if it has already succeeded."""
     with tenant(actor.organization_id):
         webhook_id = find_delivery(actor, delivery_id).webhook_id
         _make_due(WebhookDelivery.objects.filter(id=delivery_id))

@@ -1,4 +1,4 @@
-"""Turns audit entries into deliveries. They commit together with how far the log was read."""
+"""Turns audit entries into deliveries, which commit together with the webhook's `read_through`."""
 
 import logging
 from collections.abc import Iterator
@@ -93,7 +93,8 @@ def _described(actor: Actor, entries: list[Entry]) -> Iterator[tuple[Entry, Data
 
 
 def _parts(entry: Entry, review_id: str | None) -> list[Data]:
-    """Entries never change, so one that cannot be described would hold up the rest for ever."""
+    """The payloads for an entry. An entry that raises is logged and skipped: entries never change,
+    so retrying would block all later events for ever."""
     try:
         if TYPES[entry.event] == EventType.ERASED:
             return list(_erased(entry))
@@ -120,7 +121,7 @@ def _changed(entry: Entry, review_id: str | None) -> Data:
 def _erased(entry: Entry) -> Iterator[Data]:
     cause, gone = _what_went(entry)
     if entry.event == Event.SESSION_DELETED and not any(gone.values()):
-        return  # a transcript alone
+        return  # only a transcript was deleted, and no memory
     parts = list(zip_longest(*(_cut(gone.get(name, [])) for name in _LISTS), fillvalue=[]))
     for number, lists in enumerate(parts, 1):
         place = {"part": number, "parts": len(parts)}

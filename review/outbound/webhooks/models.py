@@ -22,7 +22,7 @@ class Webhook(TenantModel):
     name = models.TextField(default="")
     url = models.TextField()
     events = ArrayField(models.TextField(choices=EventType))
-    #: While it is not, its events wait.
+    #: While this is false, events wait to be sent.
     enabled = models.BooleanField(default=True)
     #: Both encrypted. After a rotation the old one signs too, for a while.
     secret = models.TextField()
@@ -59,9 +59,10 @@ class WebhookDelivery(TenantModel):
     data = models.JSONField(default=dict)
 
     status = models.TextField(choices=DeliveryStatus, default=DeliveryStatus.PENDING.value)
-    #: When a worker may take it; while it is being sent, from a worker that has died.
+    #: When a worker may next send this delivery. During a send it is the end of the worker's lease,
+    #: so that another worker takes over if that one dies.
     run_at = models.DateTimeField(null=True, default=timezone.now)
-    #: Since it was made or last retried by hand.
+    #: Failed tries since the delivery was created or last retried by hand.
     failures = models.IntegerField(default=0)
     #: The latest tries, each `{at, response_status, failure}`. Never what the receiver said.
     tries = models.JSONField(default=list)

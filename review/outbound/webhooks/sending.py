@@ -1,4 +1,4 @@
-"""Sends what is due. A crash between the answer and noting it sends the same id again."""
+"""Sends due deliveries. After a crash, a receiver may get the same `webhook-id` twice."""
 
 import ssl
 import time
@@ -55,7 +55,7 @@ def send_due(actor: Actor, seconds: float) -> None:
 
 
 def send_one(actor: Actor, delivery_id: UUID) -> None:
-    """What an admin asked for, even of a paused webhook."""
+    """Sends a test or a retry that an admin asked for, even if the webhook is disabled."""
     if delivery := _claim(actor, id=delivery_id):
         _deliver(actor, delivery)
 
@@ -86,7 +86,7 @@ def _deliver(actor: Actor, delivery: WebhookDelivery) -> Attempt:
     else:
         status, run_at = DeliveryStatus.FAILED, None
     with tenant(actor.organization_id):
-        # Standard Webhooks' way for a receiver to say that it wants no more.
+        # In Standard Webhooks, a receiver answers 410 Gone to have the webhook disabled.
         listening = Webhook.objects.filter(id=delivery.webhook_id, enabled=True)
         if attempt.response_status == HTTPStatus.GONE and listening.update(enabled=False):
             log.record(actor, Event.WEBHOOK_CHANGED, webhook=str(delivery.webhook_id), status=410)
