@@ -63,10 +63,13 @@ def rewritten(value: Any, rewrite: Callable[[str, str], str], label: str = "") -
     the name of the field that holds the value, such as "password"."""
     if isinstance(value, dict):
         about = next((value[n] for n in _NAMING if isinstance(value.get(n), str)), label)
-        return {
-            rewrite(name, ""): rewritten(inner, rewrite, about if name in _UNTELLING else name)
-            for name, inner in value.items()
-        }
+        fields: dict[str, Any] = {}
+        for name, inner in value.items():
+            # Two keys may get the same mask, and neither's value must be lost.
+            if (shown := rewrite(name, "")) in fields:
+                shown = f"{shown} {len(fields) + 1}"
+            fields[shown] = rewritten(inner, rewrite, about if name in _UNTELLING else name)
+        return fields
     if isinstance(value, list):
         return [rewritten(inner, rewrite, label) for inner in value]
     if type(value) not in (str, int):

@@ -104,7 +104,7 @@ def read(
 
 @dataclass(frozen=True)
 class _Calls:
-    """Usually one call. More are made for a long turn, a flagged one, or a reply that is cut off."""
+    """Usually one call. It takes more for a long turn, a flagged one, or a cut-off reply."""
 
     ask: Ask
     guidance: str
