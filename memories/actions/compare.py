@@ -3,8 +3,9 @@
 from uuid import UUID
 
 from audit.actors import Actor
-from memories.index.conflict_candidates import speaker_of
-from memories.models import IndexEntry, Shelf, Version
+from memories.index.conflict_candidates import by_ids
+from memories.models import BulkChangeItem, IndexEntry, Shelf, Version
+from memories.models.bulk_change import Stage
 from memories.rules.vocabulary import Status
 from memories.writing.admit import admit
 from memories.writing.changes import Changes
@@ -17,16 +18,18 @@ def compare_later(writer: Actor, shelf: Shelf, version_id: UUID) -> Result | Non
 
     The caller has locked the shelf.
     """
-    stored = IndexEntry.objects.filter(version=version_id, version__shelf=shelf)
-    if (entry := stored.select_related("version").first()) is None:
+    entries = IndexEntry.objects.filter(version=version_id, version__shelf=shelf)
+    if (entry := entries.select_related("version").first()) is None:
         return None
     changes = Changes(writer, [shelf], stored_vectors([entry]))
     changes.load([entry.version.memory_id], also=[version_id])
     version = changes.versions[version_id]
     if version.status != Status.ACTIVE:
         return None
-    if version.memory.last_number > 1:
-        # It has a history of its own by now, so it is left to the search for contradictions.
+    in_bulk = BulkChangeItem.objects.filter(memory=version.memory_id, stage=Stage.RUNNING)
+    if version.memory.last_number > 1 or in_bulk.exists():
+        # It has a history of its own by now, or a roll-back is about to look for it where it is.
+        # So it stays there, and is left to the search for contradictions.
         Version.objects.filter(id=version_id).update(compared=False)
         return None
 
@@ -35,8 +38,9 @@ def compare_later(writer: Actor, shelf: Shelf, version_id: UUID) -> Result | Non
         version, sources, is_new=True, revisits=True, inherits_pin=not version.pinned
     )
     proposal.dated = version.occurred_at != version.recorded_at
-    if (first := sources[0]).extractor:
-        proposal.heard = Heard(version.content, speaker_of(version.content, first.speaker, True))
+    for stored in by_ids(shelf, [version_id]):
+        if stored.labels.extracted:
+            proposal.heard = Heard(version.content, stored.labels.speaker)
     [result] = admit(changes, [proposal])
     changes.save()
     return result if isinstance(result, Result) else None

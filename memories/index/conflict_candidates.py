@@ -1,5 +1,6 @@
 """Finds the few stored statements that a new one might repeat or contradict."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from uuid import UUID
 
@@ -27,7 +28,14 @@ UNACCEPTED = 200
 _READ = f"""
     SELECT version.id, memory_id, status, content, memory_type,
         key, key_guessed, attributes, source.extractor <> '',
-        source.speaker, found.cosine
+        coalesce((
+            -- From the whole memory, since an edit's own source names no speaker.
+            SELECT said.speaker FROM memories_version past
+            JOIN memories_source said ON said.version_id = past.id
+            WHERE past.memory_id = version.memory_id AND said.speaker <> ''
+                AND starts_with(version.content, said.speaker)
+            LIMIT 1), ''),
+        found.cosine
     FROM (
         SELECT unnest(%(ids)s::uuid[]), NULL::float8
         UNION ALL (
@@ -44,7 +52,7 @@ _READ = f"""
     CROSS JOIN LATERAL (SELECT * FROM memories_version WHERE id = found.id LIMIT 1) version
     CROSS JOIN LATERAL (
         SELECT * FROM memories_source WHERE version_id = version.id ORDER BY id LIMIT 1) source
-    WHERE coalesce(expires_at > now(), true)
+    WHERE shelf_id = %(shelf)s AND coalesce(expires_at > now(), true)
 """
 
 
@@ -79,22 +87,29 @@ class CandidateSearch:
         if model not in self._indexes:
             self._indexes[model] = cache.writers_index(self._shelf, model)
         nearness = _shortlist(self._indexes[model], text, vector, before)
-        asked = {"shelf": self._shelf.id, "model": model, "ids": list(nearness)}
-        rows = sql.run(_READ, asked | {"vector": None if vector is None else sql.as_json(vector)})
-        found = []
-        for id, memory_id, status, content, *rest in rows:
-            kind, key, guessed, attributes, extracted, name, cosine = rest
-            speaker = speaker_of(content, name, extracted)
-            labels = Labels(kind, "" if guessed else key, attributes, extracted, speaker)
-            near = nearness.get(id, cosine)
-            if before is None or id < before:
-                found.append(ConflictCandidate(id, memory_id, status, content, labels, near, key))
-        return sorted(found, key=lambda candidate: -candidate.nearness)
+        found = _read(self._shelf, nearness, vector, model)
+        earlier = (each for each in found if before is None or each.id < before)
+        return sorted(earlier, key=lambda candidate: -candidate.nearness)
 
 
-def speaker_of(content: str, speaker: str, extracted: bool) -> str:
-    """What somebody other than the owner said is stored behind their name: "Ann: I like tea"."""
-    return speaker if extracted and content.startswith(speaker) else ""
+def by_ids(shelf: Shelf, ids: Iterable[UUID]) -> list[ConflictCandidate]:
+    nearness = dict.fromkeys(ids, 0.0)
+    return list(_read(shelf, nearness, None, "")) if nearness else []
+
+
+def _read(
+    shelf: Shelf, nearness: dict[UUID, float], vector: np.ndarray | None, model: str
+) -> Iterator[ConflictCandidate]:
+    asked = {"shelf": shelf.id, "model": model, "ids": list(nearness)}
+    rows = sql.run(_READ, asked | {"vector": None if vector is None else sql.as_json(vector)})
+    for id, memory_id, status, content, kind, key, guessed, attributes, *rest in rows:
+        extracted, name, cosine = rest
+        # What somebody other than the owner said is stored behind their name: "Ann: I like tea".
+        behind = content.startswith(name if extracted else (f"{name}: ", f"{name}："))
+        labels = Labels(kind, "" if guessed else key, attributes, extracted, name if behind else "")
+        yield ConflictCandidate(
+            id, memory_id, status, content, labels, nearness.get(id, cosine), key
+        )
 
 
 def _shortlist(

@@ -14,7 +14,7 @@ from memories.language.words import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
 SHARED_WORDS = 0.6
 
 _AMOUNT = re.compile(r"\d+(?:[.:]\d+)*")
-_ANSWERS = frozenset(terms("yes yeah yep no nope still right correct"))
+_ANSWERS = frozenset(terms("yes yeah yep still right correct"))
 _DIGITS = re.compile(r"\d+")
 _CAPITALISED = re.compile(r"(?<![A-Za-z])[A-Z][A-Za-z]+")
 _IN_MID_SENTENCE = re.compile(r"(?<=[^.!?:] )[A-Z][A-Za-z]+")
@@ -46,10 +46,14 @@ def names(text: str) -> set[str]:
 def agree(earlier: str, later: str) -> bool:
     """Whether the later statement keeps every number and negation, and brings no other name."""
     old, new = content_words(earlier), content_words(later)
-    if JOINER in later:
+    question, _, answer = later.partition(JOINER)
+    if question.endswith(("?", "？")) and answer:
         # The question may name both sides of a doubt, so only the answer has to agree.
-        answer = later.rpartition(JOINER)[2]
-        return numbers(answer) <= numbers(earlier) and names(f"it is {answer}") - _ANSWERS <= old
+        return (
+            numbers(answer) <= numbers(earlier)
+            and names(f"it is {answer}") - _ANSWERS <= old
+            and content_words(answer).isdisjoint(_NEGATION_TERMS)
+        )
     openings = [_CAPITALISED.match(text) for text in (earlier, later)]
     subjects = {m[0].lower() for m in openings if m and m[0].lower() not in FUNCTION_WORDS}
     return (

@@ -197,7 +197,8 @@ def needs_reviewer(case: Case) -> Reason | None:
     # Replacing a procedure changes one, whatever type the new value claims.
     if MemoryType.PROCEDURE in (case.memory_type, case.current and case.current.memory_type):
         return Reason.PROCEDURE
-    if case.policy.protects(case.key) and not case.by_host:
+    keys = (case.key, case.current.key if case.current else "")
+    if any(map(case.policy.protects, keys)) and not case.by_host:
         return Reason.PROTECTED_KEY
     if case.shared:
         return Reason.SHARED_NAMESPACE
@@ -253,5 +254,5 @@ def _effects(case: Case, repeat: Repeat, verdict: Verdict) -> RepeatEffects:
         adds_key_and_pin=acceptable,
         confirms=confirms,
         # An owner must not close a reviewer's item by saying the old value again.
-        restates=confirms and not (case.by_owner and repeat.under_review),
+        restates=confirms and not ((case.by_owner or case.own_words) and repeat.under_review),
     )

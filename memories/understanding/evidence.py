@@ -69,7 +69,8 @@ def checked(claimed: Claimed, read_turns: Sequence[ReadTurn], *, guided: bool) -
         plain = any(
             clause.chance(ClauseKind.FORGET) >= thresholds.SECONDS_MODEL for clause in clauses
         )
-        return ForgetRequest(read.words(clauses), read.turn, names=claimed.changes, plain=plain)
+        points_at = read.taken_back(clauses)
+        return ForgetRequest(read.words(clauses), read.turn, points_at, claimed.changes, plain)
     if why := _objection(claimed, support, guided=guided):
         return PassedOver(claimed.content, read.turn.message_id, why)
 

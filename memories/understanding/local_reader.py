@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 from enum import Enum, auto
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +75,12 @@ class ReadTurn:
     def words(self, run: Sequence[Clause]) -> str:
         return standing_alone(self.turn.text[run[0].start : run[-1].end])
 
+    def taken_back(self, request: Sequence[Clause]) -> str:
+        """The id of the message that "scratch that" points at, unless it points within this one."""
+        before = (run for run in self.runs if run[0].start < request[0].start)
+        within = any(run[0].use in (Use.KEEP, Use.ASIDE, Use.SECRET) for run in before)
+        return self.previous_id if _refers_back(request) and not within else ""
+
     @property
     def question(self) -> str:
         asked = question_in(self.prompt)
@@ -127,16 +134,19 @@ class LocalReader:
 def findings(read: ReadTurn) -> Iterator[Finding]:
     message_id, seen = read.turn.message_id, set()
     yield from (PassedOver(part, message_id, Why.NOT_OWN_WORDS) for part in read.set_aside)
-    for run in read.runs:
+    for run, following in zip_longest(read.runs, read.runs[1:]):
         if (words := read.words(run)) in seen:
             continue
         seen.add(words)
         match run[0].use:
+            case Use.KEEP if (
+                following and following[0].use == Use.FORGET and _refers_back(following)
+            ):
+                yield PassedOver(words, message_id, Why.NOT_MEANT)  # "I earn 90k. Scratch that."
             case Use.KEEP:
                 yield statement(read, run)
-            case Use.FORGET:
-                refers_back = all(clause.has(ClauseTrait.REFERS_BACK) for clause in run)
-                yield ForgetRequest(words, read.turn, read.previous_id if refers_back else "")
+            case Use.FORGET if not _refers_back(run) or read.taken_back(run):
+                yield ForgetRequest(words, read.turn, read.taken_back(run))
             case use:
                 reasons = {Use.ASIDE: Why.NOT_MEANT, Use.SECRET: Why.SECRET}
                 yield PassedOver(words, message_id, reasons.get(use, Why.NOTHING_TO_KEEP))
@@ -170,6 +180,10 @@ def dated(candidate: Candidate) -> Candidate:
     happened = day if candidate.memory_type == MemoryType.EVENT else None
     occurred_at = datetime.combine(happened, time(), at.tzinfo) if happened else None
     return replace(candidate, content=content, occurred_at=occurred_at)
+
+
+def _refers_back(run: Sequence[Clause]) -> bool:
+    return all(clause.has(ClauseTrait.REFERS_BACK) for clause in run)
 
 
 def _use(words: str, chances: ClauseChances, *, dictated: bool) -> Use:

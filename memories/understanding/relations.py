@@ -24,7 +24,9 @@ class Judgement(NamedTuple):
     #: The chance that the earlier statement no longer holds, in whole or in part.
     outdated: float
     #: The earlier statement has a second fact, which still holds.
-    partly: bool = False
+    partly: bool
+    #: False if the two were too long to be read to their ends.
+    whole: bool
 
 
 def judge(earlier: str, later: str) -> Judgement:
@@ -32,15 +34,17 @@ def judge(earlier: str, later: str) -> Judgement:
     replaced = float(chances[PairLabel.REPLACES] + chances[PairLabel.REPLACES_PART])
     outdated = replaced + float(chances[PairLabel.TAKES_BACK])
     partly = bool(chances[PairLabel.REPLACES_PART] > replaced / 3)
+    repeats = chances[PairLabel.REPEATS] >= thresholds.REPEATS
     # Nothing is replaced or merged on the strength of its opening words alone.
     if whole and replaced >= thresholds.SURELY_REPLACES:
-        return Judgement(Relation.SURELY_REPLACES, outdated, partly)
-    if outdated >= thresholds.MAY_REPLACE:
-        return Judgement(Relation.MAY_REPLACE, outdated, partly)
-    repeats = whole and chances[PairLabel.REPEATS] >= thresholds.REPEATS
-    if repeats and particulars.agree(earlier, later):
-        return Judgement(Relation.REPEATS, outdated)
-    return Judgement(Relation.COMPATIBLE, outdated, partly)
+        relation = Relation.SURELY_REPLACES
+    elif outdated >= thresholds.MAY_REPLACE:
+        relation = Relation.MAY_REPLACE
+    elif whole and repeats and particulars.agree(earlier, later):
+        relation = Relation.REPEATS
+    else:
+        relation = Relation.COMPATIBLE
+    return Judgement(relation, outdated, partly, whole)
 
 
 def chance_of_forgetting(memory: str, request: str) -> float:

@@ -96,6 +96,7 @@ class _Filing:
     def hold(self, reason: Reason) -> Version:
         version, current = self._file(), self.match.current
         version.reason = reason
+        version.compared = False  # by the time it is approved, other values may be in use
         version.suspected = current is not None and current.basis != gate.Basis.NAMED
         version.challenges = current.version.number if current else None
         version.queue_rank = QueueRank.of(
@@ -212,10 +213,10 @@ class _Filing:
             self._share_key(version)
 
     def _share_key(self, version: Version) -> None:
-        """A key that a repeat brought goes to all of the memory's live versions."""
-        if self.draft.key and not version.key:
+        """A caller's key that a repeat brought goes to all of the memory's live versions."""
+        if self.proposal.labels.key and (not version.key or version.key_guessed):
             for live in self.changes.versions_of(version.memory, *LIVE):
-                live.key = self.draft.key
+                live.key, live.key_guessed = self.draft.key, False
                 self.changes.touch(live)
             self.existing.note(version)
 

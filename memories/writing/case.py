@@ -94,6 +94,8 @@ def _case(
     judged = match.twin or match.hold or draft
     sources = [*existing.sources(judged), *proposal.sources]
     first, key = sources[0], judged.key or match.key
+    if judged.key_guessed:
+        key = proposal.labels.key or key
     stated_at = max(judged.last_stated_at, draft.last_stated_at)
     if match.current and not (proposal.dated or proposal.revisits):
         # A write with no date is the newest, whatever our hosts' clocks say.
@@ -118,7 +120,7 @@ def _case(
             judged.content, key, judged.attributes, first.session_id, first.text
         ),
         shared=draft.shelf.namespace.shared,
-        paused=role in PROGRAMS and draft.shelf.paused,
+        paused=role in PROGRAMS and not proposal.revisits and draft.shelf.paused,
         # Only a host that names a protected key sets it. Words that merely bear on it do not.
         by_host=role == Role.HOST and (proposal.approved or draft.key == key),
         by_owner=role == Role.OWNER,

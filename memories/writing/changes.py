@@ -47,6 +47,7 @@ MUTABLE_COLUMNS = (
     "supersedes",
     "challenges",
     "suspected",
+    "compared",
     "activated_revision",
 )
 _DECISIVE = (*LIVE, *REMOVED, Status.ARCHIVED)

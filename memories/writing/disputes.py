@@ -20,7 +20,9 @@ def follow_up(
     """Does to other memories what the verdict says, once the proposal itself is in use."""
     known = existing.similar.contradictions
     if verdict.disputes and match.current:
-        changes.add_contradiction(match.current.version, in_use)
+        sides = {match.current.version, in_use}
+        if not any(sides == set(pair.versions) for pair in known):
+            changes.add_contradiction(*sides)
     for (other, *_), fate in zip(match.others, verdict.fates, strict=False):
         pairs = [pair for pair in known if other in pair.versions]
         between = [pair for pair in pairs if in_use in pair.versions]

@@ -64,14 +64,15 @@ def find_match(changes: Changes, existing: ExistingVersions, proposal: Proposal)
     if proposal.is_new and not (twin or memory or challenges_a_value):
         if rivals:
             hold, memory = None, rivals[0].version.memory
-            if not key:
-                key, key_guessed = rivals[0].version.key, rivals[0].version.key_guessed
         elif proposal.guessed_key and not (
             hold or existing.holder(draft.shelf_id, proposal.guessed_key)
         ):
             key, key_guessed = proposal.guessed_key, True
     memory = hold.memory if hold else memory or proposal.returns_to
     active = changes.active(memory)
+    # A new value stays under the key of the one that it replaces, and so under its protection.
+    if proposal.is_new and active and active.attribute and not (twin or proposal.labels.key):
+        key, key_guessed = active.key, active.key_guessed
 
     opposed = {rival.version: _opposed(changes, existing, proposal, rival) for rival in rivals}
     current = None
@@ -152,9 +153,10 @@ def _opposed(
 
 
 def _both_true(existing: ExistingVersions, proposal: Proposal) -> tuple[Contradiction, ...]:
-    if not (proposal.heard and proposal.heard.question):
+    policy = proposal.draft.shelf.namespace.policy
+    if not (proposal.heard and proposal.heard.question and policy.mode == "auto"):
         return ()
-    asked, policy = content_words(proposal.heard.question), proposal.draft.shelf.namespace.policy
+    asked = content_words(proposal.heard.question)
     allowed = {
         version
         for version, judgement in existing.similar.judged(proposal.draft)

@@ -10,7 +10,7 @@ from uuid import UUID
 import numpy as np
 from django.db.models import Q
 
-from memories.index.conflict_candidates import CandidateSearch, ConflictCandidate
+from memories.index.conflict_candidates import CandidateSearch, ConflictCandidate, by_ids
 from memories.language.particulars import content_words
 from memories.models import Contradiction, Version
 from memories.models.memory import has_status, key_like
@@ -56,7 +56,8 @@ class SimilarStatements:
             near += self._among(proposals[:place], proposal)
             hinted = self._hinted(proposal, holder)
             for other in _chosen(proposal, near, hinted):
-                judgement = _judgement(proposal, other, hinted=other.id in hinted)
+                pointed_at = other.id in [each.id for each in hinted]
+                judgement = _judgement(proposal, other, hinted=pointed_at)
                 self._judged[draft.id][other.id] = judgement
                 # An answer may settle a doubt about a memory that it does not itself contradict.
                 asked = proposal.heard and proposal.heard.question
@@ -140,30 +141,22 @@ class SimilarStatements:
             return float(not content_words(one.content).isdisjoint(content_words(other.content)))
         return float(np.dot(first, second))
 
-    def _hinted(self, proposal: Proposal, holder: Holder) -> dict[UUID, Version]:
+    def _hinted(self, proposal: Proposal, holder: Holder) -> list[ConflictCandidate]:
         """The versions that a language model points at, by number or by giving their key."""
-        changes, draft = self._changes, proposal.draft
-        ids = proposal.heard.replaces if proposal.heard else ()
-        if ids:
-            stored = Version.objects.filter(id__in=ids, shelf=draft.shelf_id)
-            changes.load(set(stored.values_list("memory_id", flat=True)))
-        same_key = changes.active(holder(draft.shelf_id, proposal.guessed_key))
-        found = (*map(changes.versions.get, ids), same_key)
-        return {version.id: version for version in found if version}
+        draft, ids = proposal.draft, proposal.heard.replaces if proposal.heard else ()
+        same_key = self._changes.active(holder(draft.shelf_id, proposal.guessed_key))
+        return by_ids(draft.shelf, [*ids, *([same_key.id] if same_key else ())])
 
 
 def _chosen(
-    proposal: Proposal, near: list[ConflictCandidate], hinted: dict[UUID, Version]
+    proposal: Proposal, near: list[ConflictCandidate], hinted: list[ConflictCandidate]
 ) -> list[ConflictCandidate]:
     near.sort(key=lambda other: -other.nearness)
-    fitting = {other.id: other for other in near if comparable(proposal.labels, other.labels)}
-    chosen = dict(list(fitting.items())[: thresholds.NEIGHBOURS])
-    for id, version in hinted.items():
-        labels = Labels(version.memory_type, "", {})
-        chosen[id] = fitting.get(id) or ConflictCandidate(
-            id, version.memory_id, version.status, version.content, labels, 0
-        )
-    return list(chosen.values())
+    fitting = [other for other in near if comparable(proposal.labels, other.labels)]
+    theirs = (other for other in hinted if other.labels.speaker == proposal.labels.speaker)
+    return list(
+        {other.id: other for other in (*fitting[: thresholds.NEIGHBOURS], *theirs)}.values()
+    )
 
 
 def _judgement(proposal: Proposal, other: ConflictCandidate, *, hinted: bool) -> Judgement:
@@ -179,7 +172,7 @@ def _judgement(proposal: Proposal, other: ConflictCandidate, *, hinted: bool) ->
         return judgement
     # A weak model points at the wrong memory at times, and reuses keys more carelessly still. So it
     # is believed outright only if the local reader finds that at least possible.
-    if judgement.outdated >= thresholds.SECONDS_MODEL and labels.speaker == other.labels.speaker:
+    if judgement.outdated >= thresholds.SECONDS_MODEL and judgement.whole:
         return judgement._replace(relation=Relation.SURELY_REPLACES)
     if other.id in heard.replaces:
         return judgement._replace(relation=Relation.MAY_REPLACE)

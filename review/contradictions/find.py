@@ -11,10 +11,10 @@ from django.db.models import F, QuerySet
 
 from audit.actors import Actor
 from memories.db.tenancy import tenant
-from memories.index.conflict_candidates import CandidateSearch, speaker_of
+from memories.index.conflict_candidates import CandidateSearch, by_ids
 from memories.models import Contradiction, IndexEntry, Shelf, Version
 from memories.models.memory import has_status
-from memories.rules.matches import Labels, comparable
+from memories.rules.matches import comparable
 from memories.rules.vocabulary import MemoryType, Status
 from memories.understanding import thresholds
 from memories.understanding.relations import Relation, judge
@@ -74,12 +74,14 @@ def _in_use() -> QuerySet[Version]:
 def _pairs(shelves: list[Shelf], ids: Sequence[UUID]) -> Iterator[Pair]:
     entries = list(
         IndexEntry.objects.filter(version__in=_in_use().filter(id__in=ids)).select_related(
-            "version"
+            "version__shelf"
         )
     )
     vectors, searches = stored_vectors(entries), {s.id: CandidateSearch(s) for s in shelves}
     for version in (entry.version for entry in entries):
-        labels = _labels(version)
+        if not (stored := by_ids(version.shelf, [version.id])):
+            continue  # it has expired just now
+        labels = stored[0].labels
         near = [
             other
             for shelf_id, search in searches.items()
@@ -100,13 +102,6 @@ def _pairs(shelves: list[Shelf], ids: Sequence[UUID]) -> Iterator[Pair]:
         for rival in same_key.exclude(content=version.content) if version.key else ():
             if judge(rival.content, version.content).relation != Relation.REPEATS:
                 yield version.id, rival.id
-
-
-def _labels(version: Version) -> Labels:
-    first = version.sources.all()[0]
-    speaker = speaker_of(version.content, first.speaker, extracted := bool(first.extractor))
-    key = "" if version.key_guessed else version.key
-    return Labels(version.memory_type, key, version.attributes, extracted, speaker)
 
 
 def _queue(actor: Actor, pairs: set[Pair]) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef
+
 from audit.actors import Actor, Role
 from memories.actions.report import add_report
 from memories.db.tenancy import tenant
@@ -76,7 +78,9 @@ def _last_said(shelf: Shelf, asked: Forgetting) -> list[UUID]:
         session_id=asked.session.session_id,
         message_id=asked.request.points_at,
     )
-    return list(sources.values_list("version_id", flat=True))
+    # If that turn only repeated an older memory, it has stored nothing to take back.
+    earlier = Source.objects.filter(version=OuterRef("version"), id__lt=OuterRef("id"))
+    return list(sources.exclude(Exists(earlier)).values_list("version_id", flat=True))
 
 
 def _meant(shelf: Shelf, asked: Forgetting) -> dict[UUID, bool]:
@@ -100,9 +104,9 @@ def _meant(shelf: Shelf, asked: Forgetting) -> dict[UUID, bool]:
 
 
 def _forget(changes: Changes, version: Version, *, sure: bool, takes_back: bool) -> Outcome | None:
-    if version.status in UNDECIDED:
-        if not sure:
-            return None
+    policy = version.shelf.namespace.policy
+    for_reviewers = gate.only_for_reviewers(policy, version.memory_type, version.key)
+    if version.status in UNDECIDED and sure and not for_reviewers:
         if changes.active(version.memory):
             changes.outdate(version)
         else:
@@ -110,9 +114,6 @@ def _forget(changes: Changes, version: Version, *, sure: bool, takes_back: bool)
         return Outcome.FORGOTTEN
     if version.status != Status.ACTIVE:
         return None
-
-    policy = version.shelf.namespace.policy
-    for_reviewers = gate.only_for_reviewers(policy, version.memory_type, version.key)
     if for_reviewers or not sure:
         if not version.flagged_at:
             add_report(changes, version)
@@ -122,6 +123,7 @@ def _forget(changes: Changes, version: Version, *, sure: bool, takes_back: bool)
     if takes_back and (before := _replaced_by(changes, version)):
         # "I moved to Paris", then "just kidding": the old address was true all along.
         withdraw(changes, version)
+        version.expires_at = changes.now  # so that the purge takes its words, as after a deletion
         proposal = reinstatement(changes, before)
         proposal.approved, proposal.was_accepted = False, True
         admit(changes, [proposal])

@@ -10,7 +10,11 @@ from audit.actors import Actor
 from memories import access
 from memories.access import Permission
 from memories.actions.decisions import holds, keep_both
-from memories.actions.decisions.contradictions import PairRuling, settle_contradiction
+from memories.actions.decisions.contradictions import (
+    PairRuling,
+    note_kept_both,
+    settle_contradiction,
+)
 from memories.db.tenancy import tenant
 from memories.errors import NotFound
 from memories.models import Contradiction, Version
@@ -77,9 +81,11 @@ def answer(owner: Actor, version_id: UUID, choice: Answer) -> Result:
             hold = changes.versions[version_id]
             if choice == "no":
                 return holds.reject(changes, hold)
-            if choice == "both":
-                keep_both.set_apart(changes, hold)
-            return accepted(holds.release(changes, hold))
+            other = keep_both.set_apart(changes, hold)[0] if choice == "both" else None
+            result = accepted(holds.release(changes, hold))
+            if other and (released := changes.active(hold.memory)):
+                note_kept_both(changes, other, released)
+            return result
 
 
 def _is_theirs_to_end(version: Version) -> bool:

@@ -110,3 +110,11 @@ def test_erasing_the_owner_takes_the_job(org, judging):
     in_a_batch(org, OLD)
     org.compliance.ok("POST", "erasures", {"owner_id": OWNER})
     assert org.admin.listed("jobs") == []
+
+
+def test_a_pause_does_not_leave_a_batch_uncompared(org, judging):
+    judging.may_replace(OLD, NEW)
+    in_a_batch(org, OLD, NEW)
+    org.host.ok("POST", "owners/pause", {"owner_id": OWNER, "paused": True})
+    org.work()
+    assert left(org) == {OLD: True}

@@ -2,7 +2,9 @@
 
 import pytest
 
+from review.contradictions.find import find_contradictions
 from tests.support.cast import OWNER, assistant, days_ago, user
+from tests.support.chat_server import memory
 
 OLD, NEW = "I live in Berlin.", "I live in Paris."
 ASKED = assistant("Do you live in Berlin or in Paris these days?")
@@ -153,6 +155,8 @@ def test_a_move_that_reads_as_an_event_becomes_the_new_fact(org):
         ("I do drink black coffee.", "I do not drink black coffee."),
         ("我有两个孩子", "我有三个孩子"),
         ("Owns a canoe.", "Owns a kayak."),
+        ("It is 80 euros — approved by finance", "It is 800 euros — approved by finance"),
+        ("I live in Berlin", "Do you still live in Berlin? — No"),
     ],
 )
 def test_whatever_the_reader_says_a_different_detail_is_no_repeat(org, judging, old, new):
@@ -168,3 +172,70 @@ def test_a_doubtful_repeat_changes_no_expiry(org):
     org.agent.write("The gate code changes hourly.", confidence=0.1, pinned=True)
     [version] = org.reviewer.versions(held)
     assert (version["expires_at"], version["pinned"]) == (expiry, False)
+
+
+def test_repeating_a_held_claim_without_its_key_sets_no_protected_value(org, judging):
+    org.host.write("Tier is free", key="account.tier")
+    org.agent.write("Tier is platinum", key="account.tier", attributes={"x": 1})
+    assert org.agent.write("Tier is platinum")["reason"] == "protected_key"
+    assert org.agent.contents() == ["Tier is free"]
+
+
+def test_two_writes_that_were_approved_separately_are_compared_afterwards(org, judging):
+    judging.may_replace(OLD, NEW)
+    org.policy(mode="review_all")
+    for held in org.agent.write_all([OLD, NEW]):
+        org.reviewer.approve(held)
+    find_contradictions(org.operator, seconds=60)
+    assert waiting(org) == [[OLD, NEW]]
+
+
+def test_what_an_owner_kept_both_of_is_not_asked_again(org, judging):
+    judging.may_replace(OLD, NEW)
+    _, held = org.agent.write_all([OLD, NEW])
+    org.host.panel().post(f"/panel/questions/{held['review_id']}", {"answer": "both"})
+    find_contradictions(org.operator, seconds=60)
+    assert (org.agent.contents(), waiting(org)) == ([OLD, NEW], [])
+
+
+def test_nothing_said_in_chat_closes_a_reviewers_item(org, judging):
+    tier, lower, request = (
+        "We are on the gold tier.",
+        "We are on the free tier.",
+        "Forget what I said about our tier.",
+    )
+    org.host.write(tier, key="account.tier")
+    org.agent.write(lower, key="account.tier")
+    judging.takes_back(lower, request)
+    org.agent.say(tier, request)
+    assert len(org.reviewer.listed("reviews")) == 1
+
+
+def test_an_edited_memory_is_still_its_speakers(org, judging):
+    [said] = org.agent.post(user("I live in Bonn.", speaker="Ann"), wait=True)["results"]
+    org.agent.edit(said, content=f"Ann: {OLD}")
+    judging.surely_replaces(OLD, NEW)
+    judging.surely_replaces(f"Ann: {OLD}", NEW)
+    assert [outcome for _, outcome in org.agent.say(NEW, user(NEW, speaker="Ann"))] == [
+        "created",
+        "superseded",
+    ]
+
+
+def test_a_model_cannot_replace_another_speakers_memory(org, chat, judging):
+    chat.propose(OLD)
+    org.agent.say(user(OLD, speaker="Ann"))
+    judging.may_replace(f"Ann: {OLD}", NEW)
+    chat.propose(memory(NEW, action="replace", numbers=[1]))
+    org.agent.say(NEW)
+    assert org.agent.doubts() == {f"Ann: {OLD}": False, NEW: False}
+
+
+def test_a_callers_key_takes_the_place_of_a_guessed_one(org, chat, judging):
+    said, again = "We are on the gold plan.", "We are on the gold plan, yes."
+    chat.propose(memory(said, key="plan"))
+    org.agent.say(said)
+    judging.repeats(said, again)
+    for writer, key in ((org.agent, "plan"), (org.host, "account.tier")):
+        writer.write(again, key="account.tier")
+        assert [each["key"] for each in org.agent.listed(f"memories?owner_id={OWNER}")] == [key]

@@ -81,3 +81,13 @@ def test_a_dry_run_forgets_nothing(org, judging):
     judging.takes_back(SECRET, REQUEST)
     assert org.agent.post(REQUEST, dry_run=True)["results"][0]["outcome"] == "forgotten"
     assert org.agent.contents() == [SECRET]
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [["I am allergic to figs.", "Scratch that."], [SECRET, "I earn 90k. Actually, scratch that."]],
+)
+def test_scratch_that_takes_back_no_more_than_it_points_at(org, turns):
+    org.agent.write("I am allergic to figs.")
+    org.agent.say(*turns)
+    assert set(org.agent.contents()) == {"I am allergic to figs.", turns[0]}
