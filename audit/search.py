@@ -17,6 +17,7 @@ from audit.time_filter import TimeFilter
 class Directory(Protocol):
     @property
     def namespaces(self) -> dict[int, str]: ...
+    def namespace_id(self, name: str) -> int | None: ...
     def names(self, ids: Iterable[UUID | None]) -> dict[UUID | None, str]: ...
     def owner_ref(self, external_id: str) -> UUID | None: ...
 
@@ -47,8 +48,8 @@ class EntryFilter(django_filters.FilterSet):
         self.directory = directory
 
     def in_namespace(self, found: QuerySet[Entry], _filter: str, name: str) -> QuerySet[Entry]:
-        ids = [number for number, known in self.directory.namespaces.items() if known == name]
-        return found.filter(namespace_id__in=ids)
+        namespace_id = self.directory.namespace_id(name)
+        return found.filter(namespace_id=namespace_id) if namespace_id else found.none()
 
     def about_owner(self, found: QuerySet[Entry], _filter: str, owner_id: str) -> QuerySet[Entry]:
         owner_ref = self.directory.owner_ref(owner_id)

@@ -1,5 +1,6 @@
 """What each role may do, and which rows an actor may see."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from uuid import UUID
 
@@ -11,12 +12,13 @@ from audit.actors import PROGRAMS, Actor, Role
 from memories.db import sql
 from memories.errors import Conflict, Forbidden, NotFound
 from memories.models import Memory, MovedMemory, Namespace, Version
+from memories.rules.fields import fold_case
 from memories.rules.vocabulary import Status
 
 # The model's columns in order. Every write reads this, and the ORM would double its cost.
 _NAMESPACES = """
-    SELECT id, organization_id, name, shared, settings, revision FROM memories_namespace
-    WHERE organization_id = %s ORDER BY name
+    SELECT id, organization_id, name, shared, settings, revision, folded_name
+    FROM memories_namespace WHERE organization_id = %s ORDER BY name
 """
 
 
@@ -109,13 +111,46 @@ def require_proposing(actor: Actor, namespace: Namespace) -> None:
         raise Forbidden("is granted to you for reading only", field="namespace")
 
 
+class NamespacesByName(Mapping[str, Namespace]):
+    """Some of an organization's namespaces, each under every spelling that it answers to."""
+
+    def __init__(self, every: list[Namespace], chosen: list[Namespace]) -> None:
+        self._chosen = {namespace.name: namespace for namespace in chosen}
+        self._every = every
+
+    def __getitem__(self, name: str) -> Namespace:
+        # The exact name of a twin that is out of reach must not lead to the other twin.
+        if name in self._chosen or any(each.name == name for each in self._every):
+            return self._chosen[name]
+        folded = fold_case(name)
+        for namespace in self._chosen.values():
+            if namespace.folded_name == folded:
+                return namespace
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._chosen)
+
+    def __len__(self) -> int:
+        return len(self._chosen)
+
+    def named(self, names: Iterable[str], field: str = "namespaces") -> list[Namespace]:
+        """Refuses a name that none of them answers to."""
+        try:
+            return [self[name] for name in names]
+        except KeyError:
+            raise no_such_namespace(field) from None
+
+
 def namespaces(actor: Actor) -> list[Namespace]:
-    every = (Namespace(*row) for row in sql.run(_NAMESPACES, [actor.organization_id]))
-    return [namespace for namespace in every if sees(actor, namespace.id, namespace.shared)]
+    return list(namespaces_by_name(actor).values())
 
 
-def namespaces_by_name(actor: Actor) -> dict[str, Namespace]:
-    return {namespace.name: namespace for namespace in namespaces(actor)}
+def namespaces_by_name(actor: Actor, *, shared: bool | None = None) -> NamespacesByName:
+    """Those that the actor sees. `shared` narrows them to one kind."""
+    every = [Namespace(*row) for row in sql.run(_NAMESPACES, [actor.organization_id])]
+    seen = (each for each in every if sees(actor, each.id, each.shared))
+    return NamespacesByName(every, [each for each in seen if shared in (None, each.shared)])
 
 
 def within_reach(actor: Actor, shelf: str = "shelf") -> Q:

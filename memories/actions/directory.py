@@ -19,6 +19,10 @@ class Directory:
         """Those the actor sees."""
         return {namespace.id: namespace.name for namespace in access.namespaces(self._actor)}
 
+    def namespace_id(self, name: str) -> int | None:
+        namespace = access.namespaces_by_name(self._actor).get(name)
+        return namespace.id if namespace else None
+
     def names(self, ids: Iterable[UUID | None]) -> dict[UUID | None, str]:
         wanted = {"organization_id": self._actor.organization_id, "id__in": set(ids) - {None}}
         models = (ApiKey, Member, Owner)

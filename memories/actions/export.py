@@ -83,7 +83,8 @@ def _chunks(rows: QuerySet[Any, Any]) -> Iterator[list[Row]]:
 
 
 def _namespaces(namespaces: QuerySet[Namespace]) -> Iterator[list[Row]]:
-    return _chunks(namespaces.order_by("name").values("name", "shared", policy=F("settings")))
+    # Oldest first, so that of two twins the same one answers to other spellings in a copy.
+    return _chunks(namespaces.order_by("id").values("name", "shared", policy=F("settings")))
 
 
 def _owners(shelves: QuerySet[Shelf]) -> Iterator[list[Row]]:

@@ -1,6 +1,6 @@
 """Where a caller may put things."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from audit.actors import Actor, Role
 from memories import access
@@ -10,10 +10,11 @@ from memories.models import Namespace
 from memories.writing.shelves import Place
 
 
-def namespaces_for(actor: Actor, named: Collection[str]) -> dict[str, Namespace]:
+def namespaces_for(actor: Actor, named: Collection[str]) -> Mapping[str, Namespace]:
     """Those the actor sees. One with access to all of them makes another by writing to it."""
     known = access.namespaces_by_name(actor)
-    if (unknown := set(named) - known.keys()) and actor.all_namespaces and actor.role != Role.OWNER:
+    unknown = {name for name in named if name not in known}
+    if unknown and actor.all_namespaces and actor.role != Role.OWNER:
         add_like_default(actor, unknown)
         return access.namespaces_by_name(actor)
     return known

@@ -76,7 +76,7 @@ def read_scope(actor: Actor, question: Question) -> RecallScope:
             _last_seen[key] = found
     shelves = _permitted(actor, question, found)
     if not _covers(shelves, question):
-        _check_names(actor, question)
+        shelves = _permitted(actor, _with_stored_names(actor, question), found)
     return RecallScope(shelves, None, _asked_for(found))
 
 
@@ -117,11 +117,9 @@ def _covers(shelves: list[ScopedShelf], question: Question) -> bool:
     return {shelf.namespace for shelf in shelves}.issuperset(question.namespaces)
 
 
-def _check_names(actor: Actor, question: Question) -> None:
-    """A namespace in which nothing is stored yet is fine; a misspelt one is not."""
-    names = question.namespaces or []
-    shared = {namespace.name: namespace.shared for namespace in access.namespaces(actor)}
-    if not shared.keys() >= set(names):
-        raise access.no_such_namespace("namespaces")
-    if not question.owners and not (names and all(shared[name] for name in names)):
+def _with_stored_names(actor: Actor, question: Question) -> Question:
+    """A namespace that is empty, or spelt in another case, is fine; a misspelt one is not."""
+    named = access.namespaces_by_name(actor).named(question.namespaces or [])
+    if not question.owners and not (named and all(namespace.shared for namespace in named)):
         raise Invalid("is required, unless `namespaces` names shared ones alone", field="owner_id")
+    return question.model_copy(update={"namespaces": [namespace.name for namespace in named]})

@@ -36,10 +36,14 @@ def _trimmed(text: str) -> str:
     return text
 
 
+def fold_case(name: str) -> str:
+    """What all spellings of a name share, whatever their case or their letters' width."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def _folded_key(key: str) -> str:
     """`Account.Tier` is `account.tier`, so that spelling cannot get round a protected key."""
-    folded = unicodedata.normalize("NFKC", key).casefold()
-    folded = _trimmed("".join(c for c in folded if unicodedata.category(c) != "Cf"))
+    folded = _trimmed("".join(c for c in fold_case(key) if unicodedata.category(c) != "Cf"))
     if len(folded) > MAX_NAME:
         raise ValueError(f"must have at most {MAX_NAME} characters")
     return folded

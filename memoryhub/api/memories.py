@@ -50,10 +50,10 @@ class Memories(GatedEndpoint):
         return list(map(shapes.Memory.of, rows))
 
     def _check_scope(self, filters: dict[str, str]) -> None:
-        shared = {namespace.name: namespace.shared for namespace in access.namespaces(self.actor)}
-        if "namespace" in filters and filters["namespace"] not in shared:
+        namespace = access.namespaces_by_name(self.actor).get(filters.get("namespace", ""))
+        if "namespace" in filters and namespace is None:
             raise access.no_such_namespace()
-        scoped = "owner_id" in filters or shared.get(filters.get("namespace", ""))
+        scoped = "owner_id" in filters or (namespace and namespace.shared)
         if not scoped and self.actor.role in PROGRAMS:
             raise Invalid("is required, unless `namespace` names a shared one", field="owner_id")
 

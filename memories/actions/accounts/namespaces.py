@@ -14,19 +14,21 @@ from memories.errors import Conflict, Invalid
 from memories.inputs import DEFAULT_NAMESPACE, NewNamespace
 from memories.models import Job, Namespace
 from memories.models.job import JobStatus
+from memories.rules.fields import fold_case
 from memories.rules.policy import Policy
 
 MAX_NAMESPACES = 1_000
 _TYPED = ("protected_keys", "guidance")
 
 
-def create_namespace(actor: Actor, new: NewNamespace) -> Namespace:
+def create_namespace(actor: Actor, new: NewNamespace, *, twin: bool = False) -> Namespace:
+    """A `twin` differs from another's name only in case. Only the copy of an export has one."""
     access.require(actor, Permission.MANAGE)
     with tenant(actor.organization_id):
         if Namespace.objects.count() >= MAX_NAMESPACES:
             full = _("An organization has at most %(most)d namespaces.") % {"most": MAX_NAMESPACES}
             raise Invalid(full, field="name", code="too_many")
-        namespace = _add(actor, new.name, _chosen(new.policy), shared=new.shared)
+        namespace = _add(actor, new.name, _chosen(new.policy), shared=new.shared, twin=twin)
     if namespace is None:
         raise Conflict(_("Another namespace has this name."), field="name")
     return namespace
@@ -61,12 +63,17 @@ def add_like_default(actor: Actor, names: Collection[str]) -> None:
 
 
 def _add(
-    actor: Actor, name: str, settings: dict[str, Any], *, shared: bool = False
+    actor: Actor, name: str, settings: dict[str, Any], *, shared: bool = False, twin: bool = False
 ) -> Namespace | None:
-    namespace, created = Namespace.objects.get_or_create(
+    rivals = Namespace.objects.filter(name__in=[name]) if twin else Namespace.objects.all()
+    namespace, created = rivals.get_or_create(
         organization_id=actor.organization_id,
         name=name,
-        defaults={"settings": settings, "shared": shared},
+        defaults={
+            "settings": settings,
+            "shared": shared,
+            "folded_name": None if twin else fold_case(name),
+        },
     )
     if not created:
         return None

@@ -89,7 +89,7 @@ def receive(
         running = Import.objects.filter(stage=ImportStage.RUNNING, upload__digest=same).first()
         if running and storing:
             return running
-        shared = {namespace.name for namespace in access.namespaces(actor) if namespace.shared}
+        shared = access.namespaces_by_name(actor, shared=True)
         upload = _open(actor, name, same, format=reading.format, size=size)
     itemizer = Itemizer(to, Traces(actor.organization_id), shared)
     own = reading.format == "memoryhub"

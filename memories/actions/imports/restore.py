@@ -37,15 +37,20 @@ Placed = tuple[MemoryLine, Shelf]
 
 def add_namespaces(run: Import, items: list[Item], tally: Tally) -> None:
     """Only a copy brings its policies. A file must not choose how the gate treats it."""
+    lines = [NamespaceLine.parse(item.body) for item in items]
+    names = {line.name for line in lines}
     known = access.namespaces_by_name(run.actor)
-    for item in items:
-        line = NamespaceLine.parse(item.body)
+    for item, line in zip(items, lines, strict=True):
+        here = known.get(line.name)
+        # If the export has both `support` and `SUPPORT`, its copy keeps them apart.
+        twin = bool(run.restores and here and here.name != line.name and here.name in names)
         try:
-            if line.name not in known:
+            if here is None or twin:
                 policy = line.policy if run.restores else known[DEFAULT_NAMESPACE].policy
                 new = NewNamespace(name=line.name, shared=line.shared, policy=policy)
-                known[line.name] = create_namespace(run.actor, new)
-            elif run.restores and line.policy.model_dump() != known[line.name].policy.model_dump():
+                create_namespace(run.actor, new, twin=twin)
+                known = access.namespaces_by_name(run.actor)
+            elif run.restores and line.policy.model_dump() != here.policy.model_dump():
                 every_setting = Policy.model_validate(line.policy.model_dump())
                 change_policy(run.actor, line.name, every_setting)
         except Refusal as refusal:

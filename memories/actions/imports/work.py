@@ -19,6 +19,7 @@ from django.utils import timezone
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
+from memories.actions.accounts.namespaces import MAX_NAMESPACES
 from memories.actions.conversations import jobs
 from memories.actions.imports import files, marks, restore, steps, uploads
 from memories.actions.imports.control import enqueue
@@ -117,8 +118,10 @@ def _unwinding(run: Import) -> Iterator[None]:
 
 
 def _batches(items: Iterator[Item]) -> Iterator[list[Item]]:
+    # The namespaces go together, so that twins among them are seen to be twins.
+    sizes = {"messages": 1, "namespace": MAX_NAMESPACES}
     for kind, alike in groupby(items, attrgetter("kind")):
-        while batch := list(islice(alike, 1 if kind == "messages" else BATCH)):
+        while batch := list(islice(alike, sizes.get(kind, BATCH))):
             yield batch
 
 
