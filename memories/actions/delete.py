@@ -10,7 +10,7 @@ from memories import access
 from memories.access import Permission
 from memories.db.tenancy import tenant
 from memories.errors import Conflict, Forbidden
-from memories.models import Version
+from memories.models import Namespace, Version
 from memories.rules.vocabulary import LIVE, UNDECIDED, Status
 from memories.writing.admit import accepted, admit
 from memories.writing.batches import change_versions
@@ -69,6 +69,11 @@ def comeback(changes: Changes, deleted: Version) -> Proposal:
     # A program may undo what a program did, but not what a person chose to forget.
     proposal.overrules = deleted.changed_by_role in PROGRAMS
     return proposal
+
+
+def may_erase(actor: Actor, namespace: Namespace) -> bool:
+    """An agent can be talked into anything, so by default what it deletes can be brought back."""
+    return actor.role != Role.AGENT or namespace.policy.agent_hard_delete == "at_once"
 
 
 def check_deletable(actor: Actor, current: Version) -> None:

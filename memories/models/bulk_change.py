@@ -2,9 +2,9 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from audit.actors import ActorKind
 from memories.models.base import TenantModel, new_id
 from memories.models.memory import Memory
+from memories.models.undoable import Undoable
 
 
 class BulkChangeKind(models.TextChoices):
@@ -19,11 +19,13 @@ class Stage(models.TextChoices):
     DONE = "done", _("Finished")
     UNDOING = "undoing", _("Undoing")
     UNDONE = "undone", _("Undone")
-    #: Only for an item: its memory had changed, or its namespace is read-only.
+    #: Some memories lie in a read-only namespace. Undoing it again tries those once more.
+    BLOCKED = "blocked", _("Partly undone")
+    #: Only for an item: its memory had changed, or could not be rolled back where it is.
     SKIPPED = "skipped", _("Skipped")
 
 
-class BulkChange(TenantModel):
+class BulkChange(Undoable):
     """A change to many memories."""
 
     id = models.UUIDField(primary_key=True, default=new_id)
@@ -34,12 +36,14 @@ class BulkChange(TenantModel):
     total = models.IntegerField(default=0)
     changed = models.IntegerField(default=0)
     undone = models.IntegerField(default=0)
-    actor_kind = models.TextField(choices=ActorKind)
-    actor_id = models.UUIDField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         db_table = "memories_operation"
+
+    @property
+    def can_be_undone(self) -> bool:
+        return self.stage in (Stage.RUNNING, Stage.DONE, Stage.BLOCKED)
 
 
 class BulkChangeItem(TenantModel):
@@ -53,6 +57,8 @@ class BulkChangeItem(TenantModel):
     stage = models.TextField(choices=Stage, default=Stage.RUNNING.value)
     #: The ids of the versions to change; once that is done, each with the status that it had.
     versions = models.JSONField()
+    #: For a memory that the rolled-back key deleted, the version that was then its current one.
+    deleted_version_id = models.UUIDField(null=True)
     #: The number of the version that took their place.
     replacement = models.IntegerField(null=True)
 

@@ -4,8 +4,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from audit.actors import Actor, ActorKind, Role
 from memories.models.base import TenantModel, new_id
+from memories.models.undoable import Undoable
 
 
 class ImportStage(models.TextChoices):
@@ -21,7 +21,7 @@ class ImportStage(models.TextChoices):
     UNDONE = "undone", _("Undone")
 
 
-class Import(TenantModel):
+class Import(Undoable):
     """Counts and codes alone, so it outlives its file. Whoever changes its upload locks it."""
 
     id = models.UUIDField(primary_key=True, default=new_id)
@@ -44,14 +44,7 @@ class Import(TenantModel):
     failures = models.IntegerField(default=0)
     #: The bulk change that undoes it.
     operation_id = models.UUIDField(null=True)
-
-    actor_kind = models.TextField(choices=ActorKind)
-    actor_id = models.UUIDField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
-
-    @property
-    def actor(self) -> Actor:
-        return Actor(self.organization_id, self.actor_kind, Role.ADMIN, self.actor_id)
 
     @property
     def is_busy(self) -> bool:
@@ -75,7 +68,7 @@ class Upload(TenantModel):
     #: A keyed hash of the file and of how it was to be read.
     digest = models.TextField()
     parts = models.IntegerField(default=0)
-    #: False if the file holds something that was erased.
+    #: False once the import has ended, unless files are kept, and if it holds something erased.
     has_original = models.BooleanField(default=False)
     #: It has been erased, and is out of all use until a legal hold is lifted.
     withheld = models.BooleanField(default=False)
@@ -110,3 +103,14 @@ class ImportMark(TenantModel):
     digest = models.BigIntegerField(primary_key=True)
     import_id = models.UUIDField(null=True, db_index=True)
     erased_at = models.DateTimeField(null=True)
+
+
+class ImportRepeat(TenantModel):
+    """A statement or a message that an import holds, and that was here before it came.
+
+    It added nothing then. If the import that brought it is undone, it passes to this one.
+    """
+
+    pk = models.CompositePrimaryKey("digest", "import_id")
+    digest = models.BigIntegerField()
+    import_id = models.UUIDField(db_index=True)

@@ -1,7 +1,7 @@
 """Keyed hashes by which what a file holds is matched with what has been imported or erased."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 import orjson
 
@@ -29,6 +29,17 @@ class Traces:
     def wording(self, owner_id: str | None, content: str) -> int:
         words = repeats.identity(content, MemoryType.FACT, datetime.min)  # noqa: DTZ901
         return self._of("wording", owner_id, words)
+
+    def statement(
+        self, namespace_id: int, owner_id: str | None, content: str, key: str, day: date | None
+    ) -> int:
+        """A statement as it is stored. Only an event has a `day`."""
+        return self.item("statement", namespace_id, self.wording(owner_id, content), key, day)
+
+    def message(
+        self, namespace_id: int, owner_id: str | None, session_id: str, message_id: str
+    ) -> int:
+        return self.item("message", namespace_id, owner_id, session_id, message_id)
 
     def item(self, *said: object) -> int:
         return self._of("item", orjson.dumps(said, option=orjson.OPT_SORT_KEYS))

@@ -13,10 +13,16 @@ from memories.access import Permission
 from memories.actions.bulk import bulk_changes
 from memories.actions.bulk.selection import Confirmed, Selection, preview
 from memories.models.bulk_change import BulkChangeKind, Stage
+from memories.models.undoable import Undoable
 from memories.rules.vocabulary import Status
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import PAGING, page_of
+
+
+def people_of(work: Undoable) -> dict[str, shapes.Who | None]:
+    undone_by = shapes.who(work.undone_by_kind, work.undone_by_id) if work.undone_by_kind else None
+    return {"started_by": shapes.who(work.actor_kind, work.actor_id), "undone_by": undone_by}
 
 
 @dataclass
@@ -36,6 +42,8 @@ class Preview:
     active: int
     held: int
     history: int
+    #: Memories that the key deleted, and that would come back.
+    deleted: int
     sample: list[Sample]
 
 
@@ -50,11 +58,13 @@ class BulkChange:
     total: int
     changed: int
     undone: int
+    started_by: shapes.Who
+    undone_by: shapes.Who | None
     created_at: datetime
 
     @classmethod
     def of(cls, row: models.BulkChange) -> "BulkChange":
-        return shapes.filled(cls, row)
+        return shapes.filled(cls, row, **people_of(row))
 
 
 class Previews(Endpoint):
@@ -106,5 +116,9 @@ class BulkChangeUndo(Endpoint):
 
     @extend_schema(operation_id="undo_bulk_change", request=None, responses={202: BulkChange})
     def post(self, request: Request, id: UUID) -> Response:
-        """Stop it, and change back each memory that has not changed since."""
+        """Stop it, and change back each memory that has not changed since.
+
+        Those in a read-only namespace leave it `blocked`: undo it again once writes are allowed.
+        409 if that is true of all.
+        """
         return Response(BulkChange.of(bulk_changes.undo(self.actor, id)), 202)

@@ -9,9 +9,9 @@ from rest_framework.response import Response
 from audit.actors import PROGRAMS
 from memories import access, browse, models
 from memories.access import Permission
-from memories.actions.compliance.erase import erase_memory
 from memories.actions.delete import delete_memory
 from memories.actions.edit import edit_memory
+from memories.actions.hard_delete import hard_delete
 from memories.actions.write import write_memory
 from memories.errors import Invalid
 from memories.inputs import Edit, Input, Write
@@ -85,15 +85,21 @@ class Memory(GatedEndpoint):
     @extend_schema(
         operation_id="delete_memory",
         parameters=[OpenApiParameter("hard", bool, description="Erase it for good.")],
-        responses={204: None},
+        responses={202: None, 204: None},
     )
     def delete(self, request: Request, id: UUID) -> Response:
-        """Take a memory out of use. Unless `hard`, it can be restored until the purge."""
+        """Take a memory out of use. Unless `hard`, it can be restored until the purge.
+
+        An agent's hard delete waits for the purge too, and is answered with 202, unless the
+        namespace's `agent_hard_delete` is `at_once`.
+        """
         deletion = Deletion.parse(request.query_params.dict())
         if not deletion.hard:
             delete_memory(self.actor, id)
             return Response(status=204)
-        receipt = f"/api/v1/erasures/{erase_memory(self.actor, id).id}"
+        if (erasure := hard_delete(self.actor, id)) is None:
+            return Response(status=202)
+        receipt = f"/api/v1/erasures/{erasure.id}"
         return Response(status=204, headers={"Link": f'<{receipt}>; rel="describedby"'})
 
 

@@ -25,6 +25,7 @@ from memories.models.imports import ImportStage
 from memories.transfer.items import REASONS, Destination
 from memoryhub import downloads
 from memoryhub.api import shapes
+from memoryhub.api.bulk import people_of
 from memoryhub.api.endpoint import Endpoint
 from memoryhub.api.schema import PAGING, page_of
 
@@ -73,6 +74,8 @@ class Import:
     done: int
     total: int
     file: UploadedFile | None
+    started_by: shapes.Who
+    undone_by: shapes.Who | None
     created_at: datetime
 
     @classmethod
@@ -82,6 +85,7 @@ class Import:
             run,
             restores=control.restores(run),
             file=run.file and shapes.filled(UploadedFile, run.file),
+            **people_of(run),
             **given,
         )
 

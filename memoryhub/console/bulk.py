@@ -110,7 +110,8 @@ def choose(request: HttpRequest, actor: Actor) -> HttpResponse:
 
     page = Paginator(bulk_changes.operations(actor), PAGE_SIZE).get_page(request.GET.get("page"))
     blamed = [UUID(key) for each in page if (key := each.criteria.get("api_key_id"))]
-    names = Directory(actor).names([*blamed, *(operation.actor_id for operation in page)])
+    people = [who for each in page for who in (each.actor_id, each.undone_by_id)]
+    names = Directory(actor).names([*blamed, *people])
     context = {
         "kind": kind,
         "form": form,

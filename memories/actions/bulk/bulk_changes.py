@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from itertools import islice
 from time import monotonic
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -11,17 +12,18 @@ from django.utils.translation import gettext as _
 from django_q.tasks import async_task
 
 from audit import log
-from audit.actors import Actor, Role
+from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.access import Permission
 from memories.actions.bulk import steps
-from memories.actions.bulk.selection import Confirmed, chosen
+from memories.actions.bulk.selection import Confirmed, chosen, written_by_source
 from memories.db import sql
 from memories.db.tenancy import tenant
 from memories.errors import Conflict, NotFound
 from memories.models import BulkChange, BulkChangeItem, Version
 from memories.models.bulk_change import BulkChangeKind, Stage
+from memories.rules.vocabulary import Status
 from memories.writing.batches import change_versions
 from memories.writing.changes import Changes
 
@@ -50,31 +52,34 @@ def find_bulk_change(actor: Actor, operation_id: UUID, *, locked: bool = False) 
 
 def start(actor: Actor, selection: Confirmed) -> BulkChange:
     with tenant(actor.organization_id):
-        versions: dict[UUID, dict[str, None]] = defaultdict(dict)
-        found = chosen(actor, selection, selection.previewed_at).order_by("shelf_id")
-        for memory_id, version_id in found.values_list("memory_id", "id"):
-            versions[memory_id][str(version_id)] = None
+        items = _work_for(actor, selection)
         operation = BulkChange.objects.create(
             organization_id=actor.organization_id,
             kind=selection.kind,
             criteria=selection.criteria,
-            total=len(versions),
+            total=len(items),
             actor_kind=actor.kind,
             actor_id=actor.id,
         )
-        _add_items(operation, versions)
+        _add_items(operation, items)
         _set_going(actor, operation, Event.BULK_STARTED)
     return operation
 
 
 def undo(actor: Actor, operation_id: UUID) -> BulkChange:
-    """Also stops one that is still running. A memory that has changed since is left alone."""
+    """Also stops one that is still running. A memory that has changed since is left alone.
+
+    One in a read-only namespace is left too, but for a later undo to try again.
+    """
     with tenant(actor.organization_id):
         operation = find_bulk_change(actor, operation_id, locked=True)
-        if operation.stage in (Stage.UNDOING, Stage.UNDONE):
+        if not operation.can_be_undone:
             raise Conflict(_("This has been undone already."), code="already_undone")
+        if operation.stage != Stage.RUNNING:
+            _refuse_if_all_read_only(actor, operation)
+        operation.items.filter(stage=Stage.BLOCKED).update(stage=Stage.DONE)
         operation.stage = Stage.UNDOING
-        operation.actor_kind, operation.actor_id = actor.kind, actor.id
+        operation.undone_by_kind, operation.undone_by_id = actor.kind, actor.id
         operation.save()
         _set_going(actor, operation, Event.BULK_UNDONE)
     return operation
@@ -91,12 +96,47 @@ def resume(system: Actor, seconds: float) -> None:
             _advance(operation)
 
 
-def _add_items(operation: BulkChange, versions: dict[UUID, dict[str, None]]) -> None:
+def read_only_refusal() -> Conflict:
+    detail = _("Nothing can return to a read-only namespace. Allow writes there, then undo this.")
+    return Conflict(detail, code="read_only")
+
+
+def _refuse_if_all_read_only(actor: Actor, operation: BulkChange) -> None:
+    changed = operation.items.filter(stage__in=[Stage.DONE, Stage.BLOCKED])
+    touched = set(changed.values_list("memory__shelf__namespace_id", flat=True).distinct())
+    modes = {each.policy.mode for each in access.namespaces(actor) if each.id in touched}
+    if modes == {"read_only"}:
+        raise read_only_refusal()
+
+
+def _work_for(actor: Actor, selection: Confirmed) -> list[dict[str, Any]]:
+    """The columns of each item.
+
+    Deleted memories come last, since one may return only when the value that was written in its
+    place has been withdrawn.
+    """
+    versions: dict[UUID, dict[str, None]] = defaultdict(dict)
+    deleted: dict[UUID, UUID] = {}
+    found = chosen(actor, selection, selection.previewed_at).order_by("shelf_id")
+    for memory_id, version_id, status in found.values_list("memory_id", "id", "status"):
+        if status == Status.DELETED:
+            deleted[memory_id] = version_id
+        else:
+            versions[memory_id][str(version_id)] = None
+    order = [*versions, *deleted]
+    # What the key itself wrote in a memory must not come back with it.
+    own = Version.objects.filter(written_by_source(selection), memory__in=deleted)
+    for memory_id, version_id in own.values_list("memory_id", "id"):
+        versions[memory_id][str(version_id)] = None
+    return [
+        {"memory_id": id, "versions": versions[id], "deleted_version_id": deleted.get(id)}
+        for id in order
+    ]
+
+
+def _add_items(operation: BulkChange, items: list[dict[str, Any]]) -> None:
     common = {"organization_id": operation.organization_id, "operation_id": operation.id}
-    rows = (
-        common | {"memory_id": memory_id, "stage": Stage.RUNNING, "versions": ids}
-        for memory_id, ids in versions.items()
-    )
+    rows = (common | item | {"stage": Stage.RUNNING} for item in items)
     while some := list(islice(rows, 5_000)):
         sql.save(sql.insert_values(BulkChangeItem, some))
 
@@ -113,22 +153,27 @@ def _advance(operation: BulkChange) -> None:
     """Does one batch. The caller has the operation's row locked."""
     forwards = operation.stage == Stage.RUNNING
     due = operation.items.filter(stage=Stage.RUNNING if forwards else Stage.DONE)
-    items = list(due.order_by("id")[:BATCH])
+    items = list(due.order_by("id" if forwards else "-id")[:BATCH])
     for item in items:
         item.stage = Stage.SKIPPED  # unless the step says otherwise
 
     def step(changes: Changes, versions: list[Version]) -> None:
-        present = {version.memory_id for version in versions}
-        _STEPS[operation.kind, operation.stage](
-            changes, [i for i in items if i.memory_id in present]
-        )
+        present = {version.memory_id: version.memory for version in versions}
+        workable = []
+        for item in (item for item in items if item.memory_id in present):
+            if not forwards and steps.is_read_only(present[item.memory_id]):
+                item.stage = Stage.BLOCKED
+            else:
+                workable.append(item)
+        _STEPS[operation.kind, operation.stage](changes, workable)
 
-    actor = Actor(operation.organization_id, operation.actor_kind, Role.ADMIN, operation.actor_id)
     ids = [UUID(each) for item in items for each in item.versions]
-    change_versions(actor, ids, step, among=Version.objects.filter(shelf__withheld=False))
+    ids += [item.deleted_version_id for item in items if item.deleted_version_id]
+    change_versions(operation.actor, ids, step, Version.objects.filter(shelf__withheld=False))
     sql.save(sql.update(items, "stage", "versions", "replacement"))
     operation.changed += sum(item.stage == Stage.DONE for item in items)
     operation.undone += sum(item.stage == Stage.UNDONE for item in items)
     if not due.exists():
-        operation.stage = Stage.DONE if forwards else Stage.UNDONE
+        blocked = operation.items.filter(stage=Stage.BLOCKED).exists()
+        operation.stage = Stage.DONE if forwards else Stage.BLOCKED if blocked else Stage.UNDONE
     operation.save()

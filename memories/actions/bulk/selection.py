@@ -4,18 +4,20 @@ from typing import Self
 from uuid import UUID
 
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from pydantic import model_validator
 
 from audit.actors import Actor
+from audit.events import Event
+from audit.models import Entry
 from memories import access
 from memories.access import Permission
 from memories.errors import Invalid
 from memories.inputs import Input
 from memories.lineage import HANDLING, resting_on
-from memories.models import Version
-from memories.models.bulk_change import BulkChangeKind
+from memories.models import BulkChangeItem, Version
+from memories.models.bulk_change import BulkChangeKind, Stage
 from memories.models.memory import has_status, key_like
 from memories.rules.fields import Attributes, Key, Moment, Name, Slug
 from memories.rules.vocabulary import ACCEPTED, UNDECIDED, MemoryType, Status
@@ -49,7 +51,8 @@ _OF_VERSION = {
 
 class Selection(Input):
     kind: BulkChangeKind
-    """`retire` deletes active memories. `roll_back` withdraws what one source alone has written."""
+    """`retire` deletes active memories. `roll_back` withdraws what one source alone has written,
+    and brings back what a key has deleted."""
     namespace: Slug | None = None
     owner_id: Name | None = None
     memory_type: MemoryType | None = None
@@ -61,7 +64,7 @@ class Selection(Input):
     session_id: Name | None = None
     import_id: Name | None = None
     since: Moment | None = None
-    """By when it was written."""
+    """By when it was written, or deleted."""
     until: Moment | None = None
 
     @model_validator(mode="after")
@@ -91,6 +94,8 @@ class Preview:
     active: int
     held: int
     history: int
+    #: Memories that the key deleted, and that would come back.
+    deleted: int
     sample: list[Version]
 
 
@@ -109,6 +114,7 @@ def preview(actor: Actor, selection: Selection) -> Preview:
         active=Count("id", filter=Q(status=Status.ACTIVE)),
         held=Count("id", filter=Q(status__in=UNDECIDED)),
         history=Count("id", filter=Q(status__in=[Status.SUPERSEDED, Status.HISTORICAL])),
+        deleted=Count("id", filter=Q(status=Status.DELETED)),
         newest=_Newest("id"),
     )
     sample = found.filter(id__in=counts.pop("newest") or []).order_by("-id")
@@ -116,19 +122,52 @@ def preview(actor: Actor, selection: Selection) -> Preview:
 
 
 def chosen(actor: Actor, selection: Selection, written_by: datetime) -> QuerySet[Version]:
+    """The versions to change. Any that is deleted is there to have its deletion taken back."""
     access.require(actor, Permission.CHANGE_IN_BULK)
     found = access.versions(actor).filter(
         _given(selection, _OF_VERSION), recorded_at__lte=written_by
     )
     if selection.key:
         found = found.filter(key_like(selection.key))
-    written = _given(selection, _OF_TIME)
-    blamed = _given(selection, _OF_SOURCE)
-    # What somebody else has stated or confirmed too stands.
-    found = found.filter(resting_on(blamed, HANDLING, among=written) if blamed else written)
     if selection.kind == BulkChangeKind.RETIRE:
-        return found.filter(has_status(Status.ACTIVE))
-    return found.filter(status__in=[*ACCEPTED, *UNDECIDED], memory__removed_at=None)
+        return found.filter(written_by_source(selection), has_status(Status.ACTIVE))
+    standing = Q(status__in=[*ACCEPTED, *UNDECIDED], memory__removed_at=None)
+    wanted = written_by_source(selection) & standing
+    # A deletion belongs to no session and to no import.
+    if selection.api_key_id and not (selection.session_id or selection.import_id):
+        wanted |= _deleted_by_key(selection, written_by)
+    return found.filter(wanted)
+
+
+def written_by_source(selection: Selection) -> Q:
+    """For versions. What somebody else has stated or confirmed too stands."""
+    written, blamed = _given(selection, _OF_TIME), _given(selection, _OF_SOURCE)
+    return resting_on(blamed, HANDLING, among=written) if blamed else written
+
+
+def _deleted_by_key(selection: Selection, deleted_by: datetime) -> Q:
+    """For versions. A memory that has no words but the key's own stays deleted."""
+    entries = Entry.objects.filter(
+        _given(selection, {"since": "at__gte", "until": "at__lte"}),
+        # To correct a memory to what another says already deletes it too.
+        event__in=[Event.MEMORY_DELETED, Event.MEMORY_MERGED],
+        actor_id=selection.api_key_id,
+        memory_id=OuterRef("memory_id"),
+        version=OuterRef("number"),
+    )
+    # Undoing a rollback deletes the memory again, under the name of whoever undid it.
+    deleted_again = BulkChangeItem.objects.filter(
+        operation__criteria__api_key_id=str(selection.api_key_id),
+        stage=Stage.UNDONE,
+        deleted_version_id__isnull=False,
+        memory_id=OuterRef("memory_id"),
+        replacement=OuterRef("number"),
+    )
+    by_others = Version.objects.filter(
+        memory=OuterRef("memory"), status__in=[Status.DELETED, *ACCEPTED]
+    ).exclude(written_by_source(selection))
+    deleted = Q(status=Status.DELETED, memory__current=F("id"), changed_at__lte=deleted_by)
+    return deleted & Q(Exists(entries) | Exists(deleted_again)) & Q(Exists(by_others))
 
 
 def _given(selection: Selection, lookups: dict[str, str]) -> Q:

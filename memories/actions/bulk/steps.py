@@ -8,7 +8,7 @@ from memories.actions.decisions import holds
 from memories.actions.delete import comeback
 from memories.models import BulkChangeItem, Memory, Version
 from memories.models.bulk_change import Stage
-from memories.rules.vocabulary import ACCEPTED, UNDECIDED, Status
+from memories.rules.vocabulary import ACCEPTED, LIVE, UNDECIDED, Status
 from memories.writing.admit import admit
 from memories.writing.changes import Changes
 from memories.writing.proposals import Proposal, Result
@@ -49,12 +49,28 @@ def restore_all(changes: Changes, items: list[BulkChangeItem]) -> None:
 
 def roll_back(changes: Changes, items: list[BulkChangeItem]) -> None:
     earlier = _latest_untainted(changes, items)
+    _withdraw_writes(changes, [item for item in items if not item.deleted_version_id], earlier)
+    _take_back_deletions(changes, [item for item in items if item.deleted_version_id], earlier)
+
+
+def roll_forward(changes: Changes, items: list[BulkChangeItem]) -> None:
+    _delete_again(changes, [item for item in items if item.deleted_version_id])
+    _reinstate_writes(changes, [item for item in items if not item.deleted_version_id])
+
+
+def is_read_only(memory: Memory) -> bool:
+    return memory.shelf.namespace.policy.mode == "read_only"
+
+
+def _withdraw_writes(
+    changes: Changes, items: list[BulkChangeItem], earlier: dict[UUID, Version]
+) -> None:
     returning = []
     for item in items:
         tainted = [v for v in _versions(changes, item) if v.status in (*ACCEPTED, *UNDECIDED)]
         in_use = any(version.status == Status.ACTIVE for version in tainted)
         before = earlier.get(item.memory_id) if in_use else None
-        if not tainted or (before and _is_read_only(before.memory)):
+        if not tainted or (before and is_read_only(before.memory)):
             continue
         item.stage, item.versions = Stage.DONE, {str(v.id): v.status for v in tainted}
         for version in tainted:
@@ -65,14 +81,57 @@ def roll_back(changes: Changes, items: list[BulkChangeItem]) -> None:
         item.replacement = result.version if result.id == item.memory_id else None
 
 
-def roll_forward(changes: Changes, items: list[BulkChangeItem]) -> None:
+def _take_back_deletions(
+    changes: Changes, items: list[BulkChangeItem], earlier: dict[UUID, Version]
+) -> None:
+    """If the key had written the deleted value as well, the one before it returns instead."""
+    returning, waiting = [], {}
+    for item in items:
+        deleted = item.deleted_version_id and changes.versions.get(item.deleted_version_id)
+        if not deleted or deleted.id != deleted.memory.current_id or not deleted.memory.removed_at:
+            continue
+        if str(deleted.id) in item.versions:
+            if item.memory_id in earlier:
+                returning.append((item, reinstatement(changes, earlier[item.memory_id])))
+        elif can_return(changes, deleted):
+            proposal = comeback(changes, deleted)
+            proposal.approved = proposal.was_accepted  # one that was waiting waits again
+            returning.append((item, proposal))
+        waiting[item.memory_id] = _holds_closed_with(changes, deleted, item)
+    for item, result in _admitted(changes, returning):
+        tainted = [version for version in _versions(changes, item) if version.status in _PAST]
+        item.versions = {str(version.id): version.status for version in tainted}
+        item.stage, item.replacement = Stage.DONE, result.version
+        for version in tainted:
+            withdraw(changes, version)
+        _requeue(changes, waiting[item.memory_id])
+
+
+def _holds_closed_with(changes: Changes, deleted: Version, item: BulkChangeItem) -> list[Version]:
+    closed = deleted.memory.versions.filter(status=Status.OUTDATED, changed_at=deleted.changed_at)
+    ids = list(closed.exclude(id__in=list(item.versions)).values_list("id", flat=True))
+    changes.load([], also=ids)
+    return [changes.versions[version_id] for version_id in ids]
+
+
+def _delete_again(changes: Changes, items: list[BulkChangeItem]) -> None:
+    for item in items:
+        for version in changes.versions_of(changes.memories[item.memory_id], *LIVE):
+            if version.number == item.replacement:
+                for past in _that_were(changes, item, *_PAST):
+                    changes.set_status(past, item.versions[str(past.id)])
+                retire(changes, version)
+                item.stage = Stage.UNDONE
+
+
+def _reinstate_writes(changes: Changes, items: list[BulkChangeItem]) -> None:
     returning, waiting = [], []
     for item in items:
         active = next(iter(_that_were(changes, item, Status.ACTIVE)), None)
         memory = changes.memories[item.memory_id]
         current = changes.active(memory)
         moved_on = active and (current and current.number) != item.replacement
-        if memory.removed_at or moved_on or _is_read_only(memory):
+        if memory.removed_at or moved_on:
             continue
         if active is None:
             item.stage = Stage.UNDONE
@@ -123,7 +182,3 @@ def _admitted(changes: Changes, returning: Returning) -> list[tuple[BulkChangeIt
     results = admit(changes, [proposal for _item, proposal in returning]) if returning else []
     pairs = zip(returning, results, strict=True)
     return [(item, result) for (item, _), result in pairs if isinstance(result, Result)]
-
-
-def _is_read_only(memory: Memory) -> bool:
-    return memory.shelf.namespace.policy.mode == "read_only"

@@ -7,7 +7,7 @@ from typing import IO
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_q.tasks import async_task
@@ -18,14 +18,17 @@ from audit.events import Event
 from memories import access
 from memories.access import Permission
 from memories.actions.accounts.organizations import lock_organization
+from memories.actions.bulk import bulk_changes
 from memories.actions.imports import files, uploads
 from memories.db.tenancy import tenant
 from memories.errors import Conflict, NotFound
-from memories.models import Import, Job, Memory, Owner, SkippedRow, Tombstone, Upload
+from memories.lineage import HANDLING, resting_on
+from memories.models import Import, Job, Owner, SkippedRow, Source, Tombstone, Upload, Version
 from memories.models.imports import ImportStage
 from memories.models.job import JobStatus
 from memories.rules.policy import Policy
 from memories.rules.screen import Screen
+from memories.rules.vocabulary import ACCEPTED, LIVE, Status
 from memories.transfer.items import Item
 from memories.transfer.lines import MemoryLine
 
@@ -80,8 +83,7 @@ def restores(run: Import) -> bool:
     """Whether it copies an export as it is or, before it has started, whether it would."""
     if run.stage != ImportStage.PREVIEW or run.format != "memoryhub":
         return run.restores
-    others = Import.objects.filter(stage=ImportStage.RUNNING)
-    return not (Memory.objects.exists() or Tombstone.objects.exists() or others.exists())
+    return _organization_is_empty()
 
 
 def start(actor: Actor, import_id: UUID, *, by_workers: bool = True) -> Import:
@@ -91,6 +93,7 @@ def start(actor: Actor, import_id: UUID, *, by_workers: bool = True) -> Import:
         if run.stage != ImportStage.PREVIEW:
             raise Conflict(_("This import has been started or discarded."), code="not_a_preview")
         run.restores = restores(run)
+        run.actor_kind, run.actor_id = actor.kind, actor.id
         kept = timedelta(settings.IMPORT_FILE_DAYS)
         Upload.objects.filter(pk=run.id).update(expires_at=timezone.now() + kept)
         _move_on(actor, run, ImportStage.RUNNING, Event.IMPORT_STARTED)
@@ -105,6 +108,9 @@ def undo(actor: Actor, import_id: UUID) -> Import:
         run = find_import(actor, import_id, locked=True)
         if not run.can_be_undone:
             raise Conflict(_("There is nothing of this import to undo."), code="nothing_to_undo")
+        if _replaced_a_value_in_read_only(run):
+            raise bulk_changes.read_only_refusal()
+        run.undone_by_kind, run.undone_by_id = actor.kind, actor.id
         _move_on(actor, run, ImportStage.UNDOING, Event.IMPORT_UNDONE)
         enqueue(run)
     return run
@@ -137,9 +143,35 @@ def enqueue(run: Import) -> None:
     async_task("memories.tasks.run_import", run.organization_id, run.id)
 
 
+def _organization_is_empty() -> bool:
+    """What an undone import has left does not count: withdrawn versions, and copied deletions."""
+    if Import.objects.filter(stage=ImportStage.RUNNING).exists():
+        return False
+    # One that is being undone is as good as undone, since the next import waits for it.
+    undone = Import.objects.filter(stage__in=[ImportStage.UNDOING, ImportStage.UNDONE])
+    deletions = Tombstone.objects.all()
+    # There was none when the last copy began, so any that is older came in its file.
+    if last_copy := undone.filter(restores=True).order_by("id").last():
+        deletions = deletions.filter(deleted_at__gte=last_copy.created_at)
+    stages = {str(id): stage for id, stage in undone.values_list("id", "stage")}
+    finished = [id for id, stage in stages.items() if stage == ImportStage.UNDONE]
+    # Undoing the import's rollback puts its memories back in use.
+    back_in_use = Source.objects.filter(import_id__in=finished, version__status__in=LIVE)
+    others = Source.objects.exclude(import_id__in=stages)
+    return not (others.exists() or deletions.exists() or back_in_use.exists())
+
+
+def _replaced_a_value_in_read_only(run: Import) -> bool:
+    """The earlier value could not return there, so the undo would leave the imported one in use."""
+    closed = [each for each in access.namespaces(run.actor) if each.policy.mode == "read_only"]
+    imported = resting_on(Q(import_id=str(run.id)), HANDLING)
+    earlier = Version.objects.filter(memory=OuterRef("memory"), status__in=ACCEPTED)
+    in_use = Version.objects.filter(imported, shelf__namespace__in=closed, status=Status.ACTIVE)
+    return in_use.filter(Exists(earlier.exclude(imported))).exists()
+
+
 def _move_on(actor: Actor, run: Import, stage: ImportStage, event: Event) -> None:
     run.stage, run.worked_at, run.failures = stage, timezone.now(), 0
-    run.actor_kind, run.actor_id = actor.kind, actor.id
     run.save()
     log.record(actor, event, run=str(run.id), restores=run.restores)
 

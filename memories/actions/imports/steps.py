@@ -27,6 +27,8 @@ class Tally:
     skips: list[Skip] = field(default_factory=list)
     #: The marks of skipped items, which a later import may try again.
     left: list[int] = field(default_factory=list)
+    #: Items of which some or all may have been here already.
+    repeats: list[Item] = field(default_factory=list)
     #: Extractions to run once the step has committed.
     jobs: list[UUID] = field(default_factory=list)
 
@@ -65,6 +67,8 @@ def put_to_gate(run: Import, items: list[Item], tally: Tally) -> None:
             tally.skip(item, "suppressed")
         else:
             tally.outcomes[result.outcome] += 1
+            if result.outcome not in (Outcome.CREATED, Outcome.SUPERSEDED):
+                tally.repeats.append(item)
 
 
 def store_messages(run: Import, items: list[Item], tally: Tally) -> None:
@@ -79,6 +83,8 @@ def store_messages(run: Import, items: list[Item], tally: Tally) -> None:
             tally.skip(item, refusal)
             continue
         tally.outcomes.update(messages=stored.count, known=len(posted.messages) - stored.count)
+        if stored.count < len(posted.messages):
+            tally.repeats.append(item)
         if stored.count and stored.job_id:
             tally.jobs.append(stored.job_id)
 

@@ -1,5 +1,9 @@
-"""Undoing an import: a bulk roll-back of its memories, then its transcripts, then its marks."""
+"""Undoing an import: a bulk roll-back of its memories, then its transcripts, then its marks.
 
+What another import holds too is passed to that one first, and so stays.
+"""
+
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -7,13 +11,14 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from audit import log
+from audit.actors import Actor
 from audit.events import Event
 from memories.actions.bulk import bulk_changes
 from memories.actions.bulk.selection import Confirmed
 from memories.actions.compliance.erase import erase
 from memories.actions.compliance.erasure import legal_hold_owners, remove
 from memories.actions.compliance.erasure.plan import Plan
-from memories.actions.imports import marks
+from memories.actions.imports import marks, repeats
 from memories.db.tenancy import tenant
 from memories.models import BulkChange, Erasure, Import, ImportMark, Job, Message, Session, Shelf
 from memories.models.bulk_change import BulkChangeKind, Stage
@@ -30,10 +35,13 @@ def unwind_some(run: Import) -> bool:
 
 def _roll_back(run: Import) -> bool:
     with tenant(run.organization_id):
+        if run.operation_id is None:
+            repeats.pass_on_messages(run)
         # This waits for an extraction that is committing, and ends the others.
         Job.objects.filter(import_id=run.id).delete()
     with tenant(run.organization_id):
         if run.operation_id is None:
+            repeats.pass_on_sources(run)
             everything = Confirmed(
                 kind=BulkChangeKind.ROLL_BACK, import_id=str(run.id), previewed_at=timezone.now()
             )
@@ -62,16 +70,29 @@ def _remove_transcripts(run: Import) -> bool:
         # A conversation that was carried on here keeps the turns that were not imported.
         whole = _ids(sessions.filter(~Exists(others)))
         plan = Plan(sessions=whole, messages=_ids(imported.filter(session__in=some - set(whole))))
+        # All of an import's conversations have one owner and one namespace.
+        erasure = Erasure(kind=ErasureKind.TRANSCRIPT, owner_ref=touched[0].owner_id)
+        logged = {"namespace_id": touched[0].namespace_id, "run": str(run.id)}
         if legal_hold_owners.blocking(plan, legal_hold_owners.owners_of(plan, touched)):
-            asked = Erasure(kind=ErasureKind.TRANSCRIPT, owner_ref=touched[0].owner_id)
-            erase(run.actor, asked, lambda: plan)
-            return True
-        remove.blank(plan.messages)
-        count = Message.objects.filter(id__in=plan.messages).delete()[0]
-        counts = remove.remove_sessions(plan.sessions)
-        counts["messages"] += count
-        log.record(run.actor, Event.SESSION_DELETED, run=str(run.id), counts=counts)
+            erase(run.actor, erasure, lambda: plan, **logged)
+        else:
+            _remove_turns(run.actor, erasure, plan, logged)
     return True
+
+
+def _remove_turns(actor: Actor, erasure: Erasure, plan: Plan, logged: dict[str, Any]) -> None:
+    """Leaves a receipt and an entry as `erase` does, but nothing that bars importing them again."""
+    erasure.organization_id, erasure.removed = actor.organization_id, plan.public_ids()
+    erasure.actor_kind, erasure.actor_id = actor.kind, actor.id
+    remove.blank(plan.messages)
+    count = Message.objects.filter(id__in=plan.messages).delete()[0]
+    erasure.counts = {"memories": 0, **remove.remove_sessions(plan.sessions)}
+    erasure.counts["messages"] += count
+    erasure.erased_at = timezone.now()
+    erasure.save()
+    log.record(
+        actor, Event.SESSION_DELETED, owner_ref=erasure.owner_ref, erasure=str(erasure.id), **logged
+    )
 
 
 def _remove_marks(run: Import) -> bool:
@@ -79,7 +100,7 @@ def _remove_marks(run: Import) -> bool:
     with tenant(run.organization_id):
         left = ImportMark.objects.filter(import_id=run.id).values_list("digest", flat=True)
         marks.release(some := list(left[:MARKS_AT_ONCE]))
-    return bool(some)
+        return bool(some) or repeats.forget_some(run, MARKS_AT_ONCE)
 
 
 def _ids(rows: QuerySet[Session] | QuerySet[Message]) -> list[UUID]:

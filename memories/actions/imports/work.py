@@ -6,6 +6,7 @@ A worker does one slice and then goes to the back of the queue, behind everybody
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import timedelta
 from itertools import groupby, islice
 from operator import attrgetter
@@ -21,7 +22,7 @@ from audit.actors import Actor
 from audit.events import Event
 from memories.actions.accounts.namespaces import MAX_NAMESPACES
 from memories.actions.conversations import jobs
-from memories.actions.imports import files, marks, restore, steps, uploads
+from memories.actions.imports import files, marks, repeats, restore, steps, uploads
 from memories.actions.imports.control import enqueue
 from memories.actions.imports.receive import report
 from memories.actions.imports.steps import Tally
@@ -98,6 +99,7 @@ def _steps(run: Import) -> Iterator[None]:
     _take_over_extractions(run)
     while run.done < run.total:
         for batch in _batches(files.read_part(run.upload, run.part, run.line)):
+            yield from _finish_undoing_others(run)
             _extract(run, _import(run, batch).jobs)
             yield
         with tenant(run.organization_id):
@@ -117,6 +119,15 @@ def _unwinding(run: Import) -> Iterator[None]:
         _advance(run, stage=ImportStage.UNDONE)
 
 
+def _finish_undoing_others(run: Import) -> Iterator[None]:
+    """Or this import would pass over, as known, rows that are about to be taken away."""
+    with tenant(run.organization_id):
+        others = list(Import.objects.filter(stage=ImportStage.UNDOING).exclude(id=run.id))
+    for other in others:
+        with suppress(_Overtaken):
+            yield from _unwinding(other)
+
+
 def _batches(items: Iterator[Item]) -> Iterator[list[Item]]:
     # The namespaces go together, so that twins among them are seen to be twins.
     sizes = {"messages": 1, "namespace": MAX_NAMESPACES}
@@ -131,6 +142,7 @@ def _import(run: Import, batch: list[Item]) -> Tally:
         if new := _not_yet_imported(run, batch, tally):
             _step_for(run, batch[0].kind)(run, new, tally)
         marks.release(tally.left)
+        repeats.note(run, tally.repeats)
         # Last, because an erasure locks shelves and then the import.
         _advance(
             run,
@@ -152,6 +164,7 @@ def _not_yet_imported(run: Import, batch: list[Item], tally: Tally) -> list[Item
             unclaimed.remove(item.mark)
             new.append(item)
         else:
+            tally.repeats.append(item)
             tally.outcomes["known"] += len(item.body["messages"]) if item.kind == "messages" else 1
     return new
 

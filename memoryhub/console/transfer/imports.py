@@ -123,7 +123,7 @@ def show(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
         "sample": [(place_label(glimpse.place), glimpse) for glimpse in sample],
         "page": page,
         "skipped": [(place_label(row.place), REASONS[row.reason], row) for row in skipped],
-        "names": Directory(actor).names([run.actor_id]),
+        "names": Directory(actor).names([run.actor_id, run.undone_by_id]),
     }
     return render_about(request, actor, owners, "transfer/import.html", context)
 

@@ -164,3 +164,69 @@ def test_only_a_star_is_special_in_a_key(org):
     org.in_bulk("retire", key="a_b.*")
     org.in_bulk("retire", key="a%.1")
     assert org.agent.contents() == ["a%b.1", "axb.1"]
+
+
+def test_a_rollback_brings_back_what_the_key_deleted_and_can_be_repeated(org):
+    rogue, rule = org.key(), "Never ship without approval."
+    pinned = org.host.write(rule, key="rule", memory_type="constraint", pinned=True)
+    org.agent.write("Ships freely?", key="rule", confidence=0.5)
+    org.host.delete(org.host.write("Likes gin.", key="drink"))
+    assert rogue.status("DELETE", f"memories/{pinned['id']}?hard=true") == 202
+    assert org.agent.contents() == org.reviewer.listed("reviews") == []
+    selection = {"kind": "roll_back", "api_key_id": rogue.id}
+    assert org.admin.ok("POST", "bulk/preview", selection)["deleted"] == 1
+    assert org.in_bulk(**selection, until=days_ago(1))["total"] == 0
+
+    done = org.in_bulk(**selection)
+    assert [memory["content"] for memory in org.agent.recall("shipping")["pinned"]] == [rule]
+    assert org.agent.contents() == [rule]
+    assert [review["content"] for review in org.reviewer.listed("reviews")] == ["Ships freely?"]
+
+    assert (undo(org, done)["undone"], org.agent.contents()) == (1, [])
+    org.in_bulk(**selection)
+    assert org.agent.contents() == [rule]
+
+
+@pytest.mark.parametrize("batch", [1, 100])
+def test_a_rollback_brings_back_none_of_the_keys_own_words(org, monkeypatch, batch):
+    monkeypatch.setattr(bulk_changes, "BATCH", batch)
+    rogue = org.key()
+    org.agent.write("Bank is Acme.", key="bank")
+    rogue.delete(bank := rogue.write("Bank is Evil.", key="bank"))
+    rogue.delete(org.agent.write("Lives in York.", key="home"))
+    rogue.write("Lives in Bath.", key="home")
+    rogue.delete(rogue.write("Likes spam.", key="food"))
+    rogue.delete(org.agent.write("Likes tea?", key="drink", confidence=0.5))
+
+    done = org.in_bulk("roll_back", api_key_id=rogue.id)
+    bulk_changes.resume(org.operator, seconds=60)
+    assert org.agent.contents() == ["Bank is Acme.", "Lives in York."]
+    assert ("Bank is Evil.", "withdrawn") in org.admin.history(bank)
+    assert [review["content"] for review in org.reviewer.listed("reviews")] == ["Likes tea?"]
+
+    undo(org, done)
+    bulk_changes.resume(org.operator, seconds=60)
+    assert (org.agent.contents(), org.reviewer.listed("reviews")) == (["Lives in Bath."], [])
+
+
+def test_an_undo_keeps_the_name_of_whoever_started_the_change(org):
+    written = org.agent.write("Likes tea.", key="drink")
+    undone = undo(org, org.in_bulk("retire", key="drink"))
+    assert undone["started_by"]["id"] == org.admin.id
+    assert undone["undone_by"]["id"] == org.compliance.id
+    assert org.admin.versions(written)[-1]["approved_by"]["id"] == org.compliance.id
+    assert "Undone by" in org.signed_in("compliance").get("/bulk").text
+
+
+def test_an_undo_says_what_a_read_only_namespace_kept_from_it_and_can_be_finished(org):
+    org.agent.write_all({"content": n, "key": "k", "namespace": n} for n in ("crm", "default"))
+    operation = org.in_bulk("retire", key="k")
+    org.policy("crm", mode="read_only")
+    assert (undo(org, operation)["stage"], org.agent.contents()) == ("blocked", ["default"])
+    refused = org.compliance.call("POST", f"bulk/{operation['id']}/undo")
+    assert (refused.status_code, refused.json()["code"]) == (409, "read_only")
+
+    org.policy("crm", mode="auto")
+    finished = undo(org, operation)
+    assert (finished["stage"], finished["undone"]) == ("undone", 2)
+    assert org.agent.contents() == ["crm", "default"]

@@ -29,7 +29,7 @@ def test_undo_yields_to_a_newer_value(org):
     org.agent.write("By email.", key="invoices")
 
     assert org.agent.call("POST", f"memories/{old['id']}/restore").json()["code"] == "replaced"
-    org.agent.delete(old, hard=True)
+    org.host.delete(old, hard=True)
     with org.rows():
         assert [version.content for version in Version.objects.all()] == ["By email."]
 
@@ -39,7 +39,7 @@ def test_deleting_a_rejected_proposal_does_not_overrule_the_reviewer(org, steps)
     held = org.agent.write("Pays cash.", confidence=0.6)
     org.reviewer.decide(held, "reject")
     for hard in steps:
-        org.agent.delete(held, hard=hard)
+        org.host.delete(held, hard=hard)
     assert org.agent.write("Pays cash.")["outcome"] == "suppressed"
 
 
@@ -65,7 +65,7 @@ def test_an_agent_cannot_read_nor_a_program_undo_what_the_owner_forgot(org):
 @pytest.mark.parametrize("hard", [False, True])
 def test_an_old_source_cannot_bring_back_any_version_but_a_new_one_can(org, hard):
     org.agent.write("By post.", key="invoices", occurred_at=days_ago(9))
-    org.agent.delete(org.agent.write("By email.", key="invoices"), hard=hard)
+    org.host.delete(org.agent.write("By email.", key="invoices"), hard=hard)
 
     for fields in ({"occurred_at": days_ago(1)}, {"source": {"origin": "imported"}}):
         for content in ("By post.", "By email."):
@@ -80,7 +80,7 @@ def test_a_hard_delete_leaves_no_row_and_cannot_be_undone(org):
     org.reviewer.approve(held, content=f"{marker}!?", note=marker)
     assert len(tables_holding(marker)) == 3
 
-    org.agent.delete(held, hard=True)
+    org.host.delete(held, hard=True)
 
     assert tables_holding(marker) == set()
     assert org.agent.status("POST", f"memories/{held['id']}/restore") == 404
@@ -108,3 +108,25 @@ def test_erasing_an_owner_leaves_their_neighbour(org):
     assert receipt["counts"]["memories"] == 25
     assert org.agent.contents() == org.agent.recalled("Note 1") == []
     assert len(org.agent.listed("memories?owner_id=u2")) == 3
+
+
+def test_an_agents_hard_delete_can_be_undone_unless_the_policy_makes_it_final(org):
+    written = org.host.write("Never ship without approval.", memory_type="constraint", pinned=True)
+    path = f"memories/{written['id']}"
+    assert org.agent.status("DELETE", f"{path}?hard=true") == 202
+    assert org.agent.contents() == org.compliance.listed("erasures") == []
+    assert org.reviewer.ok("POST", f"{path}/restore")["status"] == "active"
+
+    org.policy(agent_hard_delete="at_once")
+    assert org.agent.status("DELETE", f"{path}?hard=true") == 204
+    assert org.admin.status("GET", path) == 404
+
+
+def test_an_agent_cannot_erase_an_earlier_value_by_deleting_its_conversation(org):
+    rogue = org.key()
+    org.agent.post("Hello.")
+    org.agent.write("Bank is Acme.", key="bank", source={"session_id": "chat-1"})
+    rogue.write("Bank is Evil.", key="bank")
+    rogue.ok("DELETE", f"messages?owner_id={OWNER}&session_id=chat-1&memories=true")
+    org.in_bulk("roll_back", api_key_id=rogue.id)
+    assert org.agent.contents() == ["Bank is Acme."]
