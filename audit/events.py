@@ -103,3 +103,13 @@ class Event(TextChoices):
     MEMBER_REMOVED = "member.removed", _("Member removed")
     MEMBER_LINK_ISSUED = "member.link_issued", _("Password link issued")
     MEMBER_PASSWORD_SET = "member.password_set", _("Password set")
+
+
+#: Somebody was shown or given an owner's data. Such an entry spans the owner's namespaces.
+DISCLOSING = (
+    Event.OWNER_READ,
+    Event.OWNER_REVEALED,
+    Event.OWNER_EXPORTED,
+    Event.MEMORIES_EXPORTED,
+    Event.PANEL_OPENED,
+)

@@ -5,11 +5,11 @@ from typing import Any, Protocol
 from uuid import UUID
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from audit.actors import Actor, ActorKind
-from audit.events import Event
+from audit.events import DISCLOSING, Event
 from audit.models import Entry
 from audit.time_filter import TimeFilter
 
@@ -38,7 +38,7 @@ class EntryFilter(django_filters.FilterSet):
     namespace = django_filters.CharFilter(label=_("Namespace"), method="in_namespace")
     memory_id = django_filters.UUIDFilter(label=_("Memory id"))
     actor_id = django_filters.UUIDFilter()
-    owner_ref = django_filters.UUIDFilter()
+    owner_ref = django_filters.UUIDFilter(method="about_owner_ref")
     owner_id = django_filters.CharFilter(method="about_owner")
     since = TimeFilter("at", lookup_expr="gte", label=_("From"))
     until = TimeFilter("at", lookup_expr="lte", label=_("Until"))
@@ -48,9 +48,24 @@ class EntryFilter(django_filters.FilterSet):
         self.directory = directory
 
     def in_namespace(self, found: QuerySet[Entry], _filter: str, name: str) -> QuerySet[Entry]:
-        namespace_id = self.directory.namespace_id(name)
-        return found.filter(namespace_id=namespace_id) if namespace_id else found.none()
+        """With each reading or export of an owner who has been in it, and of everybody."""
+        if (namespace_id := self.directory.namespace_id(name)) is None:
+            return found.none()
+        here = Q(namespace_id=namespace_id)
+        has_been_here = Exists(self.queryset.filter(here, owner_ref=OuterRef("owner_ref")))
+        spanning = Q(event__in=DISCLOSING) & (Q(owner_ref=None) | Q(has_been_here))
+        return found.filter(here | spanning)
 
     def about_owner(self, found: QuerySet[Entry], _filter: str, owner_id: str) -> QuerySet[Entry]:
         owner_ref = self.directory.owner_ref(owner_id)
-        return found.filter(owner_ref=owner_ref) if owner_ref else found.none()
+        return self.about_owner_ref(found, _filter, owner_ref) if owner_ref else found.none()
+
+    def about_owner_ref(self, found: QuerySet[Entry], _filter: str, ref: UUID) -> QuerySet[Entry]:
+        """With each export of the whole organization that was made while it knew the owner."""
+        span = self.queryset.filter(owner_ref=ref).aggregate(first=Min("id"), last=Max("id"))
+        if span["first"] is None:
+            return found.none()
+        exports = Q(event=Event.MEMORIES_EXPORTED, owner_ref=None, id__gt=span["first"])
+        if not self.directory.names([ref]):  # they have been erased
+            exports &= Q(id__lt=span["last"])
+        return found.filter(Q(owner_ref=ref) | exports)

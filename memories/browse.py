@@ -61,6 +61,12 @@ def memory(actor: Actor, memory_id: UUID) -> Memory:
     return found
 
 
+def current_version(memory: Memory) -> Version:
+    """With the memory's shelf, which saves a query for each."""
+    memory.current.shelf = memory.shelf
+    return memory.current
+
+
 def owners(actor: Actor, text: str = "") -> QuerySet[Owner]:
     """Those with anything in the actor's namespaces: an exact match first, then the newest."""
     access.require(actor, Permission.AUDIT)

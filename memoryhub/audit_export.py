@@ -1,8 +1,8 @@
-"""The audit log as a file, streamed, for the API and the screen alike."""
+"""The audit log, and who saw an owner's data, as files for the API and the screens alike."""
 
 import csv
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -19,6 +19,7 @@ from audit.models import Entry
 from audit.search import EntryFilter
 from memories import access
 from memories.access import Permission
+from memories.actions.compliance.disclosures import disclosures
 from memories.actions.compliance.seals import export_sealed
 from memories.actions.directory import Directory
 from memories.db.tenancy import tenant
@@ -29,6 +30,9 @@ CHUNK = 5_000
 COLUMNS = (
     *("id", "at", "event", "actor_kind", "actor_id", "actor_name", "owner_ref", "namespace"),
     *("memory_id", "version", "details"),
+)
+DISCLOSURE_COLUMNS = (
+    *("first_at", "last_at", "route", "actor_kind", "actor_id", "actor_name", "times", "memories"),
 )
 TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl"}
 
@@ -55,6 +59,20 @@ def export_log(actor: Actor, filters: Mapping[str, Any], kind: str) -> Streaming
         entries = found.qs.filter(id__lte=end).order_by("id")
     chunks = _chunks(actor, entries)
     return _download(_as_csv(chunks) if kind == "csv" else _as_lines(chunks), "audit", kind)
+
+
+def export_disclosures(actor: Actor, filters: Mapping[str, Any]) -> StreamingHttpResponse:
+    with tenant(actor.organization_id):
+        found = disclosures(actor, filters)
+        log.record(actor, Event.AUDIT_EXPORTED, format="csv", report="disclosures")
+    rows = [
+        (
+            *(each.first_at.isoformat(), each.last_at.isoformat(), each.route, each.actor_kind),
+            *(each.actor_id, _inert(each.actor_name), each.times, each.memories),
+        )
+        for each in found
+    ]
+    return _download(iter([_heading(DISCLOSURE_COLUMNS), _csv(rows)]), "disclosures", "csv")
 
 
 def export_sealed_log(actor: Actor) -> StreamingHttpResponse:
@@ -85,16 +103,24 @@ def _as_lines(chunks: Iterator[Rows]) -> Iterator[bytes]:
 
 
 def _as_csv(chunks: Iterator[Rows]) -> Iterator[bytes]:
-    # Without the mark, Excel does not read UTF-8.
-    yield (",".join(COLUMNS) + "\r\n").encode("utf-8-sig")
+    yield _heading(COLUMNS)
     for rows in chunks:
-        text = io.StringIO()
         # Only an actor's name is free text. All else is an id, a code, a slug or a JSON object.
-        csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
+        yield _csv(
             (id, at.isoformat(), event, kind, actor, _inert(name), *rest)
             for id, at, event, kind, actor, name, *rest in rows
         )
-        yield text.getvalue().encode()
+
+
+def _heading(columns: Iterable[str]) -> bytes:
+    # Without the mark, Excel does not read UTF-8.
+    return (",".join(columns) + "\r\n").encode("utf-8-sig")
+
+
+def _csv(rows: Iterable[Iterable[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
+    return text.getvalue().encode()
 
 
 def _inert(cell: str | None) -> str | None:

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 
 from audit.actors import Actor
 from memories.actions.export import ExportRequest, export
@@ -18,6 +18,8 @@ def exported(actor: Actor, asked: ExportRequest) -> StreamingHttpResponse:
     )
 
 
-def original(actor: Actor, import_id: UUID) -> FileResponse:
-    name, file = open_file(actor, import_id)
-    return FileResponse(file, as_attachment=True, filename=name or "upload", content_type=BYTES)
+def original(actor: Actor, import_id: UUID) -> StreamingHttpResponse:
+    """By its length, a client can tell a download that an erasure cut short."""
+    upload, blocks = open_file(actor, import_id)
+    headers = attachment(upload.name or "upload") | {"Content-Length": str(upload.run.size)}
+    return StreamingHttpResponse(blocks, BYTES, headers=headers)

@@ -16,7 +16,7 @@ from memories.actions.decisions.contradictions import forget_kept_both, note_kep
 from memories.db.tenancy import tenant
 from memories.errors import Conflict, Refusal
 from memories.inputs import Input
-from memories.rules.fields import Content, Text
+from memories.rules.fields import Content, Label, Text
 from memories.rules.screen import Screen
 from memories.rules.vocabulary import Status
 from memories.writing import shelves
@@ -34,6 +34,8 @@ class Ruling(Input):
     content: Content | None = None
     """Approve it in these words instead."""
     note: Text = ""
+    seen: Label | None = None
+    """The review's own `seen`. The answer is 409 if anything that it showed has changed since."""
 
     @field_validator("content")
     @classmethod
@@ -54,6 +56,7 @@ class Rulings(Input):
 def decide(actor: Actor, review_id: UUID, ruling: Ruling) -> Result:
     approved = ruling.decision != "reject"
     with holds.deciding(actor, review_id) as (changes, hold):
+        holds.check_seen(hold, ruling.seen)
         if hold.status == Status.HELD:
             claims.check_free(actor, review_id)
         screen = Screen(hold.shelf.namespace.policy)

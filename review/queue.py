@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
+from memories.actions.decisions import holds
 from memories.models import Version
 from memories.models.memory import has_status
 from memories.rules.vocabulary import Status
@@ -108,6 +109,18 @@ class Review:
     def claim(self) -> Claim | None:
         claim = getattr(self.proposed, "claim", None)
         return claim if claim and claim.is_live and self.state == State.PENDING else None
+
+    @property
+    def versions(self) -> list[Version]:
+        """Those whose text it shows."""
+        if self.challenged is None:
+            return [self.proposed]
+        self.challenged.shelf = self.proposed.shelf  # which saves a query for each
+        return [self.proposed, self.challenged]
+
+    @property
+    def seen(self) -> str:
+        return holds.digest_of_shown(self.proposed)
 
     @property
     def is_new(self) -> bool:

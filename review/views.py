@@ -38,6 +38,7 @@ def decide(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
         "decision": "approve" if amended else choice,
         "content": typed["content"] if amended else None,
         "note": typed["note"],
+        "seen": request.POST.get("seen"),
     }
     hold = queue.find_review(actor, id).proposed
     try:

@@ -1,7 +1,11 @@
-"""An organization's or an owner's memories as JSON Lines, from one snapshot, a few at a time."""
+"""An organization's or an owner's memories as JSON Lines, from one snapshot, a few at a time.
+
+Once anything is erased, the rest is read as it stands by then.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 from uuid import UUID
@@ -15,9 +19,10 @@ from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.access import Permission
+from memories.db.present import present
 from memories.db.tenancy import tenant
 from memories.inputs import Input
-from memories.models import Memory, Namespace, Owner, Shelf, Source, Version
+from memories.models import Erasure, Memory, Namespace, Owner, Shelf, Source, Version
 from memories.models.memory import local_time
 from memories.rules.fields import Flag, Name
 from memories.transfer.lines import FORMAT, RankingLine, SourceLine, VersionLine
@@ -30,6 +35,7 @@ _OF_VERSION = [name for name in VersionLine.model_fields if name not in ("rankin
 _OF_RANKING = {name: F(f"index_entry__{name}") for name in RankingLine.model_fields}
 
 Row = dict[str, Any]
+Reader = Callable[[QuerySet[Any]], list[Row]]
 
 
 class ExportRequest(Input):
@@ -55,17 +61,25 @@ def export(actor: Actor, asked: ExportRequest) -> Generator[bytes, None, None]:
 def _stream(actor: Actor, owner: Owner | None, masking: bool) -> Generator[bytes, None, None]:
     shelves = Shelf.objects.filter(Q(owner=owner) if owner else Q(), withheld=False)
     namespaces = Namespace.objects.filter(shelf__in=shelves) if owner else Namespace.objects.all()
-    sections = {
-        "namespace": _namespaces(namespaces),
-        "owner": _owners(shelves),
-        "memory": _memories(shelves),
+    owners = Owner.objects.filter(id__in=shelves.values("owner"))
+    memories = Memory.objects.filter(shelf__in=shelves)
+    sections: dict[str, tuple[QuerySet[Any], Reader]] = {
+        # Oldest first, so that of two twins the same one answers to other spellings in a copy.
+        "namespace": (namespaces.order_by("id"), _namespaces),
+        "owner": (owners.order_by("id"), _owners),
+        # Recall breaks ties by the order of change, which an import then repeats.
+        "memory": (memories.order_by("shelf", "current__revision", "id"), _memories),
     }
     counts = Counter(dict.fromkeys(sections, 0))
-    with tenant(actor.organization_id, snapshot=True):
+    with tenant(actor.organization_id, snapshot=True), present(actor.organization_id) as now:
+        erasures = Erasure.objects.count()
         scope = "owner" if owner else "organization"
         yield _line(format=FORMAT, exported_at=timezone.now(), scope=scope, masked=masking)
-        for kind, chunks in sections.items():
-            for rows in chunks:
+        for kind, (found, reader) in sections.items():
+            for ids in _chunks(found):
+                read = partial(reader, found.filter(id__in=ids))
+                # The snapshot still shows what has been erased since it began.
+                rows = read() if now.read(Erasure.objects.count) == erasures else now.read(read)
                 counts[kind] += len(rows)
                 shown = (masked(kind, row) if masking else row for row in rows)
                 yield b"".join([_line(type=kind, **row) for row in shown])
@@ -76,36 +90,33 @@ def _line(**fields: Any) -> bytes:
     return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE)
 
 
-def _chunks(rows: QuerySet[Any, Any]) -> Iterator[list[Row]]:
-    cursor = rows.iterator(CHUNK)
-    while some := list(islice(cursor, CHUNK)):
-        yield some
+def _chunks(found: QuerySet[Any]) -> Iterator[list[Any]]:
+    cursor = found.values_list("id", flat=True).iterator(CHUNK)
+    while ids := list(islice(cursor, CHUNK)):
+        yield ids
 
 
-def _namespaces(namespaces: QuerySet[Namespace]) -> Iterator[list[Row]]:
-    # Oldest first, so that of two twins the same one answers to other spellings in a copy.
-    return _chunks(namespaces.order_by("id").values("name", "shared", policy=F("settings")))
+def _namespaces(found: QuerySet[Namespace]) -> list[Any]:
+    return list(found.values("name", "shared", policy=F("settings")))
 
 
-def _owners(shelves: QuerySet[Shelf]) -> Iterator[list[Row]]:
-    owners = Owner.objects.filter(id__in=shelves.values("owner")).order_by("id")
-    return _chunks(owners.values("paused", owner_id=F("external_id"), name=F("display_name")))
+def _owners(found: QuerySet[Owner]) -> list[Any]:
+    return list(found.values("paused", owner_id=F("external_id"), name=F("display_name")))
 
 
-def _memories(shelves: QuerySet[Shelf]) -> Iterator[list[Row]]:
-    # Recall breaks ties by the order of change, which an import then repeats.
-    found = Memory.objects.filter(shelf__in=shelves).order_by("shelf", "current__revision", "id")
-    rows = found.values(
-        *("id", "last_number", "created_at", "removed_at", "current__number"),
-        namespace=F("shelf__namespace__name"),
-        owner_id=F("shelf__owner__external_id"),
+def _memories(found: QuerySet[Memory]) -> list[Any]:
+    memories: list[Any] = list(
+        found.values(
+            *("id", "last_number", "created_at", "removed_at", "current__number"),
+            namespace=F("shelf__namespace__name"),
+            owner_id=F("shelf__owner__external_id"),
+        )
     )
-    for memories in _chunks(rows):
-        versions = _versions([memory["id"] for memory in memories])
-        for memory in memories:
-            memory["current"] = memory.pop("current__number")
-            memory["versions"] = versions[memory["id"]]
-        yield memories
+    versions = _versions([memory["id"] for memory in memories])
+    for memory in memories:
+        memory["current"] = memory.pop("current__number")
+        memory["versions"] = versions[memory["id"]]
+    return memories
 
 
 def _versions(memory_ids: list[UUID]) -> dict[UUID, list[Row]]:

@@ -15,6 +15,7 @@ from audit.events import Event
 from memories.db import sql
 from memories.db.tenancy import tenant
 from memories.models import TallyMark
+from memories.models.recall_log import RecallKind
 from memories.rules.vocabulary import Outcome
 
 #: The measure of each of the gate's verdicts.
@@ -44,6 +45,7 @@ _COUNTS = f"""
             count(*) AS times, sum(delivered) AS delivered
         FROM memories_recall
         WHERE organization_id = %(organization)s AND at >= %(since)s AND at < %(until)s
+            AND kind = '{RecallKind.RECALL}'
         GROUP BY 1, 2, 3, 4
     ), counted(hour, namespace_id, measure, count) AS (
         SELECT date_trunc('hour', at, 'UTC'), coalesce(namespace_id, 0), event, 1

@@ -1,13 +1,22 @@
 """Who received which version. Ids alone, never the query, so the log can outlive an erasure."""
 
+from enum import StrEnum
+
 from django.db import models
 
 from audit.actors import ActorKind
-from memories.models.base import TenantModel
+from memories.models.base import TenantModel, choices
+
+
+class RecallKind(StrEnum):
+    RECALL = "recall"
+    #: A key fetched text by id or by list. That is a delivery, but neither use nor a figure.
+    READ = "read"
 
 
 class Recall(TenantModel):
     id = models.UUIDField(primary_key=True)
+    kind = models.TextField(choices=choices(RecallKind), db_default=RecallKind.RECALL.value)
     at = models.DateTimeField()
     actor_kind = models.TextField(choices=ActorKind)
     actor_id = models.UUIDField(null=True)
@@ -21,9 +30,18 @@ class Recall(TenantModel):
     microseconds = models.BigIntegerField(db_default=0)
     #: The outcome of the task that it served, if the caller has told us.
     succeeded = models.BooleanField(null=True)
+    #: Set for a read of a conversation: its turns, its summary or its working state.
+    session_id = models.UUIDField(null=True)
+    namespace_id = models.BigIntegerField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["organization_id", "at"], name="recall_by_time")]
+        indexes = [
+            models.Index(fields=["organization_id", "at"], name="recall_by_time"),
+            # Partial, so that a recall has no further index to write.
+            models.Index(
+                fields=["owner_ref"], name="read_by_owner", condition=models.Q(kind="read")
+            ),
+        ]
 
 
 class Delivery(TenantModel):
@@ -34,7 +52,7 @@ class Delivery(TenantModel):
     )
     version = models.IntegerField()
     at = models.DateTimeField()
-    #: False when it came as a pinned rule, in a profile or from the past: that is not use.
+    #: False when it came as a pinned rule, in a profile, from the past or by a read: no use.
     answered = models.BooleanField()
     helpful = models.BooleanField(null=True)
     wrong = models.BooleanField(db_default=False)

@@ -76,7 +76,7 @@ class Previews(Endpoint):
         selection = self.body(Selection)
         with self.reading():
             found = preview(self.actor, selection)
-            self.read_about(version.shelf.owner_id for version in found.sample)
+            self.hand_out(found.sample)
         sample = [
             Sample(v.memory_id, v.number, v.shelf.owner_external_id, v.status_now, v.content)
             for v in found.sample

@@ -68,7 +68,7 @@ class Contradictions(Endpoint):
             return self.page(found, self._shown)
 
     def _shown(self, pairs: list[models.Contradiction]) -> list[Contradiction]:
-        self.read_about(pair.older.shelf.owner_id for pair in pairs)
+        self.hand_out(version for pair in pairs for version in pair.versions)
         return list(map(Contradiction.of, pairs))
 
 

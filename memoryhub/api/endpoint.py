@@ -18,12 +18,14 @@ from rest_framework.views import APIView
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
+from memories.actions.compliance import key_reads
 from memories.actions.compliance.staff_reads import note_reading
 from memories.actions.idempotency import once
 from memories.db import keyset
 from memories.db.tenancy import tenant
 from memories.errors import Invalid, NotFound
 from memories.inputs import Input
+from memories.models import Session, Version
 from memories.rules.fields import MAX_NAME
 from memoryhub.links import absolute
 
@@ -63,8 +65,22 @@ class Endpoint(APIView):
     def reading(self) -> AbstractContextManager[None]:
         return tenant(self.actor.organization_id, snapshot=True)
 
-    def read_about(self, owner_refs: Iterable[UUID | None]) -> None:
-        """Call it within `reading`. With a key of a staff role, the reading is audited."""
+    def hand_out(self, versions: Iterable[Version]) -> None:
+        """Records that the answer holds their text. Call it within `reading`, as the next two.
+
+        Each is a delivery. With a key of a staff role, the reading is audited as well.
+        """
+        versions = list(versions)
+        key_reads.note_versions(self.actor, versions)
+        note_reading(self.actor, (version.shelf.owner_id for version in versions))
+
+    def hand_out_session(self, session: Session) -> None:
+        key_reads.note_session(self.actor, session)
+        note_reading(self.actor, [session.shelf.owner_id])
+
+    def read_about(self, owner_refs: Collection[UUID | None]) -> None:
+        """For any other text about these owners."""
+        key_reads.note_owners(self.actor, owner_refs)
         note_reading(self.actor, owner_refs)
 
     def body(self, model: type[Body]) -> Body:

@@ -15,6 +15,7 @@ from memories.actions.hard_delete import hard_delete
 from memories.actions.write import write_memory
 from memories.errors import Invalid
 from memories.inputs import Edit, Input, Write
+from memories.models.recall_log import RecallKind
 from memories.recall.log import deliveries
 from memories.rules.vocabulary import REMOVED
 from memoryhub.api import shapes
@@ -46,7 +47,7 @@ class Memories(GatedEndpoint):
         return self.gated(lambda: write_memory(self.actor, write))
 
     def _shown(self, rows: list[models.Memory]) -> list[shapes.Memory]:
-        self.read_about(row.shelf.owner_id for row in rows)
+        self.hand_out(map(browse.current_version, rows))
         return list(map(shapes.Memory.of, rows))
 
     def _check_scope(self, filters: dict[str, str]) -> None:
@@ -71,9 +72,10 @@ class Memory(GatedEndpoint):
         """Read a memory. A deleted or expired one is a 404, except to compliance and admins."""
         with self.reading():
             memory = browse.memory(self.actor, id)
-            self.read_about([memory.shelf.owner_id])
-        if memory.current.status_now in REMOVED and not access.may(self.actor, Permission.AUDIT):
-            raise access.no_such_memory()
+            removed = memory.current.status_now in REMOVED
+            if removed and not access.may(self.actor, Permission.AUDIT):
+                raise access.no_such_memory()
+            self.hand_out([browse.current_version(memory)])
         return Response(shapes.Memory.of(memory))
 
     @extend_schema(operation_id="edit_memory", request=Edit, **GATED)
@@ -114,14 +116,19 @@ class MemoryVersions(Endpoint):
         """Every version, oldest first, with its sources and who approved it."""
         with self.reading():
             memory = access.find_memory(self.actor, id)
-            self.read_about([memory.shelf.owner_id])
-            versions = memory.versions.prefetch_related("sources").order_by("number")
-            return self.page(versions, lambda rows: [shapes.Version.of(row) for row in rows])
+            versions = memory.versions.select_related("shelf").prefetch_related("sources")
+            return self.page(versions.order_by("number"), self._shown)
+
+    def _shown(self, rows: list[models.Version]) -> list[shapes.Version]:
+        self.hand_out(rows)
+        return list(map(shapes.Version.of, rows))
 
 
 @dataclass
 class Delivery:
     recall_id: UUID
+    #: `read` if it was fetched by id or in a list.
+    kind: RecallKind
     at: datetime
     version: int
     received_by: shapes.Who
@@ -135,7 +142,7 @@ class MemoryRecalls(Endpoint):
 
     @extend_schema(operation_id="list_deliveries", parameters=PAGING, responses=page_of(Delivery))
     def get(self, request: Request, id: UUID) -> Response:
-        """Which key received which version of this memory, newest first."""
+        """Which key received which version of this memory by any route, newest first."""
         with self.reading():
             access.find_memory(self.actor, id)
             return self.page(
@@ -143,6 +150,7 @@ class MemoryRecalls(Endpoint):
                 lambda rows: [
                     Delivery(
                         row.recall_id,
+                        RecallKind(row.recall.kind),
                         row.at,
                         row.version,
                         shapes.who(row.recall.actor_kind, row.recall.actor_id),

@@ -75,7 +75,7 @@ class MemoryFlag(Endpoint):
 
 class ReportEndpoint(Endpoint):
     def shown(self, rows: list[models.Report]) -> list[Report]:
-        self.read_about(row.version.shelf.owner_id for row in rows)
+        self.hand_out(row.version for row in rows)
         prefetch_related_objects(rows, "version__sources")
         return list(map(Report.of, rows))
 

@@ -8,7 +8,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories.access import Permission
-from memories.models import Version
 from memories.rules.vocabulary import Reason
 from memoryhub.api import shapes
 from memoryhub.api.endpoint import Endpoint
@@ -47,6 +46,8 @@ class Review:
     decision: Decision | None
     claim: Claim | None
     due_at: datetime
+    #: Send it with the decision, which then binds to all that is shown here.
+    seen: str
 
     @classmethod
     def of(cls, review: queue.Review) -> "Review":
@@ -75,10 +76,17 @@ class Review:
             if claim
             else None,
             due_at=review.due_at,
+            seen=review.seen,
         )
 
 
-class Reviews(Endpoint):
+class ReviewEndpoint(Endpoint):
+    def shown(self, reviews: list[queue.Review]) -> list[Review]:
+        self.hand_out(version for review in reviews for version in review.versions)
+        return list(map(Review.of, reviews))
+
+
+class Reviews(ReviewEndpoint):
     needs = {"get": Permission.REVIEW}
 
     @extend_schema(
@@ -90,11 +98,7 @@ class Reviews(Endpoint):
         """Held writes. By default, live conflicts come first and an import's backlog last."""
         with self.reading():
             found = queue.ReviewFilter(self.filters(queue.ReviewFilter), self.actor)
-            return self.page(found, self._shown)
-
-    def _shown(self, holds: list[Version]) -> list[Review]:
-        self.read_about(hold.shelf.owner_id for hold in holds)
-        return list(map(Review.of, queue.reviews(holds)))
+            return self.page(found, lambda holds: self.shown(queue.reviews(holds)))
 
 
 class ReviewCount(Endpoint):
@@ -106,12 +110,10 @@ class ReviewCount(Endpoint):
             return Response(queue.backlog(self.actor))
 
 
-class OneReview(Endpoint):
+class OneReview(ReviewEndpoint):
     needs = {"get": Permission.REVIEW}
 
     @extend_schema(operation_id="get_review", responses=Review)
     def get(self, request: Request, id: UUID) -> Response:
         with self.reading():
-            review = queue.find_review(self.actor, id)
-            self.read_about([review.proposed.shelf.owner_id])
-            return Response(Review.of(review))
+            return Response(self.shown([queue.find_review(self.actor, id)])[0])

@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from pydantic import model_validator
@@ -190,7 +190,7 @@ class ImportSkipped(_ImportEndpoint):
         tags=TAGS,
     )
     def get(self, request: Request, id: UUID) -> Response:
-        """Each row that was not imported, and why. The report goes when the file does."""
+        """Each row that was not imported, and why. The report is kept until `file.expires_at`."""
         with self.reading():
             rows = control.skipped_rows(control.find_import(self.actor, id))
             return self.page(rows, lambda some: list(map(SkippedRow.of, some)))
@@ -202,8 +202,8 @@ class ImportFile(_ImportEndpoint):
         responses={(200, downloads.BYTES): OpenApiTypes.BINARY},
         tags=TAGS,
     )
-    def get(self, request: Request, id: UUID) -> FileResponse:
-        """The original, as it was uploaded. The download is audited."""
+    def get(self, request: Request, id: UUID) -> StreamingHttpResponse:
+        """The original, while it is kept: by default until its import ends. This is audited."""
         return downloads.original(self.actor, id)
 
     @extend_schema(operation_id="remove_import_file", responses={204: None}, tags=TAGS)

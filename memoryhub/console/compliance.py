@@ -1,22 +1,26 @@
-"""The audit log, and one memory's timeline."""
+"""The audit log, who saw an owner's data, and one memory's timeline."""
 
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
+from django.core.paginator import Paginator
 from django.db.models import Count, Max, Prefetch
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from audit import search, views
 from audit.actors import Actor
 from memories import access, browse
 from memories.access import Permission
+from memories.actions.compliance.disclosures import disclosures
 from memories.actions.directory import Directory
 from memories.models import Source
 from memories.recall.log import deliveries
 from memories.ui.excerpt import excerpt
 from memories.ui.pages import render_about, revealable, reveals, staff_page
-from memoryhub.audit_export import export_log
+from memoryhub.audit_export import export_disclosures, export_log
 
 #: The page shows the latest of each; the API pages through all.
 MOST_VERSIONS = 50
@@ -35,6 +39,28 @@ def audit_log(request: HttpRequest, actor: Actor) -> HttpResponse:
 @staff_page(Permission.AUDIT, snapshot=False)
 def audit_export(request: HttpRequest, actor: Actor, kind: str) -> Any:
     return export_log(actor, request.GET, kind)
+
+
+@require_safe
+@staff_page(Permission.ANSWER_OWNERS)
+def who_saw(request: HttpRequest, actor: Actor) -> HttpResponse:
+    directory = Directory(actor)
+    found = disclosures(actor, request.GET)
+    filters = views.filter_form(search.EntryFilter(request.GET, actor, directory), directory)
+    owner_ref = UUID(given) if (given := request.GET.get("owner_ref", "").strip()) else None
+    context = {
+        "page": Paginator(found, views.PAGE_SIZE).get_page(request.GET.get("page")),
+        "filters": filters,
+        "owner": directory.names([owner_ref]).get(owner_ref) or request.GET.get("owner_id"),
+        "days": settings.RECALL_LOG_DAYS,
+    }
+    return render(request, "audit/disclosures.html", context)
+
+
+@require_safe
+@staff_page(Permission.ANSWER_OWNERS, snapshot=False)
+def who_saw_export(request: HttpRequest, actor: Actor) -> Any:
+    return export_disclosures(actor, request.GET)
 
 
 @revealable

@@ -102,3 +102,27 @@ def test_deleting_the_memory_closes_its_hold(org):
     org.agent.delete(held)
     assert org.reviewer.decide(held).status_code == 409
     assert org.agent.contents() == []
+
+
+def test_a_repeat_does_not_change_the_expiry_or_the_pin_that_is_approved(org):
+    held = org.agent.write("Is in Rome.", key="place", confidence=0.5, ttl=3600)
+    shown = org.reviewer.ok("GET", f"reviews/{held['review_id']}")["proposed"]
+    org.agent.write("Is in Rome.", key="place", confidence=0.1)
+    org.agent.write("Is in Rome.", key="place", confidence=0.1, pinned=True)
+    approved = org.agent.ok("GET", f"memories/{org.reviewer.approve(held)['id']}")
+    assert (approved["expires_at"], approved["pinned"]) == (shown["expires_at"], False)
+
+
+def test_a_decision_binds_to_what_was_shown(org):
+    held = org.agent.write("Is in Rome.", key="place", confidence=0.3)
+    path, browser = f"reviews/{held['review_id']}", org.signed_in("reviewer")
+    seen = org.reviewer.ok("GET", path)["seen"]
+    org.agent.write("Is in Rome.", key="place", confidence=0.7)
+
+    assert org.reviewer.decide(held, seen=seen).json()["code"] == "stale"
+    refused = browser.post(f"/{path}/decision", {"decision": "approve", "seen": seen})
+    assert (refused.status_code, org.agent.contents()) == (409, [])
+    seen = org.reviewer.ok("GET", path)["seen"]
+    assert f'name="seen" value="{seen}"' in refused.text
+    browser.post(f"/{path}/decision", {"decision": "approve", "seen": seen})
+    assert org.agent.contents() == ["Is in Rome."]

@@ -12,6 +12,7 @@ from audit.events import Event
 from memories import access
 from memories.access import Permission
 from memories.db.tenancy import tenant
+from memories.digests import digest
 from memories.errors import Conflict, Forbidden, Refusal
 from memories.inputs import SourceInput
 from memories.models import Source, Version
@@ -128,6 +129,18 @@ def take_back_approval(changes: Changes, hold: Version, approved_at: datetime) -
         changes.load([], also=[past_id])
         if can_return(changes, past := changes.versions[past_id]):
             accepted(admit(changes, [reinstatement(changes, past)])[0])
+
+
+def digest_of_shown(hold: Version) -> str:
+    """Covers each field that a reviewer is shown and that can change while a hold waits."""
+    expiry = hold.expires_at and hold.expires_at.timestamp()
+    shown = (hold.key, hold.confidence, hold.pinned, expiry, hold.challenges, hold.reason)
+    return digest("review", str(hold.id), *shown)
+
+
+def check_seen(hold: Version, seen: str | None) -> None:
+    if seen and hold.status == Status.HELD and seen != digest_of_shown(hold):
+        raise Conflict(_("This proposal has changed since you read it."), code="stale")
 
 
 def check_open(hold: Version) -> None:

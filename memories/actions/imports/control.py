@@ -1,12 +1,11 @@
 """What an admin does with an import: look at it, start it, undo it, remove its file."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
 from itertools import islice
 from typing import IO
 from uuid import UUID
 
-from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -19,6 +18,8 @@ from memories import access
 from memories.access import Permission
 from memories.actions.accounts.organizations import lock_organization
 from memories.actions.bulk import bulk_changes
+from memories.actions.compliance import key_reads
+from memories.actions.compliance.staff_reads import note_reading
 from memories.actions.imports import files, uploads
 from memories.db.tenancy import tenant
 from memories.errors import Conflict, NotFound
@@ -33,6 +34,7 @@ from memories.transfer.items import Item
 from memories.transfer.lines import MemoryLine
 
 SAMPLE, SAMPLE_CHARACTERS = 10, 1_000
+BLOCK_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -94,8 +96,8 @@ def start(actor: Actor, import_id: UUID, *, by_workers: bool = True) -> Import:
             raise Conflict(_("This import has been started or discarded."), code="not_a_preview")
         run.restores = restores(run)
         run.actor_kind, run.actor_id = actor.kind, actor.id
-        kept = timedelta(settings.IMPORT_FILE_DAYS)
-        Upload.objects.filter(pk=run.id).update(expires_at=timezone.now() + kept)
+        expires_at = timezone.now() + uploads.kept_after_start()
+        Upload.objects.filter(pk=run.id).update(expires_at=expires_at)
         _move_on(actor, run, ImportStage.RUNNING, Event.IMPORT_STARTED)
         if by_workers:
             enqueue(run)
@@ -112,19 +114,23 @@ def undo(actor: Actor, import_id: UUID) -> Import:
             raise bulk_changes.read_only_refusal()
         run.undone_by_kind, run.undone_by_id = actor.kind, actor.id
         _move_on(actor, run, ImportStage.UNDOING, Event.IMPORT_UNDONE)
+        uploads.clear_ended(actor, Upload.objects.filter(pk=run.id))
         enqueue(run)
-    return run
+        return find_import(actor, import_id)
 
 
-def open_file(actor: Actor, import_id: UUID) -> tuple[str, IO[bytes]]:
-    """The original and its name. Nothing in it is masked."""
+def open_file(actor: Actor, import_id: UUID) -> tuple[Upload, Iterator[bytes]]:
+    """The original, in blocks. Nothing in it is masked."""
     with tenant(actor.organization_id):
         upload = find_import(actor, import_id).file
         if upload is None or not upload.has_original:
             raise _no_file()
         log.record(actor, Event.UPLOAD_READ, run=str(import_id))
+        owners = uploads.owners_in(upload)
+        note_reading(actor, owners, revealed=True)
+        key_reads.note_owners(actor, owners)
         try:
-            return upload.name, files.open_original(upload)
+            return upload, _while_kept(upload, files.open_original(upload))
         except FileNotFoundError:
             raise _no_file() from None
 
@@ -141,6 +147,17 @@ def remove_file(actor: Actor, import_id: UUID) -> None:
 
 def enqueue(run: Import) -> None:
     async_task("memories.tasks.run_import", run.organization_id, run.id)
+
+
+def _while_kept(upload: Upload, file: IO[bytes]) -> Iterator[bytes]:
+    """An open file can still be read after an erasure has deleted it, so this stops short."""
+    kept = Upload.objects.filter(pk=upload.pk, withheld=False)
+    with file:
+        while block := file.read(BLOCK_BYTES):
+            with tenant(upload.organization_id):
+                if not kept.exists():
+                    return
+            yield block
 
 
 def _organization_is_empty() -> bool:

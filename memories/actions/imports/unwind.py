@@ -18,6 +18,7 @@ from memories.actions.bulk.selection import Confirmed
 from memories.actions.compliance.erase import erase
 from memories.actions.compliance.erasure import legal_hold_owners, remove
 from memories.actions.compliance.erasure.plan import Plan
+from memories.actions.compliance.recipients import recipients
 from memories.actions.imports import marks, repeats
 from memories.db.tenancy import tenant
 from memories.models import BulkChange, Erasure, Import, ImportMark, Job, Message, Session, Shelf
@@ -84,6 +85,7 @@ def _remove_turns(actor: Actor, erasure: Erasure, plan: Plan, logged: dict[str, 
     """Leaves a receipt and an entry as `erase` does, but nothing that bars importing them again."""
     erasure.organization_id, erasure.removed = actor.organization_id, plan.public_ids()
     erasure.actor_kind, erasure.actor_id = actor.kind, actor.id
+    erasure.recipients = recipients(actor.organization_id, plan)
     remove.blank(plan.messages)
     count = Message.objects.filter(id__in=plan.messages).delete()[0]
     erasure.counts = {"memories": 0, **remove.remove_sessions(plan.sessions)}

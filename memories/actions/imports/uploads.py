@@ -6,9 +6,11 @@ deleted before the transaction commits, so that a crash cannot leave one that no
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -30,6 +32,9 @@ _WITHOUT_ITS_FILE: dict[str, str] = {
     ImportStage.PREVIEW: ImportStage.DISCARDED,
     ImportStage.RUNNING: ImportStage.STOPPED,
 }
+_ENDED = (ImportStage.DONE, ImportStage.STOPPED, ImportStage.UNDOING, ImportStage.UNDONE)
+#: How long the name and the report of a file last, if the file itself goes with its import.
+REPORT_DAYS = 30
 _OWNER = "shelf__owner__external_id"
 
 
@@ -76,8 +81,45 @@ def purge_transcripts(actor: Actor, session_ids: Collection[UUID]) -> None:
         remove(actor, _mentioning(_said_in(Traces(actor.organization_id), sessions)), "purge")
 
 
+def kept_after_start() -> timedelta:
+    return timedelta(settings.IMPORT_FILE_DAYS or REPORT_DAYS)
+
+
+def owners_in(upload: Upload) -> list[UUID]:
+    """Those whom it names, and who exist."""
+    traces = Traces(upload.organization_id)
+    named = {
+        traces.owner(name): ref for ref, name in Owner.objects.values_list("id", "external_id")
+    }
+    mentions = Mention.objects.filter(upload=upload, digest__in=named)
+    return [named[digest] for digest in mentions.values_list("digest", flat=True)]
+
+
+def clear_ended(actor: Actor, uploads: QuerySet[Upload]) -> None:
+    """Deletes the files of imports that have ended, since nothing in them is masked.
+
+    Names and reports stay. So does an original, if the operator or a legal hold keeps it.
+    """
+    ended = uploads.filter(run__stage__in=_ENDED, withheld=False)
+    unwanted = Upload.objects.none()
+    if not settings.IMPORT_FILE_DAYS and (originals := ended.filter(has_original=True)).exists():
+        unwanted = originals.exclude(pk__in=on_hold())
+    in_parts = ended.filter(parts__gt=0)
+    _lock(Import.objects.filter(Q(id__in=in_parts.values("pk")) | Q(id__in=unwanted.values("pk"))))
+    for upload in in_parts:
+        files.delete_parts(upload)
+        upload.parts = 0
+        upload.save(update_fields=["parts"])
+    for upload in unwanted:
+        files.delete_original(upload)
+        upload.has_original = False
+        upload.save(update_fields=["has_original"])
+        log.record(actor, Event.UPLOAD_REMOVED, run=str(upload.pk), reason="ended")
+
+
 def remove_expired(actor: Actor) -> None:
     with tenant(actor.organization_id):
+        clear_ended(actor, Upload.objects.all())
         due = Upload.objects.filter(expires_at__lte=timezone.now())
         if (due := due.exclude(run__stage=ImportStage.RUNNING)).exists():
             remove(actor, due.exclude(pk__in=on_hold()), "retention")

@@ -28,7 +28,8 @@ from memories.actions.imports.receive import report
 from memories.actions.imports.steps import Tally
 from memories.actions.imports.unwind import unwind_some
 from memories.db.tenancy import tenant
-from memories.models import Import, Job
+from memories.errors import StorageDown
+from memories.models import Import, Job, Upload
 from memories.models.imports import ImportStage
 from memories.models.job import JobStatus
 from memories.transfer.items import Item
@@ -107,7 +108,7 @@ def _steps(run: Import) -> Iterator[None]:
     with tenant(run.organization_id):
         _advance(run, stage=ImportStage.DONE)
         log.record(run.actor, Event.IMPORT_FINISHED, run=str(run.id), counts=run.outcomes)
-    files.delete_parts(run.upload)
+        uploads.clear_ended(run.actor, Upload.objects.filter(pk=run.id))
 
 
 def _unwinding(run: Import) -> Iterator[None]:
@@ -210,3 +211,6 @@ def _note_failure(organization_id: int, import_id: UUID) -> None:
         running.update(failures=F("failures") + 1)
         if running.filter(failures__gte=MOST_FAILURES).update(stage=ImportStage.STOPPED):
             log.record(Actor.system(organization_id), Event.IMPORT_FAILED, run=str(import_id))
+    # Apart, since storage may be the very thing that is failing.
+    with suppress(StorageDown), tenant(organization_id):
+        uploads.clear_ended(Actor.system(organization_id), Upload.objects.filter(pk=import_id))

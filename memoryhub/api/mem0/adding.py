@@ -10,6 +10,7 @@ from audit.actors import Actor
 from memories import access
 from memories.access import Permission
 from memories.actions.conversations import browse, jobs
+from memories.actions.conversations.deliveries import note_forgotten
 from memories.actions.conversations.messages import add_messages
 from memories.actions.write import write_memories
 from memories.db.tenancy import tenant
@@ -59,7 +60,8 @@ class Add(Mem0Endpoint):
         posted = Messages.parse(session | {"messages": turns, "wait": True})
         if (job_id := add_messages(self.actor, posted, stamp=stamp).job_id) is None:
             return Response({"status": "SUCCEEDED", "results": []})
-        results = [shapes.decided(each, each.content) for each in jobs.finish(self.actor, job_id)]
+        note_forgotten(self.actor, found := jobs.finish(self.actor, job_id))
+        results = [shapes.decided(each, each.content) for each in found]
         with self.reading():
             job = browse.jobs(self.actor).filter(id=job_id).first()
         if job and job.status != JobStatus.DONE:

@@ -52,6 +52,10 @@ def decided(result: Result | Extracted, content: str) -> Json:
     return shown | {"event": _EVENTS.get(result.outcome, "NONE")}
 
 
+def is_in_history(version: Version) -> bool:
+    return version.activated_at is not None or version.status_now in UNDECIDED
+
+
 def history(memory: Memory, versions: Iterable[Version]) -> Iterator[Json]:
     """Each value that was in use, each that waits, and a deletion."""
 
@@ -63,11 +67,11 @@ def history(memory: Memory, versions: Iterable[Version]) -> Iterator[Json]:
         return {"id": f"{version.id}-{event}", "memory_id": memory.id} | said | change | times
 
     old = None
-    for version in versions:
+    for version in filter(is_in_history, versions):
         if version.activated_at:
             yield step(version, "UPDATE" if old else "ADD", version.content, version.activated_at)
             old = version.content
-        elif version.status_now in UNDECIDED:
+        else:
             yield step(version, "HELD", version.content, version.recorded_at)
     if memory.current.status == Status.DELETED:
         yield step(memory.current, "DELETE", None, memory.current.changed_at)

@@ -73,7 +73,7 @@ class Listing(Mem0Endpoint):
             theirs = access.memories(self.actor).filter(scope.versions("current_"))
             found = browse.with_status(theirs, Status.ACTIVE).order_by("-id")
             count, rows = found.count(), list(found[end - paging.page_size : end])
-            self.read_about(row.shelf.owner_id for row in rows)
+            self.hand_out(map(browse.current_version, rows))
         here = absolute(request, request.get_full_path())
         before, after = (replace_query_param(here, "page", paging.page + n) for n in (-1, 1))
         return Response(
@@ -134,7 +134,7 @@ class OneMemory(Mem0Endpoint):
             memory = access.find_memory(self.actor, id)
             if memory.current.status_now in REMOVED:
                 raise access.no_such_memory()
-            self.read_about([memory.shelf.owner_id])
+            self.hand_out([browse.current_version(memory)])
         return memory
 
 
@@ -145,5 +145,6 @@ class History(Mem0Endpoint):
     def get(self, request: Request, id: UUID) -> Response:
         with self.reading():
             memory = access.find_memory(self.actor, id)
-            self.read_about([memory.shelf.owner_id])
-            return Response(list(shapes.history(memory, memory.versions.order_by("number"))))
+            versions = memory.versions.select_related("shelf").order_by("number")
+            self.hand_out(filter(shapes.is_in_history, versions))
+            return Response(list(shapes.history(memory, versions)))

@@ -1,6 +1,6 @@
 import pytest
 
-from memories.actions.imports import receive, work
+from memories.actions.imports import control, receive, work
 from memories.actions.maintenance.sweep import sweep
 from memories.models import Memory, Upload
 from tests.support.cast import OWNER, days_ago, tables_holding, user
@@ -16,6 +16,11 @@ from tests.support.transfer import (
     upload,
     uploaded,
 )
+
+
+@pytest.fixture(autouse=True)
+def _originals_are_kept(monkeypatch):
+    monkeypatch.setattr("django.conf.settings.IMPORT_FILE_DAYS", 30)
 
 
 @pytest.fixture
@@ -150,3 +155,13 @@ def test_a_row_that_could_not_be_read_may_be_anybodys(org, marker):
     assert skipped(org, run) == [("row 3", "extra_cells")]
     erase(org, owner_id=marker)
     assert stored_files(org) == b""
+
+
+def test_an_erasure_cuts_short_a_download_of_the_file(org, marker, monkeypatch):
+    monkeypatch.setattr(control, "BLOCK_BYTES", 8)
+    run = upload(org, data := sheet(marker, owner_id=marker))
+    response = org.admin.call("GET", f"imports/{run['id']}/file")
+    blocks = iter(response.streaming_content)
+    next(blocks)
+    erase(org, owner_id=marker)
+    assert (list(blocks), int(response["Content-Length"])) == ([], len(data))

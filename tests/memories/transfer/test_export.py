@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
+from memories.actions import export as exporting
 from memories.actions.export import ExportRequest, export
 from memories.actions.imports import work
 from memories.actions.maintenance.sweep import sweep
@@ -166,3 +167,22 @@ def test_it_shows_one_moment(org):
     rest = b"".join(chunks)
     assert b"Before." in rest
     assert b"After." not in rest
+
+
+@pytest.mark.parametrize("on_hold", [False, True])
+@pytest.mark.parametrize("what", ["owner", "memory"])
+def test_it_leaves_out_what_is_erased_while_it_streams(org, outsider, monkeypatch, what, on_hold):
+    monkeypatch.setattr(exporting, "CHUNK", 1)
+    org.agent.write("Likes tea.")
+    written = org.agent.write("Grows quinces.", owner_id="zed")
+    if on_hold:
+        org.compliance.ok("POST", "legal-holds", {"owner_id": "zed"})
+    erased = {"owner_id": "zed"} if what == "owner" else {"memory_id": written["id"]}
+    chunks = iter(org.compliance.call("POST", "exports", {}).streaming_content)
+    start = next(chunks) + next(chunks)
+    at_once(lambda: org.compliance.ok("POST", "erasures", erased))
+
+    data = start + b"".join(chunks)
+    assert b"quinces" not in data
+    assert what == "memory" or b'"zed"' not in data
+    assert imported(outsider, data)["outcomes"] == {"restored": 1}

@@ -54,6 +54,7 @@ def test_a_sheet_is_previewed_then_put_to_the_gate_and_only_once(org):
     assert preview["sample"][1]["content"] == "The password is [masked password]."
     assert skipped(org, preview) == [("row 5", "invalid"), ("row 6", "no_owner")]
     assert org.agent.contents() == []
+    assert org.admin.call("GET", f"imports/{preview['id']}/file").getvalue() == data
 
     run = finish(org, org.admin.ok("POST", f"imports/{preview['id']}/start"))
     assert (run["stage"], run["outcomes"]) == ("done", {"created": 2, "held": 1})
@@ -61,8 +62,8 @@ def test_a_sheet_is_previewed_then_put_to_the_gate_and_only_once(org):
     [tea] = [source for source in sources(org) if source["message_id"] == "r1"]
     assert (tea["origin"], tea["import_id"]) == ("imported", run["id"])
     assert tea["occurred_at"].startswith("2024-05-03")
-    assert org.admin.call("GET", f"imports/{run['id']}/file").getvalue() == data
-    assert stored_files(org) == data
+    assert (org.admin.status("GET", f"imports/{run['id']}/file"), stored_files(org)) == (404, b"")
+    assert (run["file"]["name"], len(skipped(org, run))) == ("memories.csv", 2)
     assert org.admin.status("POST", f"imports/{run['id']}/start") == 409
 
     before, org.admin = sources(org), org.key("admin")
@@ -195,3 +196,32 @@ def test_the_command_has_a_dry_run_and_needs_no_worker(org, monkeypatch, tmp_pat
     assert "Result: known 1, skipped 1" in run()
     assert "Reading" not in capsys.readouterr().err  # no progress bar without a terminal
     assert org.agent.contents() == ["Likes tea."]
+
+
+@pytest.mark.parametrize("ending", ["undone", "failed"])
+def test_no_file_outlasts_an_import_that_was_cut_short(org, monkeypatch, ending):
+    run = upload(org, sheet("The password is x7y8z9w0."), start=True)
+    assert b"x7y8z9w0" in stored_files(org)
+    if ending == "undone":
+        org.admin.ok("POST", f"imports/{run['id']}/undo")
+    else:
+        monkeypatch.setattr(work, "MOST_FAILURES", 1)
+        monkeypatch.setattr(work, "report", lambda *arguments: 1 / 0)
+        work.run_slice(org.id, run["id"])
+    assert stored_files(org) == b""
+
+
+def test_an_original_that_a_hold_or_a_setting_kept_goes_when_they_do(org, monkeypatch):
+    with monkeypatch.context() as keeping:
+        keeping.setattr("django.conf.settings.IMPORT_FILE_DAYS", 30)
+        imported(org, first := sheet("Likes gin.", owner_id="u2"))
+    org.agent.write("Has a cat.")
+    held = org.compliance.ok("POST", "legal-holds", {"owner_id": OWNER})
+    imported(org, second := sheet("Likes tea."))
+    assert stored_files(org) == first + second
+
+    work.resume(org.operator)
+    assert stored_files(org) == second
+    org.compliance.ok("DELETE", f"legal-holds/{held['id']}")
+    work.resume(org.operator)
+    assert stored_files(org) == b""
