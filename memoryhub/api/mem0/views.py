@@ -102,10 +102,14 @@ class OneMemory(Mem0Endpoint):
     needs = {"get": Permission.READ, "put": Permission.EDIT, "delete": Permission.DELETE}
 
     def get(self, request: Request, id: UUID) -> Response:
-        return Response(shapes.stored(self._find(id)))
+        return Response(self._shown(id))
 
     def put(self, request: Request, id: UUID) -> Response:
-        update, current = self.body(Update), self._find(id).current
+        update = self.body(Update)
+        with self.reading():
+            current = browse.current_version(self._find(id))
+            # Without new words, the answer repeats the stored ones.
+            self.hand_out([] if update.text else [current])
         if current.expires_at and "expiration_date" in request.data and not update.expiration_date:
             raise Invalid("can be changed, but not removed", field="expiration_date")
         entities = {name: value for name, value in current.attributes.items() if name in ENTITIES}
@@ -122,19 +126,23 @@ class OneMemory(Mem0Endpoint):
         if result.outcome in (Outcome.HELD, Outcome.SUPPRESSED):
             return Response(answer, 202 if result.outcome == Outcome.HELD else 200)
         # An edit that repeats another memory is folded into that one.
-        return Response(answer | shapes.stored(self._find(result.id)))
+        return Response(answer | self._shown(result.id))
 
     def delete(self, request: Request, id: UUID) -> Response:
         Deletion.parse(request.query_params.dict())
         delete_memory(self.actor, id)
         return Response({"message": "The memory is deleted."})
 
-    def _find(self, id: UUID) -> Memory:
+    def _shown(self, id: UUID) -> shapes.Json:
         with self.reading():
-            memory = access.find_memory(self.actor, id)
-            if memory.current.status_now in REMOVED:
-                raise access.no_such_memory()
+            memory = self._find(id)
             self.hand_out([browse.current_version(memory)])
+        return shapes.stored(memory)
+
+    def _find(self, id: UUID) -> Memory:
+        memory = access.find_memory(self.actor, id)
+        if memory.current.status_now in REMOVED:
+            raise access.no_such_memory()
         return memory
 
 

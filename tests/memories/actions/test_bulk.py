@@ -1,7 +1,10 @@
+from importlib import import_module
+
 import pytest
 
 from memories.actions.bulk import bulk_changes
-from tests.support.cast import OWNER, SESSION, days_ago
+from memories.models import BulkChange
+from tests.support.cast import OWNER, SESSION, as_admin_role, days_ago
 
 
 def undo(org, operation):
@@ -89,7 +92,8 @@ def test_a_read_only_namespace_never_ends_with_neither_value(org):
 
 def test_workers_finish_a_large_change_whatever_is_erased_meanwhile(org, monkeypatch):
     monkeypatch.setattr(bulk_changes, "BATCH", 2)
-    org.agent.write_all({"content": f"Note {n}.", "owner_id": f"u{n % 2}"} for n in range(8))
+    notes = ({"content": f"Note {n}.", "key": f"n{n}", "owner_id": f"u{n % 2}"} for n in range(8))
+    org.agent.write_all(notes)
     started = org.in_bulk("retire", contains="note")
     assert (started["stage"], started["changed"]) == ("running", 2)
     org.compliance.ok("POST", "erasures", {"owner_id": "u0"})
@@ -216,6 +220,16 @@ def test_an_undo_keeps_the_name_of_whoever_started_the_change(org):
     assert undone["undone_by"]["id"] == org.compliance.id
     assert org.admin.versions(written)[-1]["approved_by"]["id"] == org.compliance.id
     assert "Undone by" in org.signed_in("compliance").get("/bulk").text
+
+
+def test_an_upgrade_gives_back_the_name_that_an_undo_had_replaced(org):
+    org.agent.write("Likes tea.", key="drink")
+    undone = undo(org, org.in_bulk("retire", key="drink"))
+    with org.rows():
+        BulkChange.objects.update(actor_id=org.compliance.id, undone_by_kind="", undone_by_id=None)
+    repair = import_module("memories.migrations.0007_b_undo").Migration.operations[-1].sql[0]
+    as_admin_role(f"{repair} AND work.organization_id = %s", [org.id])
+    assert org.admin.listed("bulk") == [undone]
 
 
 def test_an_undo_says_what_a_read_only_namespace_kept_from_it_and_can_be_finished(org):

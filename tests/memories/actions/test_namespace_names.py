@@ -1,7 +1,10 @@
-import pytest
+from importlib import import_module
 
-from memories.actions.accounts.namespaces import create_namespace
-from memories.inputs import NewNamespace
+import pytest
+from django.apps import apps
+from django.db import connections
+
+from memories.models import Namespace
 from tests.support.cast import OWNER
 from tests.support.transfer import exported, imported, sheet
 
@@ -12,10 +15,15 @@ def names(org):
 
 @pytest.fixture
 def twins(org):
-    """As an upgrade leaves them."""
+    """Stored as version 0.1.0 stored them, and then upgraded."""
     org.agent.write("Is on plan A.", key="plan", namespace="support")
-    create_namespace(org.operator, NewNamespace(name="SUPPORT"), twin=True)
-    org.agent.write("Is on plan B.", key="plan", namespace="SUPPORT")
+    org.agent.write("Is on plan B.", key="plan", namespace="other")
+    with org.rows():
+        Namespace.objects.update(folded_name=None)
+        Namespace.objects.filter(name="other").update(name="SUPPORT")
+    migration = import_module("memories.migrations.0007_a_namespace_case")
+    with connections["admin"].schema_editor() as editor:
+        migration.fold_names(apps, editor)
     return org
 
 
