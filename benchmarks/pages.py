@@ -9,6 +9,7 @@ from itertools import chain, count, cycle, islice
 from statistics import median
 from typing import Any
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 import psycopg
 from django.db import connections
@@ -33,7 +34,7 @@ from tests.support.things import Things, unique
 BIG = "big"
 OWNERS = 900
 #: The same files as the API gives, where they are timed.
-DOWNLOADS = {"GET audit/export.{id}", "GET audit/sealed.jsonl"}
+DOWNLOADS = {"GET disclosures.csv", "GET audit/export.{id}", "GET audit/sealed.jsonl"}
 
 # Copies of real entries, spread over three months.
 _PAD_LOG = """
@@ -93,6 +94,7 @@ def visits(agent: Actor, query: str) -> dict[str, Callable[[], Any]]:
             *("/memories/{memory}", "/owners", "/owners/{owner}", "/conversations/{session}"),
             *("/audit", "/audit?event=review.rejected", "/audit?owner_ref={owner}"),
             *("/audit?actor_kind=owner", "/audit?until=2001-01-01T00:00", "/audit/verify"),
+            "/disclosures?owner_ref={owner}",
             *("/requests", "/legal-holds", "/receipts", "/receipts/{erasure}", "/bulk"),
             *("/imports", "/imports/{upload}", "/export"),
             *("/shared", "/shared/{shared}", "/shared/{shared}/new", "/shared/memories/{rule}"),
@@ -107,7 +109,9 @@ def visits(agent: Actor, query: str) -> dict[str, Callable[[], Any]]:
         (staff, "/playground/recall", {"owner_id": BIG, "query": query}),
         (staff, "/bulk", {"key": "topic.1*7"}),
     ]
-    timed_here = {"GET " + re.sub(r"{\w+}", "{id}", path[1:]) for path in chain(*gets.values())}
+    timed_here = {
+        "GET " + re.sub(r"{\w+}", "{id}", urlsplit(path).path[1:]) for path in chain(*gets.values())
+    }
     missing = {call for call in PAGES if call.startswith("GET")} - timed_here - DOWNLOADS
     assert not missing, f"Not timed: {missing}"
 

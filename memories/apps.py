@@ -87,6 +87,7 @@ class MemoriesConfig(AppConfig):
                 "memories.Import": "counts and codes",
                 "memories.Mention": "keyed hashes, which go with their upload",
                 "memories.ImportMark": "keyed hashes",
+                "memories.ImportRepeat": "keyed hashes",
                 "memories.Erasure": "ids and counts",
                 "memories.SubjectRequest": "ids and dates",
                 "memories.Scrub": "times and codes",

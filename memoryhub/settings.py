@@ -94,7 +94,7 @@ LLM_TIMEOUT = env.number("LLM_TIMEOUT", 120)
 # Import
 
 IMPORT_MAX_MB = env.number("IMPORT_MAX_MB", 1024)
-IMPORT_FILE_DAYS = env.number("IMPORT_FILE_DAYS", 30)
+IMPORT_FILE_DAYS = env.number("IMPORT_FILE_DAYS", 0)  # 0: until its import ends
 FILE_UPLOAD_HANDLERS = ["memoryhub.uploads.Spool"]
 DATA_UPLOAD_MAX_NUMBER_FILES = 1
 

@@ -4,7 +4,7 @@ from memories.models.compliance import Erasure, LegalHold, SubjectRequest
 from memories.models.contradiction import Contradiction
 from memories.models.feedback import FeedbackQuery, Report
 from memories.models.idempotency import IdempotentRequest
-from memories.models.imports import Import, ImportMark, Mention, SkippedRow, Upload
+from memories.models.imports import Import, ImportMark, ImportRepeat, Mention, SkippedRow, Upload
 from memories.models.index_entry import IndexEntry
 from memories.models.job import Job
 from memories.models.links import PanelLink, SignInLink
@@ -35,6 +35,7 @@ __all__ = [
     "IdempotentRequest",
     "Import",
     "ImportMark",
+    "ImportRepeat",
     "IndexEntry",
     "Job",
     "LegalHold",

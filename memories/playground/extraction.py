@@ -65,7 +65,7 @@ def try_extraction(actor: Actor, trial: ExtractionTrial) -> tuple[Yield, set[UUI
     access.require(actor, Permission.MANAGE)
     posted = _posted(trial)
     with tenant(actor.organization_id):
-        spaces = {each.name: each for each in access.namespaces(actor) if not each.shared}
+        spaces = access.namespaces_by_name(actor, shared=False)
         if (namespace := spaces.get(trial.namespace)) is None:
             raise access.no_such_namespace()
         owner = find_owner(actor.organization_id, posted.owner_id)

@@ -39,6 +39,8 @@ class Policy(BaseModel):
     """A hold that has waited for longer is overdue."""
     grace_days: Days = 30
     """A deleted or expired memory is purged after this many days."""
+    agent_hard_delete: Literal["at_purge", "at_once"] = "at_purge"
+    """When an agent key's hard delete becomes final. Until the purge, it can be undone."""
     protected_keys: Annotated[tuple[Key, ...], Field(max_length=1000)] = ("account.tier",)
     """Keys that only a host key sets unreviewed. `*` matches anything."""
     ttls: dict[MemoryType, Seconds] = {}

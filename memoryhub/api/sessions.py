@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from memories.access import Permission
 from memories.actions.conversations import browse, jobs
 from memories.actions.conversations.context import Said, SessionContext, session_context
+from memories.actions.conversations.deliveries import note_forgotten
 from memories.actions.conversations.dry_run import dry_run
 from memories.actions.conversations.messages import add_messages
 from memories.actions.conversations.sessions import WorkingState, delete_session, set_state
@@ -88,6 +89,7 @@ class Transcript(SessionEndpoint):
 
         (count, masked, job_id), headers = self.retriable(store)
         found = jobs.finish(self.actor, UUID(job_id)) if posted.wait and job_id else []
+        note_forgotten(self.actor, found)
         with self.reading():
             job = browse.jobs(self.actor).filter(id=job_id).first()
         received = Received(count, list(masked), Job.of(job) if job else None)
@@ -103,7 +105,7 @@ class Transcript(SessionEndpoint):
         name = self.named_session("limit", "after")
         with self.reading():
             session = browse.find_session(self.actor, name)
-            self.read_about([session.shelf.owner_id])
+            self.hand_out_session(session)
             messages = session.messages.order_by("number")
             return self.page(
                 messages, lambda rows: list(map(Said.of, rows)), SessionName.model_fields
@@ -169,7 +171,8 @@ class State(SessionEndpoint):
         name = self.named_session()
         with self.reading():
             session = browse.session(self.actor, name)
-            self.read_about([session.shelf.owner_id] if session else [])
+            if session:
+                self.hand_out_session(session)
             return Response(WorkingState.of(session))
 
     @extend_schema(operation_id="set_state", request=NewState, responses=WorkingState, tags=TAGS)

@@ -85,7 +85,7 @@ def revert(memory_id: Id, *, to_version: int, version: int | None = None) -> Pla
 
 
 def delete(memory_id: Id, *, hard: bool = False) -> Plan[None]:
-    """Take a memory out of use. Unless `hard`, it can be restored."""
+    """Take a memory out of use. It can be restored, unless `hard` and the key may erase."""
     path = f"memories/{_id(memory_id)}"
     yield Call("DELETE", f"{path}?hard=true" if hard else path, repeatable=not hard)
 

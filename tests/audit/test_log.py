@@ -56,7 +56,7 @@ def test_the_timeline_traces_a_memory_and_outlives_it(org):
     for shown in ("my cat Tom", "Support bot", "Low confidence", "Seen a photo.", "Sales bot"):
         assert shown in page
 
-    org.agent.delete(held, hard=True)
+    org.host.delete(held, hard=True)
     page = browser.get(f"/memories/{held['id']}").text
     assert "Erased for good" in page
     assert "Sales bot" in page

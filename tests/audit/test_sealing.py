@@ -78,7 +78,7 @@ def open_writer(org):
 
 def test_the_log_stays_intact_through_writes_and_erasures(sealed, outsider):
     outsider.agent.write("Theirs.")
-    sealed.agent.delete(sealed.agent.write("Brief."), hard=True)
+    sealed.host.delete(sealed.agent.write("Brief."), hard=True)
     sealed.compliance.ok("POST", "erasures", {"owner_id": OWNER})
     found = verify(sealed)
     assert (found["intact"], found["entries"], found["unsealed"]) == (True, len(ids_of(sealed)), 0)

@@ -99,7 +99,7 @@ def test_it_waits_for_a_transaction_that_can_still_see_erased_rows(org):
     written = org.agent.write(f"Has a cat called {marker}.")
     with ThreadPoolExecutor() as threads:
         with old_snapshot():
-            org.agent.delete(written, hard=True)
+            org.host.delete(written, hard=True)
             scrubbing = threads.submit(at_once, scrub_now)
             wait_for(lambda: statuses(org) == [("running", None)])
         scrubbing.result()
@@ -118,7 +118,7 @@ def test_it_is_not_finished_if_that_transaction_stays_open(org, impatient):
 def test_a_rewrite_that_had_to_keep_deleted_rows_is_noticed(org):
     written = org.agent.write("Likes tea.")
     with old_snapshot():
-        org.agent.delete(written, hard=True)
+        org.host.delete(written, hard=True)
         mark = admin.value("SELECT pg_current_xact_id()::xid::text")
         with pytest.raises(admin.Incomplete, match="kept its deleted rows"):
             tables.rewrite_locked("memories_tombstone", mark)
@@ -189,7 +189,7 @@ def test_the_night_brings_one_only_after_an_erasure(org, no_work, monkeypatch):
     written = org.agent.write("Likes tea.")
     assert scrubs_after(days=1) == 1
 
-    org.agent.delete(written, hard=True)
+    org.host.delete(written, hard=True)
     monkeypatch.setattr(schedule, "REST", timedelta())
     assert scrubs_after(days=0) == 1
     assert scrubs_after(days=1) == 2

@@ -103,6 +103,8 @@ API = {
     "GET imports/{id}/file": (ADMIN, None, "import"),
     "DELETE imports/{id}/file": (ADMIN, None, "import"),
     "POST exports": (AUDITORS, {"owner_id": OWNER}, "owner"),
+    "GET disclosures": (AUDITORS, None, "owner"),
+    "GET disclosures.csv": (AUDITORS, None, "owner"),
     "GET audit": (AUDITORS, None, None),
     "GET embeddings": (ADMIN, None, None),
     "GET keys": (ADMIN, None, None),
@@ -166,6 +168,8 @@ PAGES = {
     "POST reviews/decisions": (REVIEWERS, {"decision": "reject", "chosen": "{review}"}, None),
     "POST reviews/undo": (REVIEWERS, {"chosen": "{rejected}"}, None),
     "GET audit/export.{id}": (AUDITORS, None, None),
+    "GET disclosures": (AUDITORS, {"owner_id": OWNER}, None),
+    "GET disclosures.csv": (AUDITORS, {"owner_id": OWNER}, None),
     "GET owners": (AUDITORS, None, None),
     "GET owners/{id}": (AUDITORS, None, "owner_ref"),
     "POST owners/{id}/export": (AUDITORS, {}, "owner_ref"),
@@ -266,6 +270,7 @@ QUERIES = dict.fromkeys(("GET memories", "GET jobs", "GET sessions"), f"?owner_i
 QUERIES |= dict.fromkeys(
     ("GET messages", "DELETE messages", "GET state"), f"?{urlencode(IN_SUPPORT)}"
 )
+QUERIES |= dict.fromkeys(("GET disclosures", "GET disclosures.csv"), f"?owner_id={OWNER}")
 QUERIES["DELETE /v1/memories/"] = f"?user_id={OWNER}"
 PUBLIC = {"api/v1/schema", "api/docs", "healthz", "language", "login", "logout", "panel/leave"}
 PUBLIC |= {"livez", "metrics", "forgotten-password", "sign-on", "sign-on/callback"}

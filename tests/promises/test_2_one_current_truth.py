@@ -92,7 +92,7 @@ def test_recall_always_finds_a_value_while_it_changes(org):
 
 def test_a_list_never_meets_half_an_erasure(org):
     written = org.agent.write_all([f"Note {n}" for n in range(40)])
-    erase = lambda: [org.agent.delete(item, hard=True) for item in written]  # noqa: E731
+    erase = lambda: [org.host.delete(item, hard=True) for item in written]  # noqa: E731
     _, counts = at_once(erase, lambda: [len(org.agent.contents()) for _ in range(40)])
     assert counts == sorted(counts, reverse=True)
 

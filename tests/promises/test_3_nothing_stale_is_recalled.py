@@ -43,7 +43,7 @@ def test_a_rejected_write_never_appears(org, elsewhere):
     [
         lambda org, written: org.agent.edit(written, content="The door code is 7."),
         lambda org, written: org.agent.delete(written),
-        lambda org, written: org.agent.delete(written, hard=True),
+        lambda org, written: org.host.delete(written, hard=True),
         lambda org, written: org.host.panel().post(f"/panel/memories/{written['id']}/forget"),
         lambda org, written: org.compliance.ok("POST", "erasures", {"owner_id": OWNER}),
     ],

@@ -24,7 +24,7 @@ CHANGES = {
     "revert": lambda s: s.agent.ok("POST", f"memories/{s.active['id']}/revert", {"to_version": 1}),
     "delete": lambda s: s.agent.delete(s.active),
     "restore": lambda s: s.agent.ok("POST", f"memories/{s.deleted['id']}/restore"),
-    "erase": lambda s: s.agent.delete(s.active, hard=True),
+    "erase": lambda s: s.host.delete(s.active, hard=True),
     "erase an owner": lambda s: s.admin.ok("POST", "erasures", {"owner_id": OWNER}),
     "approve": lambda s: s.admin.approve(s.held),
     "reject": lambda s: s.admin.decide(s.held, "reject"),

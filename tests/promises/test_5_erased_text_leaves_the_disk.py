@@ -109,7 +109,7 @@ def test_nor_of_one_memory_or_conversation_whose_owner_stays(org):
     needles = {"memory": memory.encode(), "said": said.encode()}
     written, _ = org.agent.write_all([f"Has a cat called {memory}.", "Likes tea."])
     org.agent.post(f"Hello, {said}")
-    org.agent.delete(written, hard=True)
+    org.host.delete(written, hard=True)
     org.agent.ok("DELETE", "messages?owner_id=u1&session_id=chat-1")
     assert set(files_holding(needles)) == set(needles)
 

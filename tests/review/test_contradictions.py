@@ -89,7 +89,7 @@ def test_a_reviewer_must_see_both_sides(org, pair):
 @pytest.mark.parametrize("side", [0, 1])
 def test_erasing_either_memory_erases_the_note(org, pair, side):
     settle(org, pair, "keep_both", note="pied-a-terre")
-    org.agent.delete({"id": pair["memories"][side]["memory_id"]}, hard=True)
+    org.host.delete({"id": pair["memories"][side]["memory_id"]}, hard=True)
     assert not tables_holding("pied-a-terre")
 
 

@@ -117,7 +117,7 @@ def test_a_query_is_screened_and_erased_with_its_memory(org, tea):
     rate(org.agent, tea, QUERY, helpful=True, query=f"{org.name}-q, ring 13987650001")
     assert tables_holding(f"{org.name}-q") == {"memories_feedbackquery"}
     assert not tables_holding("13987650001")
-    org.agent.delete(tea, hard=True)
+    org.host.delete(tea, hard=True)
     assert not tables_holding(f"{org.name}-q")
 
 

@@ -30,9 +30,8 @@ class Counts:
 
 
 def find_namespace(actor: Actor, name: str) -> Namespace:
-    for namespace in access.namespaces(actor):
-        if namespace.name == name:
-            return namespace
+    if namespace := access.namespaces_by_name(actor).get(name):
+        return namespace
     raise NotFound(_("There is no such namespace."), field="name")
 
 

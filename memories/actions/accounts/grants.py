@@ -15,19 +15,17 @@ COLUMNS = ("all_namespaces", "namespace_ids", "propose_ids")
 
 def resolve(actor: Actor, grants: Grants) -> dict[str, Any]:
     """The columns of a key or member that say which namespaces it reaches, making any new one."""
-    shared = set(Namespace.objects.filter(shared=True).values_list("name", flat=True))
-    if not shared.issuperset(grants.propose):
+    shared = access.namespaces_by_name(actor, shared=True)
+    if not all(name in shared for name in grants.propose):
         raise Invalid("may name only shared namespaces that exist", field="propose")
     add_like_default(actor, grants.namespaces)
-    ids = dict(Namespace.objects.values_list("name", "id"))
-    if not ids.keys() >= set(grants.namespaces):
-        raise access.no_such_namespace("namespaces")
+    granted = access.namespaces_by_name(actor).named([*grants.namespaces, *grants.propose])
     return {
         "all_namespaces": (
             not grants.namespaces if grants.all_namespaces is None else grants.all_namespaces
         ),
-        "namespace_ids": sorted({ids[name] for name in (*grants.namespaces, *grants.propose)}),
-        "propose_ids": sorted({ids[name] for name in grants.propose}),
+        "namespace_ids": sorted({namespace.id for namespace in granted}),
+        "propose_ids": sorted({shared[name].id for name in grants.propose}),
     }
 
 

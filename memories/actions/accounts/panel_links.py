@@ -26,9 +26,8 @@ def issue_panel_link(
 ) -> tuple[PanelLink, str]:
     access.require(actor, Permission.ISSUE_PANEL_LINKS)
     with tenant(actor.organization_id):
-        reachable = {space.name: space.id for space in access.namespaces(actor) if not space.shared}
-        if not reachable.keys() >= set(request.namespaces or ()):
-            raise access.no_such_namespace("namespaces")
+        reachable = access.namespaces_by_name(actor, shared=False)
+        reached = reachable.named(request.namespaces or reachable)
         owner_ref = ensure_owners(actor.organization_id, [request.owner_id])[request.owner_id]
         log.record(actor, Event.PANEL_LINK_ISSUED, owner_ref=owner_ref)
         return links.issue(
@@ -38,7 +37,7 @@ def issue_panel_link(
             owner_ref=owner_ref,
             issued_by_id=actor.id if actor.kind == ActorKind.KEY else None,
             all_namespaces=actor.all_namespaces and not request.namespaces,
-            namespace_ids=[reachable[name] for name in request.namespaces or reachable],
+            namespace_ids=[namespace.id for namespace in reached],
             read_only=request.read_only,
         )
 

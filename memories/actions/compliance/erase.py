@@ -18,9 +18,9 @@ from memories.actions.compliance.erasure import plan as plans
 from memories.actions.compliance.erasure.plan import Plan
 from memories.actions.compliance.erasure.remove import dry_run, remove
 from memories.actions.compliance.erasure.withhold import withhold
+from memories.actions.compliance.recipients import recipients
 from memories.actions.delete import check_deletable
 from memories.actions.imports import uploads
-from memories.db import sql
 from memories.db.tenancy import tenant
 from memories.inputs.conversations import SessionName
 from memories.models import Erasure, Owner, Shelf
@@ -35,18 +35,6 @@ _EVENTS: dict[str, Event] = {
     ErasureKind.NAMESPACES: Event.OWNER_ERASED,
     ErasureKind.OWNER: Event.OWNER_ERASED,
 }
-_RECIPIENTS = """
-    SELECT DISTINCT recall.actor_id FROM (
-        SELECT unnest(%s::uuid[])
-        UNION SELECT memory_id FROM memories_version WHERE id = ANY(%s::uuid[])
-        UNION SELECT memory.id FROM memories_shelf shelf
-        JOIN memories_memory memory ON memory.shelf_id = shelf.id
-        WHERE shelf.owner_id = ANY(%s::uuid[])
-    ) erased(id)
-    JOIN memories_delivery delivery ON delivery.memory_id = erased.id
-    JOIN memories_recall recall ON recall.id = delivery.recall_id
-    WHERE recall.actor_id IS NOT NULL ORDER BY 1
-"""
 
 
 def erase_memory(actor: Actor, memory_id: UUID) -> Erasure:
@@ -102,8 +90,7 @@ def erase(actor: Actor, erasure: Erasure, planner: Callable[[], Plan], **logged:
     plan, touched = _plan_under_lock(planner)
     erasure.organization_id = actor.organization_id
     erasure.actor_kind, erasure.actor_id = actor.kind, actor.id
-    found = sql.run(_RECIPIENTS, [plan.memories, plan.versions, plan.owners])
-    erasure.recipients = [recipient for (recipient,) in found]
+    erasure.recipients = recipients(actor.organization_id, plan)
     noted = plan.for_ledger()
     held = carry_out(actor, erasure, plan, touched, **logged)
     # Last, so that a refusal or a failure above leaves nothing to replay.

@@ -11,6 +11,7 @@ from django.db.models.functions import Left
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
+from memories.actions.compliance import key_reads
 from memories.actions.conversations import browse
 from memories.actions.conversations.capture import MESSAGE_TOKENS, OPENING
 from memories.actions.conversations.sessions import WorkingState
@@ -76,6 +77,7 @@ def session_context(actor: Actor, request: ContextRequest) -> SessionContext:
         with tenant(actor.organization_id, by_index=True):
             room = budget - estimate_tokens(answer.context)
             messages, summary = _conversation(session, room, int(budget * SUMMARY_SHARE))
+            key_reads.note_session(actor, session)
     answer.context = "\n".join(filter(None, [answer.context, summary_block(summary)]))
     recalled: dict[str, Any] = {name: getattr(answer, name) for name in Answer.__slots__}
     return SessionContext(

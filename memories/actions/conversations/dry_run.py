@@ -9,6 +9,7 @@ from audit.actors import Actor
 from memories import access
 from memories.access import Permission
 from memories.actions.conversations import browse, capture
+from memories.actions.conversations.deliveries import note_forgotten
 from memories.actions.conversations.extract import earlier_turns, portions, read_portion, reader_for
 from memories.actions.conversations.metering import waiting_for_model
 from memories.actions.conversations.steps import Extracted, carry_out
@@ -29,7 +30,7 @@ class DryRun(NamedTuple):
 
 
 def dry_run(actor: Actor, posted: Messages) -> DryRun:
-    """What the messages would yield, and what would be masked. Only the model's use is recorded."""
+    """What the messages would yield, and what would be masked. Nothing of them is stored."""
     access.require(actor, Permission.WRITE)
     with tenant(actor.organization_id):
         spaces = namespaces_for(actor, ())
@@ -53,5 +54,6 @@ def dry_run(actor: Actor, posted: Messages) -> DryRun:
     with transaction.atomic():
         results, passed_over = carry_out(actor, steps)
         transaction.set_rollback(True)
+    note_forgotten(actor, results)
     results = [replace(each, id=None, version=None, review_id=None) for each in results]
     return DryRun(results, passed_over, screen.masked)

@@ -15,7 +15,7 @@ from memories.access import Permission
 from memories.actions.compliance.erase import erase
 from memories.actions.compliance.erasure.plan import Plan
 from memories.actions.conversations import browse
-from memories.actions.delete import check_deletable, delete_versions
+from memories.actions.delete import check_deletable, delete_versions, may_erase
 from memories.actions.places import find_place, namespaces_for
 from memories.db.tenancy import tenant
 from memories.errors import Conflict
@@ -84,7 +84,8 @@ def delete_session(actor: Actor, name: SessionName, *, memories: bool = False) -
     """Removes the transcript, summary, state and jobs for good.
 
     With `memories`, those that came from it alone are deleted as well, and the past versions that
-    did are erased, or a rollback could bring them back. Others keep their quotes.
+    did are erased, or a rollback could bring them back. Others keep their quotes. An agent
+    erases no version unless the namespace lets it.
     """
     access.require(actor, Permission.DELETE)
     with tenant(actor.organization_id):
@@ -92,7 +93,8 @@ def delete_session(actor: Actor, name: SessionName, *, memories: bool = False) -
         shelves.lock([session.shelf])
         taught = browse.came_from(session) if memories else Version.objects.none()
         delete_versions(actor, taught)
-        past = taught.exclude(status=Status.DELETED)
+        erasing = may_erase(actor, session.shelf.namespace)
+        past = taught.exclude(status=Status.DELETED) if erasing else taught.none()
         for version in past.select_related("shelf__namespace"):
             check_deletable(actor, version)
         asked = Erasure(

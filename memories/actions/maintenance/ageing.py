@@ -12,6 +12,7 @@ from memories import access
 from memories.db.tenancy import tenant
 from memories.models import Delivery, Namespace, Version
 from memories.models.memory import has_status, key_like
+from memories.models.recall_log import RecallKind
 from memories.rules.vocabulary import UNDECIDED, Status
 from memories.writing.batches import in_batches
 from memories.writing.changes import Changes
@@ -43,7 +44,9 @@ def _unconfirmed(namespace: Namespace, kind: Any, since: datetime) -> QuerySet[V
 
 def _unused(namespace: Namespace, kind: Any, since: datetime) -> QuerySet[Version]:
     """What has an expiry keeps to that, and an old event written today has had no chance yet."""
-    recalled = Delivery.objects.filter(memory_id=OuterRef("memory_id"), at__gte=since)
+    recalled = Delivery.objects.filter(
+        memory_id=OuterRef("memory_id"), at__gte=since, recall__kind=RecallKind.RECALL
+    )
     contested = Version.objects.filter(memory=OuterRef("memory_id"), status__in=UNDECIDED)
     return _silent(namespace, kind, since).filter(
         Q(index_entry__used_at=None) | Q(index_entry__used_at__lt=since),

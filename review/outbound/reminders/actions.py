@@ -112,8 +112,6 @@ def _columns(actor: Actor, given: NewChannel | ChannelChange) -> dict[str, Any]:
     if given.url is not None:
         columns |= {"service": services.recognise(given.url), "url": vault.encrypt(given.url)}
     if given.namespaces is not None:
-        known = {namespace.name: namespace.id for namespace in access.namespaces(actor)}
-        if not known.keys() >= {*given.namespaces}:
-            raise access.no_such_namespace("namespaces")
-        columns["namespace_ids"] = sorted({known[name] for name in given.namespaces})
+        named = access.namespaces_by_name(actor).named(given.namespaces)
+        columns["namespace_ids"] = sorted({namespace.id for namespace in named})
     return columns

@@ -31,7 +31,7 @@ def test_junk_yields_nothing(org, turns):
 def test_our_own_context_block_adds_nothing_and_brings_nothing_back(org):
     _, gone = org.agent.write_all(["I am allergic to peanuts.", "I live in Zanzibar City."])
     block = org.agent.recall()["context"]
-    org.agent.delete(gone, hard=True)
+    org.host.delete(gone, hard=True)
     cut = block.split("\n", 2)[2].removesuffix("</memories>")
     turns = [user(f"{text}\ngo on", id=str(n)) for n, text in enumerate([block, cut] * 10)]
 
@@ -110,7 +110,7 @@ def test_a_hedge_is_held(org):
 
 
 def test_words_said_before_a_deletion_do_not_bring_it_back(org):
-    org.agent.delete(org.agent.write("I am allergic to nuts."), hard=True)
+    org.host.delete(org.agent.write("I am allergic to nuts."), hard=True)
     assert org.agent.say(user("I am allergic to nuts.", at=days_ago(1)))[0][1] == "suppressed"
 
 

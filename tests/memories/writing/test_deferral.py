@@ -66,7 +66,7 @@ def test_a_repeat_is_merged_and_its_id_stays_good(org, judging):
     org.work()
     assert left(org) == {first: False}
     assert org.agent.ok("GET", f"memories/{merged['id']}")["id"] == kept["id"]
-    org.agent.delete(merged, hard=True)
+    org.host.delete(merged, hard=True)
     assert not tables_holding("located in Zanzibar")
     assert org.agent.status("GET", f"memories/{merged['id']}") == 404
 
@@ -100,7 +100,7 @@ def test_what_happens_to_a_write_meanwhile_stands(org, judging, meanwhile):
     if meanwhile == "edit":
         org.agent.edit(new, content="I like Paris.")
     else:
-        org.agent.delete(new, hard=meanwhile == "erase")
+        org.host.delete(new, hard=meanwhile == "erase")
     org.work()
     assert left(org).keys() - {"I like Paris."} == {OLD}
     assert [job["status"] for job in org.admin.listed("jobs")] == ["done"]

@@ -26,7 +26,7 @@ def test_a_late_retry_neither_undoes_a_change_nor_brings_back_an_erased_memory(o
     org.agent.ok("POST", "memories", body, **KEY)
     assert org.agent.contents() == ["By email."]
 
-    org.agent.delete(written, hard=True)
+    org.host.delete(written, hard=True)
     org.agent.ok("POST", "memories", body, **KEY)
     assert org.agent.contents() == []
 
@@ -55,7 +55,7 @@ def test_edits_and_batches_are_retriable_too(org):
 
 
 def test_next_leads_through_a_list_once(org):
-    written = org.agent.write_all([f"Note {n}" for n in range(7)])
+    written = org.agent.write_all({"content": f"Note {n}", "key": f"n{n}"} for n in range(7))
     for _ in range(5):
         org.agent.recall("Note 3", top_k=1)
 
@@ -72,4 +72,5 @@ def test_next_leads_through_a_list_once(org):
     ]
     assert len(walk("audit?event=memory.created&limit=2")) == 7
     deliveries = walk(f"memories/{written[3]['id']}/recalls?limit=2")
-    assert [(d["version"], d["received_by"]["id"]) for d in deliveries] == [(1, org.agent.id)] * 5
+    given = [(each["kind"], each["received_by"]["id"]) for each in deliveries]
+    assert given == [("read", org.admin.id)] + [("recall", org.agent.id)] * 5

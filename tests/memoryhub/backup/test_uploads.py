@@ -10,7 +10,8 @@ from tests.support.transfer import finish, imported, sheet, upload
 
 
 @pytest.fixture
-def here(migrated, s3, tmp_path):
+def here(migrated, s3, tmp_path, monkeypatch):
+    monkeypatch.setattr("django.conf.settings.IMPORT_FILE_DAYS", 30)
     place = s3.new_place()
     with installed_in(tmp_path, migrated, **place):
         yield SimpleNamespace(org=Org(), place=place, file=tmp_path / "backup")

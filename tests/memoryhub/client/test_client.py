@@ -45,6 +45,7 @@ def test_the_life_of_a_memory(hub, org):
     hub.delete(written.id)
     assert list(hub.memories(owner_id=OWNER)) == []
     assert hub.restore(written.id).status == "active"
+    org.policy(agent_hard_delete="at_once")
     hub.delete(written.id, hard=True)
     assert org.admin.status("GET", f"memories/{written.id}") == 404
 

@@ -100,10 +100,11 @@ def check_that_a_change_holds_at_once(one, other):
 
 def check_that_a_file_is_every_hosts(one, other, stored):
     data = sheet("Grows quinces.", owner_id="grower")
-    form = {"files": {"file": ("memories.csv", data)}, "data": {"start": "true"}}
+    form = {"files": {"file": ("memories.csv", data)}}
     run = one.http.post("/api/v1/imports", headers=one.headers, **form).json()
-    wait_for(lambda: other.ok("GET", f"imports/{run['id']}")["stage"] == "done")
     assert other.call("GET", f"imports/{run['id']}/file").content == data
+    other.ok("POST", f"imports/{run['id']}/start")
+    wait_for(lambda: other.ok("GET", f"imports/{run['id']}")["stage"] == "done")
     assert b"Grows quinces." in other.call("POST", "exports", {}).content  # by server-side cursors
     other.ok("POST", "erasures", {"owner_id": "grower"})
     assert not any(b"quinces" in each for each in stored())

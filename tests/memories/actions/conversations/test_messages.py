@@ -140,7 +140,7 @@ def test_erasing_a_memory_takes_its_words_out_of_the_transcript(org):
     [found] = org.agent.post(*history, wait=True)["results"]
     with org.rows():
         Session.objects.update(summary="They live in Timbuktu.", summarized_through=3)
-    org.agent.delete(found, hard=True)
+    org.host.delete(found, hard=True)
 
     assert org.agent.say(*history) == []
     org.agent.post("bye", assistant("Bye!"))
