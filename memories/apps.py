@@ -93,6 +93,7 @@ class MemoriesConfig(AppConfig):
                 "memories.DeletedSession": "keyed hashes",
                 "memories.PausePeriod": "times under a keyed hash",
                 "memories.PausedTurn": "keyed hashes",
+                "memories.ImportRepeat": "keyed hashes",
                 "memories.Erasure": "ids and counts",
                 "memories.SubjectRequest": "ids and dates",
                 "memories.Scrub": "times and codes",
