@@ -1,5 +1,7 @@
 """Everything that can appear in the audit log."""
 
+from typing import Any
+
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
@@ -46,6 +48,7 @@ class Event(TextChoices):
     JOB_FAILED = "job.failed", _("Extraction failed")
     JOB_RETRIED = "job.retried", _("Extraction retried")
     OWNER_NAMED = "owner.named", _("Owner named")
+    SPEAKER_LINKED = "speaker.linked", _("Speaker linked to an owner")
     OWNER_PAUSED = "owner.paused", _("Remembering paused")
     OWNER_RESUMED = "owner.resumed", _("Remembering resumed")
     OWNER_READ = "owner.read", _("Read by staff")
@@ -103,6 +106,11 @@ class Event(TextChoices):
     MEMBER_REMOVED = "member.removed", _("Member removed")
     MEMBER_LINK_ISSUED = "member.link_issued", _("Password link issued")
     MEMBER_PASSWORD_SET = "member.password_set", _("Password set")
+
+
+def event_choices() -> list[tuple[str, Any]]:
+    """A migration names this function and not its result, so a new event needs no migration."""
+    return list(Event.choices)
 
 
 #: Somebody was shown or given an owner's data. Such an entry spans the owner's namespaces.

@@ -1,8 +1,8 @@
 """Audit entries whose effect must survive a restore. They are copied into the erasure ledger.
 
 These entries take access away or take something out of use, such as revoking a key or deleting a
-memory. Entries that undo a deletion or a pause are copied too, so that a restore does not repeat a
-deletion or a pause that was later undone.
+memory. Entries that undo a deletion are copied too, so that a restore does not repeat a deletion
+that was later undone.
 """
 
 import logging
@@ -35,8 +35,6 @@ EVENTS = frozenset(
         Event.MEMBER_SUSPENDED,
         Event.MEMBER_REMOVED,
         Event.MEMORY_DELETED,
-        Event.OWNER_PAUSED,
-        Event.OWNER_RESUMED,
         Event.WEBHOOK_REMOVED,
         Event.CHANNEL_REMOVED,
     }

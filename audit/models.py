@@ -3,7 +3,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from audit.actors import ActorKind
-from audit.events import Event
+from audit.events import event_choices
 
 
 class Entry(models.Model):
@@ -13,7 +13,7 @@ class Entry(models.Model):
 
     organization_id = models.BigIntegerField()
     at = models.DateTimeField(default=timezone.now)
-    event = models.TextField(choices=Event)
+    event = models.TextField(choices=event_choices)
     actor_kind = models.TextField(choices=ActorKind)
     actor_id = models.UUIDField(null=True)
     owner_ref = models.UUIDField(null=True)

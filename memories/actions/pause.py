@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
+from uuid import UUID
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -12,6 +13,7 @@ from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.access import Permission
+from memories.actions.compliance import lasting_hashes
 from memories.db import sql
 from memories.db.tenancy import tenant
 from memories.errors import Forbidden
@@ -28,21 +30,23 @@ _PERIODS = """
 """
 
 
-def set_paused(actor: Actor, external_id: str, paused: bool, *, at: datetime | None = None) -> None:
-    """Programs then write nothing about them, in any namespace. What is remembered stays in use.
-
-    `at` is for a pause or a resumption that is replayed, and says when it really happened.
-    """
+def set_paused(actor: Actor, external_id: str, paused: bool) -> None:
+    """Programs then write nothing about them, in any namespace. What is remembered stays in use."""
     access.require(actor, Permission.PAUSE)
     if not actor.all_namespaces:
         raise Forbidden(_("A pause holds in every namespace, so it takes access to all of them."))
     with tenant(actor.organization_id):
         owner_ref = shelves.ensure_owners(actor.organization_id, [external_id])[external_id]
         access.require_own(actor, owner_ref)
-        _record_period(actor.organization_id, external_id, paused, at or timezone.now())
-        if Owner.objects.filter(id=owner_ref).exclude(paused=paused).update(paused=paused):
-            event = Event.OWNER_PAUSED if paused else Event.OWNER_RESUMED
-            log.record(actor, event, owner_ref=owner_ref)
+        _record_period(actor.organization_id, external_id, paused)
+        mark_paused(actor, owner_ref, paused)
+
+
+def mark_paused(actor: Actor, owner_ref: UUID, paused: bool) -> None:
+    """Makes the owner's row agree with their periods."""
+    if Owner.objects.filter(id=owner_ref).exclude(paused=paused).update(paused=paused):
+        event = Event.OWNER_PAUSED if paused else Event.OWNER_RESUMED
+        log.record(actor, event, owner_ref=owner_ref)
 
 
 def pauses_of(organization_id: int, external_ids: Collection[str]) -> dict[str, list[Period]]:
@@ -59,12 +63,14 @@ def is_paused(organization_id: int, external_id: str) -> bool:
     return any(ended_at is None for _started_at, ended_at in periods)
 
 
-def _record_period(organization_id: int, external_id: str, paused: bool, at: datetime) -> None:
-    digest = owner_digest(organization_id, external_id)
-    unended = PausePeriod.objects.filter(owner_digest=digest, ended_at=None)
-    if not paused:
-        unended.update(ended_at=at)
-    elif not unended.exists():
-        PausePeriod.objects.create(
-            organization_id=organization_id, owner_digest=digest, started_at=at
-        )
+def _record_period(organization_id: int, external_id: str, paused: bool) -> None:
+    digest, now = owner_digest(organization_id, external_id), timezone.now()
+    period = PausePeriod.objects.filter(owner_digest=digest, ended_at=None).first()
+    if paused == (period is not None):
+        return
+    if period:
+        period.ended_at = now
+    else:
+        period = PausePeriod(organization_id=organization_id, owner_digest=digest, started_at=now)
+    period.save()
+    lasting_hashes.copy_on_commit([period])

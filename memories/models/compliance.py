@@ -36,6 +36,8 @@ class Erasure(TenantModel):
     recipients = ArrayField(models.UUIDField(), default=list)
     #: The ids that it took, by which copies elsewhere can be found. See `Plan.public_ids`.
     removed = models.JSONField(default=dict)
+    #: Where an erased owner had spoken, so that we can still say who saw it. See `SpokenIn`.
+    spoken_in = models.JSONField(default=list, db_default=models.Value([], models.JSONField()))
 
     #: Until it is completed: the owners whose holds would keep it, its plan, and the stand-in.
     waits_for = ArrayField(models.UUIDField(), default=list)
@@ -61,6 +63,9 @@ class LegalHold(TenantModel):
     owner = models.ForeignKey(Owner, models.DO_NOTHING, related_name="legal_holds")
     matter = models.TextField(default="")
     placed_at = models.DateTimeField(default=timezone.now)
+    #: It was placed under version 0.1.0, when a hold also kept whatever had the owner's id for its
+    #: `speaker`. The purge goes on sparing that, so that an upgrade destroys no evidence.
+    keeps_namesakes = models.BooleanField(default=False, db_default=False)
 
 
 class RequestKind(models.TextChoices):

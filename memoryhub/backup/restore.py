@@ -59,7 +59,6 @@ def restore(
             checkpoints.replace(backup)
             _hand_over_from(backup.manifest["public_key"])
             erasures.adopt(lines)
-            # Before erasures are replayed: a pause can be reapplied only while its owner exists.
             _reapply_entries()
             erased_again = reapply_ledger()
             uploads.replace(backup)

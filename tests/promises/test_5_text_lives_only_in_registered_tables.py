@@ -13,6 +13,7 @@ from django.test import Client
 
 from memories import personal_data, tasks
 from memories.actions.maintenance import sweep
+from memories.writing.deferral import MOST_AT_ONCE
 from memoryhub.monitoring.logs import DiscreetFormatter
 from review.contradictions.find import find_contradictions
 from tests.support.cast import as_admin_role, tables_holding, user
@@ -24,7 +25,7 @@ def marker(org):
     return f"quince{org.id}x"
 
 
-def plant(org, marker):
+def plant(org, marker, judging):
     """Puts the marker into every field that takes text. It is also the owner's id."""
     source = dict.fromkeys(("session_id", "message_id", "import_id", "text", "speaker"), marker)
     write = {"owner_id": marker, "owner_name": marker, "content": marker, "key": marker}
@@ -49,17 +50,28 @@ def plant(org, marker):
     org.work()
     org.agent.ok("PUT", "state", session | {"value": {marker: marker}})
     org.agent.write(f"{marker} 4", owner_id=marker, key=marker, namespace="crm")
+    # One key with two values is a contradiction, and `judging` sees no other.
     find_contradictions(org.operator, 60)
     [pair] = org.reviewer.listed("contradictions")
     ruling = {"decision": "keep_both", "note": marker}
     org.reviewer.ok("POST", f"contradictions/{pair['id']}/decision", ruling)
     org.in_bulk("retire", contains=marker, namespace="crm", owner_id=marker)
     upload(org, sheet(marker, {"content": marker, "importance": 7}, owner_id=marker), marker)
+    plant_a_merge(org, marker, judging)
     plant_through_mem0(org, marker)
     plant_by_import(org, marker)
     org.agent.say(user(f"Remember, we sell {marker}.", speaker_owner_id=marker), owner_id="acme")
     org.compliance.ok("POST", "owners/search", {"text": marker})
     org.agent.delete(org.agent.write(f"{marker} gone", owner_id=marker, key=f"{marker}2"))
+
+
+def plant_a_merge(org, marker, judging):
+    """A repeat in a large batch is merged later, and leaves its former id."""
+    first, again = f"Our depot is in {marker}.", f"Our depot is located in {marker}."
+    judging.repeats(first, again)
+    filler = [f"Owns model train no. {n}." for n in range(MOST_AT_ONCE)]
+    org.agent.write_all({"content": each, "owner_id": marker} for each in (*filler, first, again))
+    org.work()
 
 
 def plant_through_mem0(org, marker):
@@ -85,8 +97,8 @@ def test_every_model_is_registered_or_declared_impersonal():
     assert concrete - registered == set(personal_data.IMPERSONAL)
 
 
-def test_text_is_in_registered_tables_alone_and_erasure_reaches_them_all(org, marker):
-    plant(org, marker)
+def test_text_is_in_registered_tables_alone_and_erasure_reaches_them_all(org, marker, judging):
+    plant(org, marker, judging)
     registered = {table.model._meta.db_table for table in personal_data.PERSONAL_TABLES}
     assert {"memories_version", "review_decision"} <= tables_holding(marker) <= registered
     for algorithm in ("md5", "sha1", "sha256", "blake2b"):

@@ -12,16 +12,17 @@ from audit.actors import Actor
 from audit.events import Event
 from memories import access, personal_data
 from memories.access import Permission
-from memories.actions.compliance import requests
+from memories.actions.compliance import key_reads, requests
 from memories.actions.compliance.data_subjects import find_owner_or_speaker
 from memories.actions.compliance.erasure import plan as plans
 from memories.actions.compliance.erasure.plan import Plan
 from memories.actions.compliance.erasure.withhold import is_copy
+from memories.actions.compliance.staff_reads import note_reading
 from memories.actions.conversations import browse
 from memories.actions.decisions import owner_answers
 from memories.actions.directory import Directory
 from memories.db.tenancy import tenant
-from memories.models import Delivery, Erasure, Memory, Message, Owner, Source, Version
+from memories.models import Delivery, Erasure, Memory, Message, Owner, Session, Source, Version
 from memories.models.compliance import ErasureKind, RequestKind
 from memories.models.session import DIALOGUE, Speaking
 from memories.rules.vocabulary import Status
@@ -54,7 +55,7 @@ def export_owner(actor: Actor, external_id: str) -> Bundle:
         requests.close(owner.id, RequestKind.ACCESS)
         deferred = Erasure.objects.filter(erased_at=None, owner_ref=owner.id)
         plan = plans.for_owner(owner)
-        return Bundle(
+        bundle = Bundle(
             tables=personal_data.export_owner(owner.id),
             withheld=[_withheld(erasure, owner) for erasure in deferred],
             said_elsewhere=personal_data.export_parts(
@@ -62,6 +63,19 @@ def export_owner(actor: Actor, external_id: str) -> Bundle:
             ),
             recipients=_recipients(actor, plan),
         )
+        _note_others_rows(actor, plan)
+    return bundle
+
+
+def _note_others_rows(actor: Actor, plan: Plan) -> None:
+    """What a person said elsewhere is also another owner's, whose record must show the reading."""
+    versions = _versions_with_their_words(plan).select_related("shelf")
+    key_reads.note_versions(actor, versions)
+    sessions = Session.objects.filter(messages__in=plan.messages).distinct().select_related("shelf")
+    for session in sessions:
+        key_reads.note_session(actor, session)
+    shelves = [*(each.shelf for each in versions), *(each.shelf for each in sessions)]
+    note_reading(actor, (shelf.owner_id for shelf in shelves))
 
 
 def export_own(owner: Actor) -> dict[str, Any]:
@@ -125,8 +139,15 @@ def _withheld(erasure: Erasure, owner: Owner) -> dict[str, Rows]:
     return tables
 
 
+def _versions_with_their_words(plan: Plan) -> QuerySet[Version]:
+    """Under other owners: those made of their words alone, and those that only quote them."""
+    quoting = Source.objects.filter(id__in=plan.sources).values_list("version", flat=True)
+    return plan.versions_erased() | Version.objects.filter(id__in=list(quoting))
+
+
 def _recipients(actor: Actor, plan: Plan) -> Rows:
-    chosen = Q(shelf__owner__in=plan.owners) | Q(id__in=plan.versions_erased().values("memory"))
+    elsewhere = _versions_with_their_words(plan).values("memory")
+    chosen = Q(shelf__owner__in=plan.owners) | Q(id__in=elsewhere)
     theirs = Memory.objects.filter(chosen).values("id")
     given = Delivery.objects.filter(memory_id__in=theirs).values(
         "memory_id", "version", kind=F("recall__actor_kind"), id=F("recall__actor_id")

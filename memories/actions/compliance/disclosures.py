@@ -1,12 +1,22 @@
 """Who saw an owner's data: one answer from the audit log and the recall log together."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, F, Max, Min, Q, QuerySet, TextChoices
+from django.db.models import (
+    BooleanField,
+    Count,
+    ExpressionWrapper,
+    F,
+    Max,
+    Min,
+    Q,
+    QuerySet,
+    TextChoices,
+)
 from django.db.models.functions import TruncDate
 from django.utils.translation import gettext_lazy as _
 
@@ -15,12 +25,15 @@ from audit.events import DISCLOSING, Event
 from audit.search import EntryFilter
 from memories import access
 from memories.access import Permission
+from memories.actions.compliance.spoken_in import SpokenIn, spoken_in
 from memories.actions.directory import Directory
 from memories.errors import Invalid
-from memories.models import Delivery, Recall
+from memories.models import Delivery, Owner, Recall
 from memories.models.recall_log import RecallKind
 
 FILTERS = ("owner_id", "owner_ref", "namespace", "since", "until")
+
+_NOTHING = Q(organization_id__in=[])
 
 
 class Route(TextChoices):
@@ -56,12 +69,15 @@ class Disclosure:
     times: int
     #: How many different memories. Null where the record names none.
     memories: int | None = None
-    #: A key's name or a member's address.
+    #: A key's name, a member's address, or the name of another owner under whom they spoke.
     actor_name: str | None = None
 
 
 def disclosures(actor: Actor, filters: Mapping[str, Any]) -> list[Disclosure]:
-    """Latest first. The filters are the audit log's. It answers for an erased owner too."""
+    """Latest first. The filters are the audit log's. It answers for an erased owner too.
+
+    What they said under other owners counts as their data.
+    """
     access.require(actor, Permission.ANSWER_OWNERS)
     directory = Directory(actor)
     found = EntryFilter({name: filters.get(name) for name in FILTERS}, actor, directory)
@@ -70,37 +86,73 @@ def disclosures(actor: Actor, filters: Mapping[str, Any]) -> list[Disclosure]:
     asked = found.form.cleaned_data
     if bool(asked["owner_ref"]) == bool(asked["owner_id"]):
         raise Invalid("or else `owner_ref` is required", field="owner_id")
-    if (owner_ref := asked["owner_ref"] or directory.owner_ref(asked["owner_id"])) is None:
+    owner_ref = asked["owner_ref"] or directory.owner_ref(asked["owner_id"])
+    known_as = Owner.objects.filter(id=owner_ref).values_list("external_id", flat=True).first()
+    elsewhere = spoken_in(asked["owner_id"] or known_as, owner_ref)
+    if owner_ref is None and not elsewhere:
         raise access.no_such_owner()
     place = Q()
     if asked["namespace"]:
         [namespace] = access.namespaces_by_name(actor).named([asked["namespace"]], "namespace")
         place = Q(namespace_id=namespace.id)
+        elsewhere = [each for each in elsewhere if each.namespace_id == namespace.id]
     bounds = {"at__gte": asked["since"], "at__lte": asked["until"]}
     period = Q(**{lookup: moment for lookup, moment in bounds.items() if moment})
 
+    own = place & (Q(owner_ref=owner_ref) if owner_ref else _NOTHING)
     # The audit log knows each memory that was ever theirs, erased ones included.
-    theirs = found.queryset.filter(place, owner_ref=owner_ref).values("memory_id")
-    reads = Recall.objects.filter(period, place, kind=RecallKind.READ, owner_ref=owner_ref)
+    theirs = Q(memory_id__in=found.queryset.filter(own).values("memory_id"))
+    entries = found.qs | found.queryset.filter(period, _any(map(_entries_about, elsewhere)))
+    deliveries = Delivery.objects.filter(period, theirs | _any(map(_deliveries_of, elsewhere)))
+    reads = Recall.objects.filter(period, own | _any(map(_reads_of, elsewhere)))
+    conversations = reads.filter(kind=RecallKind.READ).exclude(session_id=None)
     rows = [
-        *_audited(found.qs),
-        *_delivered(Delivery.objects.filter(period, memory_id__in=theirs)),
+        *_audited(entries),
+        *_delivered(deliveries),
         *(
             Disclosure(Route.CONVERSATION, **row)
-            for row in _by_day(reads.exclude(session_id=None), "actor_kind", "actor_id")
+            for row in _by_day(conversations, "actor_kind", "actor_id")
         ),
     ]
-    names = directory.names(row.actor_id for row in rows if row.actor_kind != ActorKind.OWNER)
+    names = directory.names(row.actor_id for row in rows if row.actor_id != owner_ref)
     for row in rows:
         row.actor_name = names.get(row.actor_id)
     return sorted(rows, key=lambda row: row.last_at, reverse=True)
 
 
+def _entries_about(place: SpokenIn) -> Q:
+    """Whoever was shown the other owner's data. An export holds memories, and no conversations."""
+    shown = Q(owner_ref=place.owner_ref) if place.owner_ref else _NOTHING
+    exported = Q(event=Event.MEMORIES_EXPORTED)
+    if place.memory_id:
+        return _meanwhile(place) & (shown | exported & Q(owner_ref=None))
+    return _meanwhile(place) & shown & ~exported
+
+
+def _deliveries_of(place: SpokenIn) -> Q:
+    return _meanwhile(place) & Q(memory_id=place.memory_id) if place.memory_id else _NOTHING
+
+
+def _reads_of(place: SpokenIn) -> Q:
+    if place.conversation_id is None:
+        return _NOTHING
+    return _meanwhile(place) & Q(owner_ref=place.owner_ref, session_id=place.conversation_id)
+
+
+def _meanwhile(place: SpokenIn) -> Q:
+    return Q(at__range=(place.since, place.until)) if place.until else Q(at__gte=place.since)
+
+
+def _any(conditions: Iterable[Q]) -> Q:
+    return Q(_NOTHING, *conditions, _connector=Q.OR)
+
+
 def _audited(entries: QuerySet[Any]) -> Iterator[Disclosure]:
-    disclosing = entries.filter(event__in=DISCLOSING)
-    for row in _by_day(disclosing, "actor_kind", "actor_id", "event", "owner_ref"):
+    of_everybody = ExpressionWrapper(Q(owner_ref=None), BooleanField())
+    disclosing = entries.filter(event__in=DISCLOSING).annotate(of_everybody=of_everybody)
+    for row in _by_day(disclosing, "actor_kind", "actor_id", "event", "of_everybody"):
         route = _ROUTES[row.pop("event")]
-        yield Disclosure(route if row.pop("owner_ref") else Route.ORGANIZATION_EXPORT, **row)
+        yield Disclosure(Route.ORGANIZATION_EXPORT if row.pop("of_everybody") else route, **row)
 
 
 def _delivered(deliveries: QuerySet[Delivery]) -> Iterator[Disclosure]:

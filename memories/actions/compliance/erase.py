@@ -14,7 +14,7 @@ from audit.actors import Actor, Role
 from audit.events import Event
 from memories import access, personal_data
 from memories.access import Permission
-from memories.actions.compliance import ledger, requests
+from memories.actions.compliance import ledger, requests, spoken_in
 from memories.actions.compliance.data_subjects import find_owner_or_speaker
 from memories.actions.compliance.erasure import legal_hold_owners
 from memories.actions.compliance.erasure import plan as plans
@@ -119,7 +119,7 @@ def carry_out(
     actor: Actor, erasure: Erasure, plan: Plan, touched: Collection[Shelf], **logged: Any
 ) -> list[UUID]:
     """Gives the owners whose legal holds defer it."""
-    erasure.removed = plan.public_ids()
+    erasure.removed, erasure.spoken_in = plan.public_ids(), spoken_in.before_erasure(plan)
     concerned = legal_hold_owners.owners_of(plan, touched)
     held = legal_hold_owners.blocking(plan, concerned)
     files = uploads.erase(actor, plan)

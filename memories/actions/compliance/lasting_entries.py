@@ -5,13 +5,14 @@ from collections import defaultdict
 from audit import lasting
 from audit.events import Event
 from audit.models import Entry
-from memories.actions.compliance import ledger
+from memories.actions.compliance import lasting_hashes, ledger
 from memories.db.tenancy import tenant
 from memories.models import Organization
 
 
 def complete_ledger() -> None:
-    """Copies those that an outage, a crash or an earlier version of memoryhub left out."""
+    """Copies what an outage, a crash or an earlier version of memoryhub left out."""
+    lasting_hashes.copy_missing()
     copied = _copied()
     for organization in Organization.objects.values_list("id", flat=True):
         known = {lasting.identity(entry) for entry in copied[organization]}

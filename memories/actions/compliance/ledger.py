@@ -1,7 +1,8 @@
 """Erasures and legal holds, in opaque ids and outside the database, for a restore to replay.
 
 The order of two lines that share a number does not matter: erasures that touch the same rows take
-turns, and each writes its line before it gives up its locks. `audit.lasting` adds lines too.
+turns, and each writes its line before it gives up its locks. `audit.lasting` and `lasting_hashes`
+add lines too.
 """
 
 from collections.abc import Iterator, Sequence

@@ -18,6 +18,7 @@ from memories.db.tenancy import tenant
 from memories.errors import NotFound
 from memories.models import Erasure, LegalHold, Owner
 from memories.models.base import new_id
+from memories.models.pause import owner_digest
 from memories.rules.policy import Policy
 from memories.rules.screen import Screen
 from memories.writing import shelves
@@ -41,7 +42,8 @@ def place_hold(actor: Actor, external_id: str, matter: str) -> LegalHold:
     with tenant(actor.organization_id):
         owner = find_owner_or_speaker(actor.organization_id, external_id)
         placed = hold(actor, owner, Screen(Policy()).text(matter, "matter"))
-        ledger.note(actor.organization_id, placed.id, ledger.HOLD, {}, [owner.id])
+        known_by = {"owner_digest": owner_digest(actor.organization_id, owner.external_id)}
+        ledger.note(actor.organization_id, placed.id, ledger.HOLD, known_by, [owner.id])
         return placed
 
 

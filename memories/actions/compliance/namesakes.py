@@ -17,6 +17,7 @@ from audit.actors import Actor
 from audit.events import Event
 from memories import access
 from memories.access import Permission
+from memories.actions.compliance import key_reads
 from memories.actions.compliance.staff_reads import note_reading
 from memories.db.tenancy import tenant
 from memories.digests import digest
@@ -49,7 +50,9 @@ def namesakes(actor: Actor, search: SpeakerSearch) -> list[Namesake]:
     access.require(actor, Permission.ANSWER_OWNERS)
     with tenant(actor.organization_id):
         found = _find(actor, search)
-        note_reading(actor, [shelf.owner_id for _namesake, shelf in found.values()])
+        shown = [shelf.owner_id for _namesake, shelf in found.values()]
+        note_reading(actor, shown)
+        key_reads.note_owners(actor, shown)
     return [namesake for namesake, _shelf in found.values()]
 
 
@@ -74,7 +77,7 @@ def link(actor: Actor, choice: SpeakerChoice) -> None:
                 ).update(speaker_owner_id=choice.owner_id),
             }
             place: dict[str, Any] = {"owner_ref": owner_ref, "namespace_id": shelf.namespace_id}
-            log.record(actor, Event.OWNER_NAMED, **place, counts=counts)
+            log.record(actor, Event.SPEAKER_LINKED, **place, counts=counts)
 
 
 def _find(actor: Actor, search: SpeakerSearch) -> dict[str, tuple[Namesake, Shelf]]:

@@ -1,4 +1,4 @@
-"""Deletes, pauses and revokes again, after a restore, as the ledger's audit entries say."""
+"""Deletes and revokes again, after a restore, as the ledger's audit entries say."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,9 +10,8 @@ from audit.actors import Actor, ActorKind, Role
 from audit.events import Event
 from audit.models import Entry
 from memories.actions.accounts.reapply import reapply_access
-from memories.actions.pause import set_paused
 from memories.db.tenancy import tenant
-from memories.models import ApiKey, Member, Memory, Owner, Version
+from memories.models import ApiKey, Member, Memory, Version
 from memories.rules.vocabulary import REMOVED
 from memories.writing.batches import BATCH, change_versions
 from memories.writing.changes import Changes
@@ -22,16 +21,7 @@ from memories.writing.withdraw import retire
 def reapply_entries(actor: Actor, entries: Sequence[Entry]) -> None:
     with tenant(actor.organization_id):
         reapply_access(actor, entries)
-        _pause(actor, entries)
         _delete(actor, entries)
-
-
-def _pause(actor: Actor, entries: Sequence[Entry]) -> None:
-    turns = [each for each in entries if each.event in (Event.OWNER_PAUSED, Event.OWNER_RESUMED)]
-    owners = Owner.objects.in_bulk({entry.owner_ref for entry in turns})
-    for entry in turns:
-        if owner := owners.get(entry.owner_ref):
-            set_paused(actor, owner.external_id, entry.event == Event.OWNER_PAUSED, at=entry.at)
 
 
 def _delete(actor: Actor, entries: Sequence[Entry]) -> None:

@@ -1,15 +1,20 @@
-"""Erases again, after a restore, what the ledger says was erased, and renews its legal holds."""
+"""Erases again, after a restore, what the ledger says was erased, and renews holds and pauses."""
 
+from collections import defaultdict
 from uuid import UUID
+
+from django.db.models import Q
 
 from audit.actors import Actor
 from memories.actions.compliance import ledger, legal_holds
 from memories.actions.compliance.erase import carry_out
 from memories.actions.compliance.erasure import plan as plans
 from memories.actions.compliance.erasure.plan import Plan
+from memories.actions.compliance.reapply_hashes import reapply_hashes
 from memories.actions.imports import uploads
 from memories.db.tenancy import tenant
 from memories.models import Erasure, LegalHold, Message, Organization, Owner, Source, Upload
+from memories.models.pause import owner_digest
 
 #: The ledger has no text, so a hold that it brings back has this for its matter.
 REPLAYED = "(from the erasure ledger)"
@@ -18,20 +23,23 @@ REPLAYED = "(from the erasure ledger)"
 def reapply_ledger() -> int:
     """Says how many of its erasures had anything left to erase. No server may be running."""
     organizations, count = set(Organization.objects.values_list("id", flat=True)), 0
-    unlifted: dict[str, ledger.Line] = {}
+    unlifted: dict[str, list[ledger.Line]] = defaultdict(list)
     for _number, line in ledger.read(ledger.storage()):
         if line.get("organization") not in organizations or "plan" not in line:
             continue
         if line["kind"] == ledger.HOLD:
-            unlifted[line["holds"][0]] = line
+            unlifted[line["holds"][0]].append(line)
+            with tenant(line["organization"]):
+                _add_held_speaker(line)
             continue
         if line["kind"] == ledger.RELEASE:
             unlifted.pop(line["plan"]["owners"][0], None)
         with tenant(line["organization"]):
             count += _replay(Actor.operator(line["organization"]), line)
-    for line in unlifted.values():
-        with tenant(line["organization"]):
-            _hold(Actor.operator(line["organization"]), line)
+    for lines in unlifted.values():
+        with tenant(lines[-1]["organization"]):
+            _renew_hold(Actor.operator(lines[-1]["organization"]), lines)
+    reapply_hashes()
     return count
 
 
@@ -55,6 +63,7 @@ def _replay(actor: Actor, line: ledger.Line) -> bool:
         id=line["id"],
         organization_id=actor.organization_id,
         kind=line["kind"],
+        subject=next(iter(plan.owners), None),
         owner_ref=next(iter(plan.owners), None) or touched[0].owner_id,
         actor_kind=actor.kind,
     )
@@ -73,6 +82,30 @@ def _hold(actor: Actor, line: ledger.Line) -> None:
     for n, owner in enumerate(Owner.objects.filter(id__in=line["holds"], on_hold=False)):
         # Its id dates it to the line, so that only a later release ends it.
         legal_holds.hold(actor, owner, REPLAYED, UUID(int=UUID(line["id"]).int - n))
+
+
+def _renew_hold(actor: Actor, placed: list[ledger.Line]) -> None:
+    """`placed` has the line of each hold on one owner since the last time that none was left."""
+    _hold(actor, placed[-1])
+    # Version 0.1.0 wrote no hash. Its holds may be among those that a restore has folded into one.
+    earlier = [line["id"] for line in placed if "owner_digest" not in line["plan"]]
+    if earlier:
+        theirs = LegalHold.objects.filter(owner=placed[-1]["holds"][0])
+        theirs.filter(Q(id__in=earlier) | Q(matter=REPLAYED)).update(keeps_namesakes=True)
+
+
+def _add_held_speaker(line: ledger.Line) -> None:
+    """The backup may know somebody only as a speaker, if the hold was what made them an owner."""
+    [ref], digest = line["holds"], line["plan"].get("owner_digest")
+    if Owner.objects.filter(id=ref).exists() or Erasure.objects.filter(subject=ref).exists():
+        return
+    for said in (Message.objects.all(), Source.objects.all()):
+        linked = said.exclude(speaker_owner_id="").order_by()
+        for name in linked.values_list("speaker_owner_id", flat=True).distinct():
+            if owner_digest(line["organization"], name) == digest:
+                person = {"organization_id": line["organization"], "external_id": name}
+                Owner.objects.get_or_create(**person, defaults={"id": ref})
+                return
 
 
 def _as_backed_up(noted: Plan) -> Plan:

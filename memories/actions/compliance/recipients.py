@@ -13,6 +13,9 @@ _RECIPIENTS = f"""
         SELECT memory.id, shelf.owner_id, memory.created_at FROM (
             SELECT unnest(%(memories)s::uuid[])
             UNION SELECT memory_id FROM memories_version WHERE id = ANY(%(versions)s::uuid[])
+            UNION SELECT memory_id FROM memories_source source
+            JOIN memories_version version ON version.id = source.version_id
+            WHERE source.id = ANY(%(sources)s::uuid[] || %(quotes)s::uuid[])
             UNION SELECT memory.id FROM memories_shelf shelf
             JOIN memories_memory memory ON memory.shelf_id = shelf.id
             WHERE shelf.owner_id = ANY(%(owners)s::uuid[])
@@ -49,7 +52,7 @@ _RECIPIENTS = f"""
     )
     SELECT DISTINCT actor_id FROM given WHERE actor_id IS NOT NULL ORDER BY 1
 """
-_NAMED = ("owners", "memories", "versions", "sessions", "messages")
+_NAMED = ("owners", "memories", "versions", "sources", "quotes", "sessions", "messages")
 
 
 def recipients(organization_id: int, plan: Plan) -> list[UUID]:

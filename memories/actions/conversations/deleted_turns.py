@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from memories.actions.compliance import lasting_hashes
 from memories.actions.conversations.resending import Likeness, likeness, resent_places
 from memories.db import sql
 from memories.digests import digest_number
@@ -37,6 +38,7 @@ def note_deletion(sessions: QuerySet[Session]) -> None:
         if session_id in digests
     ]
     sql.save(sql.insert(deleted))
+    lasting_hashes.copy_on_commit(deleted)
 
 
 def places_in(posted: Messages, namespace_id: int, messages: Sequence[Message]) -> set[int]:

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from audit import log
 from audit.actors import Actor
 from audit.events import Event
+from memories.actions.compliance import lasting_hashes
 from memories.actions.compliance.erasure.legal_hold_owners import spoken_under_legal_hold
 from memories.actions.conversations.resending import likeness, resent_places
 from memories.actions.pause import Period, pauses_of
@@ -53,6 +54,7 @@ def note(organization_id: int, owner_id: str, messages: Sequence[Message]) -> No
     }
     marks = [PausedTurn(organization_id=organization_id, digest=each) for each in sorted(digests)]
     PausedTurn.objects.bulk_create(marks, ignore_conflicts=True)
+    lasting_hashes.copy_on_commit(marks)
 
 
 def clear_ended(actor: Actor, session: Session) -> None:

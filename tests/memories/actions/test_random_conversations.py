@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 
-from django.db import transaction
 from django.utils import timezone
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
@@ -24,9 +23,9 @@ from hypothesis.stateful import (
 
 from memories import models, personal_data
 from memories.actions.compliance import ledger
-from memories.actions.compliance.reapply_ledger import reapply_ledger
 from memoryhub.storage.folder import Folder
 from tests.support.cast import Org, assistant, user
+from tests.support.restoring import lost_in_a_restore
 from tests.support.transfer import exported
 
 OWNERS = ("ann", "bo", "acme")
@@ -52,6 +51,7 @@ class Conversations(RuleBasedStateMachine):
         #: All that each owner's agent has ever sent. It is told of no deletion.
         self.histories = {name: [] for name in OWNERS}
         self.paused, self.moments_in_a_pause = set(), {}
+        self.org.host = self.org.key("host")  # now, or a restore would lose it
 
     @initialize()
     def begin(self):
@@ -80,13 +80,30 @@ class Conversations(RuleBasedStateMachine):
         with self.changing(name):
             assert self.org.agent.post(*self.histories[name], owner_id=name)["stored"] == 0
 
-    @rule(name=owners)
-    def pause_or_resume(self, name):
+    @rule(name=owners, then_restore=st.booleans())
+    def pause_or_resume(self, name, then_restore):
         self.paused ^= {name}
-        with self.changing(name):
+        with self.changing(name), lost_in_a_restore(then_restore):
             self.org.host.pause(name in self.paused, name)
         if name in self.paused:
             self.moments_in_a_pause[name] = timezone.now().isoformat()
+
+    @rule(name=owners, erased=st.booleans())
+    def pause_and_speak_after_the_last_backup(self, name, erased):
+        """The restore loses the turns, and the agent then sends them again with no `at`."""
+        word = self.new_word(name, paused=True)
+        turns = [user(f"Remember, I keep a {word.text}."), assistant(f"A {word.text}!")]
+        with self.changing(name, *self.spoken_to(name)), lost_in_a_restore():
+            self.org.host.pause(True, name)
+            self.org.agent.post(*turns, owner_id=name, session_id="lost")
+            if erased:
+                self.org.compliance.ok("POST", "erasures", {"owner_id": name})
+            self.org.host.pause(name in self.paused, name)
+        if erased:
+            self.forget(lambda each: each is not word and name in (each.owner, each.speaker))
+        self.histories[name] += turns
+        with self.changing(name):
+            self.org.agent.say(*turns, owner_id=name)
 
     @rule(name=owners)
     def end_the_conversation(self, name):
@@ -124,8 +141,7 @@ class Conversations(RuleBasedStateMachine):
 
     @rule(name=owners, then_restore=st.booleans())
     def erase_owner(self, name, then_restore):
-        spoken_to = {word.owner for word in self.words if word.speaker == name and not word.gone}
-        with self.changing(name, *spoken_to):
+        with self.changing(name, *self.spoken_to(name)):
             self.erase(then_restore, owner_id=name)
         self.forget(lambda word: name in (word.owner, word.speaker))
 
@@ -157,12 +173,8 @@ class Conversations(RuleBasedStateMachine):
             assert after.get(name) == before.get(name), name
 
     def erase(self, then_restore, **what):
-        """In a restore the database goes back to how it was before, and the ledger does not."""
-        with transaction.atomic():
+        with lost_in_a_restore(then_restore):
             assert self.org.compliance.status("POST", "erasures", what) in (201, 404)
-            transaction.set_rollback(then_restore)
-        if then_restore:
-            reapply_ledger()
 
     def rows(self):
         """Each owner's, leaving out an owner of whom nothing is kept but the id."""
@@ -179,6 +191,9 @@ class Conversations(RuleBasedStateMachine):
     def new_word(self, owner, **fields):
         self.words.append(word := Word(f"quince{next(self.numbers)}x", owner, **fields))
         return word
+
+    def spoken_to(self, name):
+        return {word.owner for word in self.words if word.speaker == name and not word.gone}
 
     def written(self):
         return [word for word in self.words if word.memory_id and not word.gone]

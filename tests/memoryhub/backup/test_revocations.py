@@ -1,6 +1,7 @@
 """What was revoked, deleted or paused since a backup is still so after restoring it."""
 
 from contextlib import contextmanager
+from urllib.parse import urlencode
 
 import pytest
 from django.db import transaction
@@ -11,7 +12,7 @@ from memories.actions.accounts.password_login import accounts_opened_by
 from memories.actions.compliance import ledger
 from memories.errors import NotFound, StorageDown
 from memories.inputs.accounts import MemberChange
-from tests.support.cast import OWNER, Org
+from tests.support.cast import OWNER, SESSION, Org, assistant, user
 from tests.support.installed import command, installed_in
 from tests.support.receivers import Receiver, loopback_allowed, serving
 
@@ -94,17 +95,47 @@ def test_access_that_was_taken_away_stays_away_and_none_is_granted(org, on_a_new
 
 
 def test_a_pause_holds_unless_it_was_ended(org, on_a_new_machine):
-    owners = ("pauses", "resumes", "both")
-    for owner_id in owners:
+    for owner_id in ("pauses", "erased", "resumes", "both"):
         org.agent.write("Likes tea.", key="drink", owner_id=owner_id)
     pause(org, "resumes")
     command("backup", org.file)
-    pause(org, "pauses")
-    pause(org, "both")
-    for owner_id in owners[1:]:
+    paused, resumed = ("pauses", "erased", "unknown"), ("resumes", "both", "unknown too")
+    org.admin.ok("POST", "erasures", {"owner_id": "erased"})
+    for owner_id in paused + resumed:
+        pause(org, owner_id)
+    for owner_id in resumed:
         pause(org, owner_id, False)
     with on_a_new_machine():
-        assert [remembers(org, owner_id) for owner_id in owners] == [False, True, True]
+        assert tuple(each for each in paused + resumed if remembers(org, each)) == resumed
+
+
+def test_a_resent_history_brings_back_no_turn_that_was_paused_or_deleted_since(
+    org, on_a_new_machine
+):
+    history = [user("Hello."), assistant("Hi."), user("I have gout."), assistant("Oh dear.")]
+    org.agent.post(*history[:2])
+    command("backup", org.file)
+    org.agent.post(*history)
+    org.agent.ok("DELETE", f"messages?{urlencode(SESSION)}")
+    secret = [user("I have debts."), assistant("I see.")]
+    pause(org, OWNER)
+    org.agent.post(*secret, session_id="private")
+    pause(org, OWNER, False)
+    with on_a_new_machine():
+        org.agent.post(*history, *secret, "Bye.", end=True)
+        assert org.agent.transcript() == ["", "", "Bye."]
+
+
+def test_an_owner_can_pause_while_storage_is_down_and_stays_paused(org, monkeypatch):
+    def down(line):
+        raise StorageDown("the ledger", "timed out")
+
+    command("backup", org.file)
+    with monkeypatch.context() as outage:
+        outage.setattr(ledger, "append", down)
+        pause(org, OWNER)
+    command("restore", org.file, "--yes")
+    assert not remembers(org, OWNER)
 
 
 def test_a_deletion_holds_unless_it_was_undone_or_only_tried(org, tmp_path):

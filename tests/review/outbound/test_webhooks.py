@@ -150,7 +150,7 @@ def test_an_entry_is_not_passed_over_because_the_database_failed(org, receiver, 
     def fail(entry):
         raise OperationalError
 
-    org.agent.delete(org.agent.write("Likes tea."), hard=True)
+    org.host.delete(org.agent.write("Likes tea."), hard=True)
     with monkeypatch.context() as patch, pytest.raises(OperationalError):
         patch.setattr(events, "_what_went", fail)
         run_webhooks(org)

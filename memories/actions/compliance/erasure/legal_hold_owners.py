@@ -6,12 +6,13 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from memories.actions.compliance.erasure.plan import Plan
-from memories.models import Message, Owner, Shelf, Source
+from memories.models import LegalHold, Message, Owner, Shelf, Source
 
 
 def spoken_under_legal_hold() -> Q:
-    """For sources and messages."""
-    return ~Q(speaker_owner_id="") & Q(speaker_owner_id__in=_held().values("external_id"))
+    """The sources and messages that a purge must spare. An erasure never goes by a name."""
+    names = LegalHold.objects.filter(keeps_namesakes=True).values("owner__external_id")
+    return _linked_to_a_held_owner() | ~Q(speaker="") & Q(speaker_owner_id="", speaker__in=names)
 
 
 def owners_of(plan: Plan, shelves: Collection[Shelf]) -> set[UUID]:
@@ -22,12 +23,12 @@ def blocking(plan: Plan, owners: Collection[UUID]) -> list[UUID]:
     """Those of `owners` who are under a hold, and whoever is and spoke in what the plan takes."""
     if not _held().exists():
         return []
-    sources = Source.objects.filter(spoken_under_legal_hold()).filter(
+    sources = Source.objects.filter(_linked_to_a_held_owner()).filter(
         Q(id__in=[*plan.sources, *plan.quotes])
         | Q(version__in=plan.versions_erased())
         | Q(version__shelf__owner__in=plan.owners)
     )
-    messages = Message.objects.filter(spoken_under_legal_hold()).filter(
+    messages = Message.objects.filter(_linked_to_a_held_owner()).filter(
         Q(id__in=plan.messages)
         | Q(session__in=plan.sessions)
         | Q(session__shelf__owner__in=plan.owners)
@@ -36,6 +37,10 @@ def blocking(plan: Plan, owners: Collection[UUID]) -> list[UUID]:
     for said in (sources, messages):
         concerned |= Q(external_id__in=said.values("speaker_owner_id"))
     return list(_held().filter(concerned).values_list("id", flat=True))
+
+
+def _linked_to_a_held_owner() -> Q:
+    return ~Q(speaker_owner_id="") & Q(speaker_owner_id__in=_held().values("external_id"))
 
 
 def _held() -> QuerySet[Owner]:

@@ -138,6 +138,45 @@ def test_one_answer_says_who_saw_an_owners_data(org):
     assert who_saw(org, owner_ref=ref) == everybody
 
 
+def test_it_covers_what_a_person_said_under_another_owner(org, judging):
+    org.agent.write("Sells tea.", key="trade")
+    org.agent.post("Hello.")
+    org.key().transcript()  # before they spoke
+    org.agent.post(user("Hi.", speaker_owner_id="sam"))
+    org.key("compliance").call("POST", "exports", {}).getvalue()  # it holds no conversations
+    spoken = org.agent.write("Ships by rail.", key="ships", source={"speaker_owner_id": "sam"})
+    fetcher, reader, other, exporter = org.key(), org.key(), org.key(), org.key("compliance")
+    fetcher.versions(spoken)
+    reader.transcript()
+    other.listed(f"memories?owner_id={OWNER}&key=trade")
+    exporter.call("POST", "exports", {}).getvalue()
+
+    saw = {(fetcher.id, "read"), (reader.id, "conversation"), (exporter.id, "organization_export")}
+    assert who_saw(org, owner_id="sam") == saw
+    assert who_saw(org, owner_id="sam", namespace="DEFAULT") == saw
+    assert who_saw(org, owner_id="sam", until=days_ago(1)) == set()
+    org.host.panel()
+    rows = org.admin.listed("disclosures?owner_id=sam")
+    [visit] = [row for row in rows if row["route"] == "panel"]
+    assert visit["actor_name"] == OWNER
+
+    ref = org.admin.ok("POST", "erasures", {"owner_id": "sam"})["owner_ref"]
+    org.key().transcript()  # after their words went
+    assert who_saw(org, owner_ref=ref) == saw | {(visit["actor_id"], "panel")}
+
+
+def test_a_receipt_names_the_keys_that_got_a_quote_of_a_memory_that_stays(org):
+    written = org.agent.write("Ships by rail.", key="ships")
+    quote = {"speaker_owner_id": "sam", "text": "Trains, as I always say."}
+    org.agent.write("Ships by rail.", key="ships", source=quote)
+    (reader := org.key()).versions(written)
+    bundle = org.compliance.ok("POST", "access-requests", {"owner_id": "sam"})
+    assert [each["id"] for each in bundle["recipients"]] == [reader.id]
+    # The download held a part of another owner's memory.
+    assert (org.compliance.id, "read") in who_saw(org)
+    assert set(recipients(org, owner_id="sam")) == {reader.id, org.compliance.id}
+
+
 def test_downloading_a_file_is_a_disclosure_of_the_owners_in_it(org):
     org.agent.write("Likes tea.")
     run = upload(org, sheet("Likes gin."))

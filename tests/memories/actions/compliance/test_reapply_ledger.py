@@ -1,32 +1,22 @@
 """A backup's rows are not those that an erasure met, so a replay must find them afresh."""
 
-from contextlib import contextmanager
-
 import pytest
-from django.db import transaction
 
 from memories.actions.compliance import ledger
 from memories.actions.compliance.reapply_ledger import reapply_ledger
 from memories.actions.maintenance.retention import purge_old_records
 from memories.actions.maintenance.sweep import sweep
 from memories.models import Memory, Message
+from memories.models.base import new_id
 from memoryhub.storage.folder import Folder
 from tests.support.cast import OWNER, SESSION, tables_holding, user
+from tests.support.restoring import lost_in_a_restore
 
 
 @pytest.fixture
 def word(org, tmp_path, monkeypatch):
     monkeypatch.setattr(ledger, "storage", lambda: Folder(location=tmp_path))
     return f"quince{org.id}x"
-
-
-@contextmanager
-def lost_in_a_restore():
-    """The database goes back to how it was before, and the ledger does not."""
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
-    reapply_ledger()
 
 
 def erase(org, **what):
@@ -129,3 +119,32 @@ def test_a_hold_placed_since_the_backup_comes_back_unless_it_was_lifted(org, wor
     reapply_ledger()
     assert [hold["owner_id"] for hold in org.admin.listed("legal-holds")] == [OWNER]
     assert org.admin.status("POST", "erasures", {"owner_id": OWNER}) == 202
+
+
+def purge_old_messages(org):
+    org.backdate(Message, "stored_at", 91)
+    purge_old_records(org.operator)
+
+
+def test_a_hold_comes_back_for_somebody_whom_the_backup_knows_only_as_a_speaker(org, word):
+    org.agent.post(user(word, speaker_owner_id=OWNER), owner_id="acme")
+    org.compliance = org.key("compliance")  # now, or the restore would lose it
+    with lost_in_a_restore():
+        place(org)
+    purge_old_messages(org)
+    assert erase(org, owner_id="acme")["status"] == "deferred"
+    assert tables_holding(word)
+
+
+@pytest.mark.parametrize("by_the_first_release", [True, False])
+def test_a_replayed_hold_keeps_namesakes_if_it_did_before(org, word, by_the_first_release):
+    org.agent.write("Likes tea.")
+    org.agent.post(user(word, name=OWNER), owner_id="acme")
+    [owner] = org.admin.ok("POST", "owners/search", {"text": OWNER})["results"]
+    with lost_in_a_restore():
+        if by_the_first_release:
+            ledger.note(org.id, new_id(), ledger.HOLD, {}, [owner["owner_ref"]])
+        else:
+            place(org)
+    purge_old_messages(org)
+    assert bool(tables_holding(word)) == by_the_first_release

@@ -1,10 +1,16 @@
 """Only `speaker_owner_id`, or a choice by compliance, makes words somebody's own."""
 
 import json
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
+from django.db import connection
 
-from memories.models import Owner
+from memories.actions.maintenance.retention import purge_old_records
+from memories.actions.maintenance.sweep import sweep
+from memories.models import Memory, Message, Owner
 from tests.support.cast import OWNER, SESSION, assistant, tables_holding, user
 from tests.support.transfer import sheet, upload
 
@@ -42,6 +48,33 @@ def test_a_hold_on_a_namesake_defers_nothing(org, word):
     assert org.compliance.ok("POST", "erasures", SESSION)["status"] == "erased"
 
 
+@pytest.mark.parametrize("from_before_the_upgrade", [True, False])
+def test_an_earlier_hold_goes_on_keeping_namesakes_from_the_purge(
+    org, word, from_before_the_upgrade
+):
+    said = user(f"Remember, I am allergic to {word}.", name="sam")
+    org.agent.delete(org.agent.post(said, wait=True)["results"][0])
+    org.agent.post(user("hello", name="sam"), owner_id="acme")
+    hold = org.compliance.ok("POST", "legal-holds", SAM)
+    if from_before_the_upgrade:
+        migration = import_module("memories.migrations.0008_speakers_under_holds")
+        with org.rows():
+            migration.keep_namesakes(apps, SimpleNamespace(connection=connection))
+    org.backdate(Memory, "removed_at", 31)
+    org.backdate(Message, "stored_at", 91)
+
+    def left_by_the_purge():
+        sweep(org.operator)
+        purge_old_records(org.operator)
+        return tables_holding(word) & {"memories_message", "memories_version"}
+
+    assert org.compliance.ok("POST", "erasures", {"owner_id": "acme"})["status"] == "erased"
+    assert len(left_by_the_purge()) == (2 if from_before_the_upgrade else 0)
+    assert word not in json.dumps(bundle(org))
+    org.compliance.ok("DELETE", f"legal-holds/{hold['id']}")
+    assert left_by_the_purge() == set()
+
+
 def test_compliance_chooses_among_speakers_of_the_same_name(org, word):
     org.agent.say(user(f"Remember, I am allergic to {word}.", name="sam"), owner_id="acme")
     org.agent.say(user("Remember, I own a canoe.", name="Samira"))
@@ -57,6 +90,8 @@ def test_compliance_chooses_among_speakers_of_the_same_name(org, word):
 
     org.compliance.ok("POST", "owners/speakers/link", SAM | {"chosen": [hers["id"]]})
     assert namesakes(org) == [other]
+    [entry] = org.admin.listed("audit?event=speaker.linked&owner_id=sam")
+    assert entry["details"] == {"counts": {"messages": 1, "sources": 1}}
     assert word in json.dumps(bundle(org)["said_elsewhere"]["versions"])
     org.compliance.ok("POST", "erasures", SAM)
     assert tables_holding(word) == set()

@@ -1,0 +1,58 @@
+"""The memories and conversations of other owners that hold what a person said."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import F, Min
+from django.utils import timezone
+from pydantic import BaseModel
+
+from memories.actions.compliance.erasure.plan import Plan, words_elsewhere
+from memories.models import Erasure, Owner
+
+
+class SpokenIn(BaseModel):
+    """One memory or one conversation, in opaque ids."""
+
+    #: Whose it is. None in a shared namespace.
+    owner_ref: UUID | None
+    namespace_id: int
+    memory_id: UUID | None = None
+    conversation_id: UUID | None = None
+    #: When their first words were stored there, and when they were erased if they have been.
+    since: datetime
+    until: datetime | None = None
+
+
+def spoken_in(external_id: str | None, owner_ref: UUID | None) -> list[SpokenIn]:
+    """Where their words are now, and where they were when the person was erased."""
+    found = list(_stored(external_id)) if external_id else []
+    if owner_ref:
+        for noted in Erasure.objects.filter(subject=owner_ref).values_list("spoken_in", flat=True):
+            found += map(SpokenIn.model_validate, noted)
+    return found
+
+
+def before_erasure(plan: Plan) -> list[dict[str, object]]:
+    """For `Erasure.spoken_in`. Call it while the rows are still there."""
+    erased = Owner.objects.filter(id__in=plan.owners).values_list("external_id", flat=True)
+    ended = {"until": timezone.now()}
+    places = (place for external_id in erased for place in _stored(external_id))
+    return [place.model_copy(update=ended).model_dump(mode="json") for place in places]
+
+
+def _stored(external_id: str) -> Iterator[SpokenIn]:
+    sources, messages = words_elsewhere(external_id)
+    memories = sources.filter(version__shelf__withheld=False).values(
+        owner_ref=F("version__shelf__owner"),
+        namespace_id=F("version__shelf__namespace"),
+        memory_id=F("version__memory"),
+    )
+    conversations = messages.filter(session__shelf__withheld=False).values(
+        owner_ref=F("session__shelf__owner"),
+        namespace_id=F("session__shelf__namespace"),
+        conversation_id=F("session"),
+    )
+    yield from map(SpokenIn.model_validate, memories.order_by().annotate(since=Min("recorded_at")))
+    yield from map(SpokenIn.model_validate, conversations.annotate(since=Min("stored_at")))
