@@ -3,10 +3,12 @@
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from audit.actors import Actor
@@ -111,4 +113,7 @@ def link_speakers(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     owner_id = browse.owner(actor, id).external_id
     if chosen := request.POST.getlist("chosen"):
         namesakes.link(actor, SpeakerChoice.parse({"owner_id": owner_id, "chosen": chosen}))
+        messages.success(request, _("Linked. Their words now count as this owner's."))
+    else:
+        messages.error(request, _("Tick the speakers who are this owner."))
     return redirect("owner", id)

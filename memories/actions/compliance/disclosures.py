@@ -87,8 +87,9 @@ def disclosures(actor: Actor, filters: Mapping[str, Any]) -> list[Disclosure]:
     if bool(asked["owner_ref"]) == bool(asked["owner_id"]):
         raise Invalid("or else `owner_ref` is required", field="owner_id")
     owner_ref = asked["owner_ref"] or directory.owner_ref(asked["owner_id"])
-    known_as = Owner.objects.filter(id=owner_ref).values_list("external_id", flat=True).first()
-    elsewhere = spoken_in(asked["owner_id"] or known_as, owner_ref)
+    owner = Owner.objects.filter(id=owner_ref).first() if owner_ref else None
+    # Somebody may be known only as a speaker, and have no row of their own.
+    elsewhere = spoken_in(owner.external_id if owner else asked["owner_id"], owner_ref)
     if owner_ref is None and not elsewhere:
         raise access.no_such_owner()
     place = Q()

@@ -34,7 +34,7 @@ def _add_periods(copied: Iterable[PausePeriod]) -> None:
     for period in chain(PausePeriod.objects.all(), copied):
         known = by_owner[period.owner_digest].setdefault(period.started_at, period)
         known.ended_at = known.ended_at or period.ended_at
-    merged = []
+    merged: list[PausePeriod] = []
     for periods in by_owner.values():
         starts = sorted(periods)
         # If the end of a pause was lost, it had ended by the time the next one began.

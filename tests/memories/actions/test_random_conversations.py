@@ -23,6 +23,8 @@ from hypothesis.stateful import (
 
 from memories import models, personal_data
 from memories.actions.compliance import ledger
+from memories.actions.conversations.messages import add_messages
+from memories.inputs.conversations import Messages
 from memoryhub.storage.folder import Folder
 from tests.support.cast import Org, assistant, user
 from tests.support.restoring import lost_in_a_restore
@@ -51,10 +53,13 @@ class Conversations(RuleBasedStateMachine):
         #: All that each owner's agent has ever sent. It is told of no deletion.
         self.histories = {name: [] for name in OWNERS}
         self.paused, self.moments_in_a_pause = set(), {}
-        self.org.host = self.org.key("host")  # now, or a restore would lose it
+        # Made now, or a restore would lose them.
+        self.org.host, self.org.compliance = map(self.org.key, ("host", "compliance"))
 
-    @initialize()
-    def begin(self):
+    @initialize(first=owners, erased=st.booleans())
+    def begin(self, first, erased):
+        """Every history has a restore, at first of a backup that knows nobody."""
+        self.pause_and_speak_after_the_last_backup(first, erased)
         for name in OWNERS:
             self.say(name, speaker=name, linked=False, resend=False, late=False)
 
@@ -95,7 +100,9 @@ class Conversations(RuleBasedStateMachine):
         turns = [user(f"Remember, I keep a {word.text}."), assistant(f"A {word.text}!")]
         with self.changing(name, *self.spoken_to(name)), lost_in_a_restore():
             self.org.host.pause(True, name)
-            self.org.agent.post(*turns, owner_id=name, session_id="lost")
+            # The route opens a snapshot, which it cannot do inside this transaction.
+            posted = Messages.parse({"owner_id": name, "session_id": "lost", "messages": turns})
+            add_messages(self.org.operator, posted)
             if erased:
                 self.org.compliance.ok("POST", "erasures", {"owner_id": name})
             self.org.host.pause(name in self.paused, name)

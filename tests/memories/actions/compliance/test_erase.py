@@ -97,13 +97,13 @@ def test_a_receipt_verifies_offline_until_it_is_changed(org, tmp_path, capsys):
     key = org.agent.ok("GET", "signing-key")["public_key"]
 
     file.write_text(json.dumps(receipt, indent=1))
-    call_command("receipt", "verify", file, key=key)
+    call_command("receipt", "verify", file, "--key", key)
     assert "Genuine" in capsys.readouterr().out
     with pytest.raises(CommandError, match="not signed with this key"):
-        call_command("receipt", "verify", file, key="ab" * 32)
+        call_command("receipt", "verify", file, "--key", "ab" * 32)
     file.write_text(json.dumps(receipt | {"counts": {"memories": 9}}))
     with pytest.raises(CommandError, match="was changed"):
-        call_command("receipt", "verify", file, key=key)
+        call_command("receipt", "verify", file, "--key", key)
 
 
 def test_answering_a_request_closes_it(org):

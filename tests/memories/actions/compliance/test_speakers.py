@@ -104,7 +104,9 @@ def test_the_console_offers_the_same_choice(org, word):
         path = f"/owners/{Owner.objects.get(external_id='sam').id}"
     browser, [namesake] = org.signed_in("compliance"), namesakes(org)
     assert all(text in browser.get(path).text for text in (word, namesake["id"]))
-    browser.post(f"{path}/speakers", {"chosen": namesake["id"]})
+    assert "Tick the speakers" in browser.post(f"{path}/speakers", follow=True).text
+    linked = browser.post(f"{path}/speakers", {"chosen": namesake["id"]}, follow=True)
+    assert "Linked." in linked.text
     assert word in json.dumps(bundle(org))
 
 
