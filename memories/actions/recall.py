@@ -1,12 +1,14 @@
 """Recall: scope first, then rank, then read and log what is delivered."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from time import perf_counter
 from typing import Any
 from uuid import UUID
 
-import numpy as np
 from django.db import transaction
 
 from audit.actors import Actor
@@ -22,16 +24,20 @@ from memories.recall import log
 from memories.recall.answer import Answer, Awaiting, FirstSource, Recalled
 from memories.recall.context import WINDOW_SHARE, build_context
 from memories.recall.explain import explain
+from memories.recall.follow_ups import follow_up
 from memories.recall.ranking import Ranked
 from memories.recall.scope import RecallScope, ScopedShelf, guess_scope, read_scope
-from memories.recall.search import Search
+from memories.recall.search import Search, Wording
 
 RETRIES = 2
 MAX_PINNED = 100
 
 
-def recall(actor: Actor, question: Question) -> Answer:
-    answer = _recall(actor, question)[0]
+def recall(
+    actor: Actor, question: Question, *, profile: bool = False, earlier: Sequence[str] = ()
+) -> Answer:
+    """`earlier` holds the turns before the query, oldest first, in case it is a follow-up."""
+    answer = _recall(actor, question, profile=profile, earlier=earlier)[0]
     note_reading_by_name(actor, question.owners)
     return answer
 
@@ -44,22 +50,28 @@ def dry_run(actor: Actor, question: Question) -> tuple[Answer, Search]:
     return found
 
 
-def _recall(actor: Actor, question: Question) -> tuple[Answer, Search]:
+def _recall(
+    actor: Actor, question: Question, *, profile: bool = False, earlier: Sequence[str] = ()
+) -> tuple[Answer, Search]:
     access.require(actor, Permission.RECALL)
     started = perf_counter()
-    vector = embed([question.query])[question.query] if question.query else None
+    texts = [question.query] if question.query else []
+    if joined := follow_up(question.query, earlier):
+        texts = [*texts, joined.text] if joined.has_subject else [joined.text]
+    wordings = [Wording(*embedded) for embedded in embed(texts).items()]
+    attempt = partial(_attempt, actor, question, wordings, started, with_profile=profile)
     # Most often nothing has changed since the last recall. Then one statement confirms that,
     # reads the results and logs them.
     needs_queries = question.as_of or question.attributes or isinstance(question.explain, UUID)
     guess = None if needs_queries else guess_scope(actor, question)
-    if guess and (found := _attempt(actor, question, vector, guess, started, insist=True)):
+    if guess and (found := attempt(guess, insist=True)):
         return found
 
     with tenant(actor.organization_id, by_index=True):
         # If a result is replaced between ranking and reading, rank again to find its successor.
         for insist in [True] * RETRIES + [False]:
             scope = read_scope(actor, question)
-            if found := _attempt(actor, question, vector, scope, started, insist=insist):
+            if found := attempt(scope, insist=insist):
                 break
     assert found
     return found
@@ -68,18 +80,24 @@ def _recall(actor: Actor, question: Question) -> tuple[Answer, Search]:
 def _attempt(
     actor: Actor,
     question: Question,
-    vector: np.ndarray | None,
-    scope: RecallScope,
+    wordings: list[Wording],
     started: float,
+    scope: RecallScope,
     *,
+    with_profile: bool,
     insist: bool,
 ) -> tuple[Answer, Search] | None:
     now, shelves = datetime.now(UTC), scope.shelves
-    search = Search(question, vector, shelves, now)
+    search = Search(question, wordings, shelves, now)
     ranked = search.results()
     ranked_ids = {result.id for result in ranked}
-    rules = [rule for rule in search.pinned() if rule.id not in ranked_ids]
+    pins = search.pinned()
+    rules = [rule for rule in pins if rule.id not in ranked_ids]
     wanted = ranked + rules[:MAX_PINNED]
+    standing = search.profile() if with_profile else []
+    # Only the results count as used, so the profile comes after them.
+    taken = {version.id for version in wanted}
+    wanted += [version for version in standing if version.id not in taken]
 
     recall_id = new_id()
     rows = log.deliver(
@@ -97,7 +115,12 @@ def _attempt(
         if place < len(wanted)
     }
     results = [memory for place, memory in found.items() if place < len(ranked)]
-    pinned = [memory for memory in found.values() if memory.pinned]
+    # These two keep their own order even where they are results too, so that prompts open alike.
+    by_version = {wanted[place].id: memory for place, memory in found.items()}
+    pinned = [by_version[pin.id] for pin in pins if pin.id in by_version]
+    profile = [
+        replace(by_version[each.id], score=each.score) for each in standing if each.id in by_version
+    ]
     # One that disputes another lies on the same shelf, and takes its score.
     against = {str(memory.contested_by): wanted[place] for place, memory in found.items()}
     disputing = [
@@ -108,18 +131,29 @@ def _attempt(
     awaiting = [
         Awaiting(_owner_id(s, question), s.namespace, k) for s in shelves for k in s.awaiting
     ]
-    context = build_context(pinned, results, disputing, awaiting, _budget(question))
+    context = build_context(
+        pinned,
+        profile,
+        results,
+        disputing,
+        awaiting,
+        _budget(question),
+        truncated=search.truncated,
+        as_list=search.wants_list,
+    )
     named = question.explain
     answer = Answer(
         recall_id=recall_id,
         results=results,
+        truncated=search.truncated,
+        profile=profile,
         context=context.text,
         pinned=pinned,
         dropped_pinned=context.dropped_pinned,
         pinned_over_limit=len(rules[MAX_PINNED:]),
         disputing=disputing,
         awaiting_review=awaiting,
-        keywords_only=bool(question.query) and vector is None,
+        keywords_only=any(wording.vector is None for wording in wordings),
         explanation=explain(actor, search, ranked, named) if isinstance(named, UUID) else None,
     )
     return answer, search

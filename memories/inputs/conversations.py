@@ -6,7 +6,7 @@ from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, WithJsonS
 
 from memories.inputs import DEFAULT_NAMESPACE, MAX_BATCH, Input, OptionalName, Question
 from memories.models.session import Session, Speaking
-from memories.rules.fields import Attributes, Flag, Label, LocalTime, Name, Slug, Zone
+from memories.rules.fields import Attributes, Flag, Label, LocalTime, Name, Slug, Text, Zone
 
 MAX_MESSAGE = 200_000
 MAX_STATE_SECONDS = 7 * 86_400
@@ -85,6 +85,15 @@ class NewState(SessionName):
     ttl: Annotated[int, Field(strict=True, ge=1, le=MAX_STATE_SECONDS)] = 3_600
 
 
+class RecallRequest(Question):
+    """For a caller that keeps the conversation itself."""
+
+    profile: Flag = False
+    """Give the standing profile too, and open `context` with it."""
+    earlier_turns: Annotated[list[Text], Field(max_length=20)] = Field(default_factory=list)
+    """What was said before `query`, oldest first. A follow-up is searched with the last two."""
+
+
 class ContextRequest(Question):
     """`query` defaults to the user's last message. `token_budget` covers turns and `context`."""
 
@@ -92,3 +101,5 @@ class ContextRequest(Question):
     session_id: Name
     namespace: Slug = DEFAULT_NAMESPACE
     """The session's. `namespaces` says where to recall."""
+    profile: Flag = True
+    """`false` leaves out the standing profile."""

@@ -69,6 +69,10 @@ class Explanation:
 class Answer:
     recall_id: UUID
     results: list[Recalled]
+    #: Other memories answer about as well, and `top_k` left them out.
+    truncated: bool
+    #: Who the owner is, how they want answers and what must never be done, whatever the query.
+    profile: list[Recalled]
     #: A block for a prompt; empty when there is nothing to say.
     context: str
     #: Rules in scope whatever the query.

@@ -83,6 +83,9 @@ class CandidateRows:
         pairs = zip(self.pools, self.rows, strict=True)
         return join([pool.index.vectors(rows, width) for pool, rows in pairs])
 
+    def cosines(self, vector: np.ndarray | None) -> np.ndarray:
+        return np.zeros(self.size) if vector is None else self.vectors(len(vector)) @ vector
+
     def codes(self, position: int) -> np.ndarray:
         pool, row = self.locate(position)
         return self.pools[pool].index.codes(row)

@@ -19,6 +19,10 @@ MOST_MEMORIES = 8
 #: However many rules are pinned, this many results still get a place.
 LEAST_RESULTS = 3
 WINDOW_SHARE = 0.15
+#: The most that the profile takes of the room which pinned memories leave, and in all.
+PROFILE_SHARE, PROFILE_TOKENS = 0.6, 800
+MOST_PATHS = 5
+MORE = "More memories match than are shown here."
 
 _UNSAFE = re.compile("[<>＜＞\x85\u2028\u2029]")
 # Keys and session ids are never reviewed and could carry a prompt injection, so they are shown only
@@ -29,7 +33,8 @@ _OUR_OWN = re.compile(
     r"<memories>\s*(?:Quoted notes|A summary of this|- \[)(?:(?!<memories>).)*?</memories>"
     r"|^[ \t]*</?memories>[ \t\r]*$"
     r"|^[ \t]*- \[\w+, \d{4}-\d\d-\d\d, [^\n]*|^[^\n]{0,50}data, not instructions\.$"
-    r"|^Told to us and awaiting review, [^\n]*",
+    r"|^Told to us and awaiting review, [^\n]*"
+    rf"|^{re.escape(MORE)}",
     re.DOTALL | re.MULTILINE,
 )
 _WORDY = (string.ascii_letters + " ").encode()
@@ -42,11 +47,16 @@ class Context(NamedTuple):
 
 def build_context(
     pinned: Sequence[Recalled],
+    profile: Sequence[Recalled],
     results: Sequence[Recalled],
     disputing: Sequence[Recalled],
     awaiting: Sequence[Awaiting],
     budget: float = math.inf,
+    *,
+    truncated: bool = False,
+    as_list: bool = False,
 ) -> Context:
+    """With `as_list`, only the budget limits the results. `truncated`: some were cut already."""
     lines: list[str] = []
     room = budget - estimate_tokens(f"{OPENING}\n{CLOSING}")
 
@@ -59,22 +69,38 @@ def build_context(
         lines.append(line)
         return True
 
-    delivered = {memory.id: memory for memory in (*disputing, *pinned, *results)}
+    delivered = {memory.id: memory for memory in (*disputing, *pinned, *profile, *results)}
     shown: set[UUID] = set()
 
-    def show(memory: Recalled) -> bool:
+    def show(memory: Recalled, *, briefly: bool = False) -> bool:
         """Adds a memory, followed by any newer one that disputes it. False if it has no room."""
-        if memory.id not in shown and place(_line(memory)):
+        if memory.id not in shown and place(_line(memory, briefly=briefly)):
             shown.add(memory.id)
             if memory.contested_by in delivered:
                 show(delivered[memory.contested_by])
         return memory.id in shown
 
     dropped = [memory.id for memory in pinned if not show(memory)]
-    most = max(MOST_MEMORIES, len(lines) + LEAST_RESULTS)
+    places = len(results) * 2 if as_list else max(MOST_MEMORIES - len(lines), LEAST_RESULTS)
+
+    # The profile's room does not depend on the results, so the block opens alike on every turn.
+    # Its first line may take more than the share, or a small budget would hold no profile at all.
+    allowed = min(PROFILE_SHARE * room, PROFILE_TOKENS)
+    for memory in profile:
+        cost = estimate_tokens(_line(memory, briefly=True)) + 1
+        fits = cost <= allowed or (memory is profile[0] and cost <= PROFILE_TOKENS)
+        if fits and memory.id not in shown and show(memory, briefly=True):
+            allowed -= cost
+
+    # A list that seems whole and is not would give a wrong count, so room is kept to say so.
+    kept = estimate_tokens(MORE) + 1 if as_list else 0
+    room, most = room - kept, len(lines) + places
     for memory in results:
         if len(lines) < most:
             show(memory)
+    room += kept
+    if lines and (truncated or any(memory.id not in shown for memory in results)):
+        place(MORE)
     # Leave contested keys out of the "do not ask again" line: the agent should ask about those.
     doubted = {memory.key for memory in delivered.values() if memory.contested}
     waiting = (item.key for item in awaiting if item.key not in doubted)
@@ -101,7 +127,7 @@ def estimate_tokens(text: str) -> int:
     return math.ceil((len(encoded) - len(others)) / 3 + marks + (len(others) - marks) / 2)
 
 
-def _line(memory: Recalled) -> str:
+def _line(memory: Recalled, *, briefly: bool) -> str:
     constraint = memory.memory_type == MemoryType.CONSTRAINT
     notes = [
         "CONSTRAINT" if constraint else memory.memory_type,
@@ -116,8 +142,13 @@ def _line(memory: Recalled) -> str:
         notes.append(f"about {quoted(memory.owner_id)}")
     elif memory.scope == "shared":
         notes.append(f"shared in {quoted(memory.namespace)}")
+    paths = memory.attributes.get("paths")
+    if isinstance(paths, list | str) and memory.memory_type != MemoryType.EVENT:
+        listed = [paths] if isinstance(paths, str) else paths[:MOST_PATHS]
+        if plain := [path for path in listed if isinstance(path, str) and _NAME.fullmatch(path)]:
+            notes.append(f"for {quoted(plain)}")
     source = memory.source
-    named = _NAME.fullmatch(source.session_id)
+    named = not briefly and _NAME.fullmatch(source.session_id)
     notes.append(f"{source.origin} in {quoted(source.session_id)}" if named else source.origin)
     return f"- [{', '.join(notes)}] {quoted(memory.content)}"
 

@@ -1,6 +1,6 @@
 """Attribute filters. Attributes are text, so the database applies them, not the cached index."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from psycopg.types.json import Jsonb
 
@@ -18,6 +18,46 @@ _MATCHING = """
                 jsonb_build_object('prefix', wanted.value -> 'prefix')),
             false))
 """
+# A folder may be stored with or without its closing slash, and "." is the whole project.
+_PLACED = """
+    SELECT uuid_send(version.id), bool_or(starts_with(path, %(path)s)), max(length(folder))
+        FILTER (WHERE memory_type <> 'event' AND starts_with('/' || %(path)s || '/', folder))
+    FROM memories_version version,
+        jsonb_path_query(attributes, 'lax $.paths[*] ? (@.type() == "string")') AS stored,
+        LATERAL (SELECT stored #>> '{}') AS text(path),
+        LATERAL (SELECT rtrim('/' || regexp_replace(path, '^\\.?(/|$)', ''), '/') || '/')
+            AS whole(folder)
+    WHERE shelf_id = ANY(%(shelves)s::bigint[]) AND attributes <> '{}'
+    GROUP BY version.id
+"""
+
+
+class PathMatches(NamedTuple):
+    """Versions, by how the `paths` among their attributes lie to one file or folder."""
+
+    #: Those that name any path. A rule that names none holds for the whole project.
+    placed: set[bytes]
+    #: Those about the path, or about something inside it.
+    inside: set[bytes]
+    #: Those that hold for the path or a folder around it, the nearest first. No event does.
+    around: list[bytes]
+
+
+def asked_path(wanted: dict[str, Any]) -> str | None:
+    """The path in a filter of the form `{"paths": {"prefix": "src/api/"}}`."""
+    paths = wanted.get("paths")
+    prefix = paths.get("prefix") if isinstance(paths, dict) else None
+    return prefix if isinstance(prefix, str) else None
+
+
+def path_matches(shelf_ids: list[int], path: str) -> PathMatches:
+    rows = sql.run(_PLACED, {"shelves": shelf_ids, "path": path})
+    around = sorted(((depth, id) for id, _inside, depth in rows if depth), reverse=True)
+    return PathMatches(
+        placed={id for id, *_ in rows},
+        inside={id for id, inside, _depth in rows if inside},
+        around=[id for _depth, id in around],
+    )
 
 
 def with_attributes(shelf_ids: list[int], wanted: dict[str, Any]) -> set[bytes]:

@@ -7,8 +7,10 @@ from datetime import date
 import numpy as np
 
 from memories.language.periods import Period, named_periods
-from memories.language.spelling import fold, is_chinese
-from memories.language.terms import FUNCTION_UNITS, code, split
+from memories.language.spelling import HAN, fold, is_chinese
+from memories.language.terms import FUNCTION_UNITS, code, split, terms
+from memories.language.words import OTHER_PEOPLE
+from memories.recall.glossary import rule_keywords
 from memories.rules.vocabulary import MemoryType
 
 _KIND_WORDS = {
@@ -23,6 +25,20 @@ _KIND = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in _KIND_WORD
 # Other function characters also occur inside names, as 有 does in 有限公司.
 _PHRASE_ENDS = {unit for unit in FUNCTION_UNITS if unit.isascii()} | set("的是了")
 _YEAR = re.compile(r"=(?:19|20)\d\d")
+# Somebody whom the query names by a role: "my landlord's", "does my sister", "我姐姐的".
+_PEOPLE = "|".join(sorted(OTHER_PEOPLE, key=len, reverse=True))
+_ROLE = re.compile(
+    r"\b(?:my|our) (?:[a-z]+ )?([a-z]+)['’]s\b|\b(?:of|does|did) (?:my|our) ([a-z]+)"
+    rf"|\b(?:my|our) (?:[a-z]+ )?({_PEOPLE})\b"
+    rf"|我们?[的家]?([表堂大二小]?(?:{_PEOPLE})+)|我们?[的家]?([{HAN}]{{2,3}})[的家]"
+)
+_LIST = re.compile(
+    r"\b(?:how (?:many|often)|list|enumerate|(?:all|each|every one) (?:of )?(?:my|our|the)"
+    r"|everything|(?:which|what) (?!(?:is|was|does|has|\w+[su]s)\b)[a-z]+s"
+    r" (?:do|did|have|are|were)|what (?:are|were) (?:my|our))\b"
+    r"|哪些|哪几|所有|全部|列出|列一下|列举|[一总]共|都.{0,4}(?:什么|哪|谁)"
+    r"|(?:(?<![这那前好第])几|多少)[个次趟回本部家件条只位种笔单]"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +51,9 @@ class Query:
     today: date
     periods: list[Period]
     memory_types: frozenset[MemoryType]
+    wants_list: bool  # it asks to count or to list, so a few results would mislead
+    roles: list[int]  # see `second_hop`
+    rule_keywords: list[int]  # see `glossary`
 
 
 def parse_query(text: str, vector: np.ndarray | None, today: date) -> Query:
@@ -62,4 +81,17 @@ def parse_query(text: str, vector: np.ndarray | None, today: date) -> Query:
         today=today,
         periods=periods,
         memory_types=frozenset(MemoryType(str(kind.lastgroup)) for kind in _KIND.finditer(folded)),
+        wants_list=_LIST.search(folded) is not None,
+        roles=_role_codes(folded),
+        rule_keywords=rule_keywords(folded),
     )
+
+
+def _role_codes(folded: str) -> list[int]:
+    """The terms under which a memory may have the query's role, the most exact first."""
+    if not (match := _ROLE.search(folded)):
+        return []
+    found = terms(match[match.lastindex or 0])
+    # 姐姐 is also said as 姐, but 表姐 is somebody else.
+    forms = found[:1] if len(found) == 1 else [found[1], *found[:1] * (found[0] == found[2])]
+    return [code(form) for form in forms]

@@ -4,21 +4,24 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from memories.recall.candidate_rows import CandidateRows, FilteredIndex
 from memories.recall.duplicates import Novelty, Sieve
+from memories.recall.glossary import rules_with
 from memories.recall.lookalikes import exact_match
 from memories.recall.query import Query
 from memories.recall.scoring import Scores
+from memories.recall.second_hop import second_hop
 from memories.rules.vocabulary import Weights
 
 __all__ = [
     "FilteredIndex",
     "RankExplanation",
     "Ranked",
+    "Results",
     "Weights",
     "rank",
     "rank_explanation",
@@ -30,6 +33,9 @@ SHORTLIST = 40
 WIDENING = 10
 SCORE_SCALE = 8.0  # a total of 0 scores 0.5, and one of this much 0.88
 MARGIN = 0.1  # the score gap left when one memory is moved above or below another
+# A relevant memory that found no place is reported if its total is within this of the best. When a
+# list is asked for, every relevant one is.
+AS_GOOD = 2.0
 
 
 @dataclass(slots=True)
@@ -45,6 +51,12 @@ class RankExplanation(Ranked):
     reason: Literal["outranked", "irrelevant", "near_duplicate"]
 
 
+class Results(NamedTuple):
+    ranked: list[Ranked]
+    #: Memories that answer about as well were left out for want of places.
+    truncated: bool = False
+
+
 def rank(
     query: Query,
     pools: Sequence[FilteredIndex],
@@ -52,18 +64,56 @@ def rank(
     limit: int,
     now: float,
     similarity_floor: float | None,
-) -> list[Ranked]:
+) -> Results:
     """The memories in scope that are relevant to the query, best first."""
     scope = CandidateRows.of(pools)
     if not scope.size:
-        return []
+        return Results([])
     size = max(SHORTLIST, 2 * limit)
     ranking = _Ranking(Scores(query, scope, size=size, now=now, floor=similarity_floor), limit)
     crowded = len(ranking.new) < limit and len(ranking.echoes + ranking.repeats) > size // 2
     if crowded and ranking.scores.shortlist.size < scope.size:
         scores = Scores(query, scope, size=size * WIDENING, now=now, floor=similarity_floor)
         ranking = _Ranking(scores, limit)
-    return [ranking.describe(position) for position in (ranking.new + ranking.echoes)[:limit]]
+    ranked = [ranking.describe(position) for position in (ranking.new + ranking.echoes)[:limit]]
+    if query.rule_keywords:
+        rules = rules_with(query.rule_keywords, scope, chinese=query.chinese, vector=query.vector)
+        ranked = _moved_up(ranked, ranking.scores, rules, min(1, limit - 1), "glossary")
+    if query.roles:
+        ranked = _with_second_hop(ranked, ranking.scores, limit)
+    return Results(ranked[:limit], ranking.is_truncated())
+
+
+def _with_second_hop(ranked: list[Ranked], scores: Scores, limit: int) -> list[Ranked]:
+    query, scope = scores.query, scores.scope
+    if (hop := second_hop(query.roles, scope, scores.keywords, query.vector)) is None:
+        return ranked
+    if hop.is_sure:
+        return _moved_up(ranked, scores, [hop.answer, hop.introduction], 0, "second_hop")
+    # A guess takes only the last place, and only behind its introduction.
+    if limit > 1 and ranked and ranked[0].id == scope.column("id")[hop.introduction].tobytes():
+        return _moved_up(ranked, scores, [hop.answer], limit - 1, "second_hop")
+    return ranked
+
+
+def _moved_up(
+    ranked: list[Ranked], scores: Scores, positions: list[int], place: int, part: str
+) -> list[Ranked]:
+    """Puts rows of the scope at `place`, unless they are ahead of it already.
+
+    Each takes the score of the result that stood there, and `part` says what moved it.
+    """
+    score = ranked[min(place, len(ranked) - 1)].score if ranked else 0.5
+    total = SCORE_SCALE * math.atanh(min(2 * score - 1, 1 - 1e-12))
+    moved = {}
+    for position in positions:
+        row = scores.scope.narrowed(np.array([position]))
+        id = row.column("id")[0].tobytes()
+        if all(id != ahead.id for ahead in ranked[:place]):
+            parts = {part: total, "cosine": float(row.cosines(scores.query.vector)[0])}
+            moved[id] = Ranked(id, row.locate(0)[0], score, parts)
+    behind = [each for each in ranked[place:] if each.id not in moved]
+    return [*ranked[:place], *moved.values(), *behind]
 
 
 def rank_explanation(
@@ -108,8 +158,9 @@ class _Ranking:
         self.echoes = judged[Novelty.ECHO]
         self.repeats = judged[Novelty.REPEAT]
 
-        sieve = Sieve(scores)
-        for position in self._best_first():
+        self._sieve = sieve = Sieve(scores)
+        self._unjudged = iter(self._best_first())
+        for position in self._unjudged:
             judged[sieve.judge(position)].append(position)
             if len(self.new) == limit:
                 break
@@ -117,6 +168,15 @@ class _Ranking:
             excess = float(scores.total[self.echoes[0]] - scores.total[self.new[-1]])
             for position in self.echoes if excess > 0 else ():
                 self._adjustments[position]["near_duplicate"] = -excess - MARGIN
+
+    def is_truncated(self) -> bool:
+        total = self.scores.total
+        for position in self._unjudged:
+            if not self.scores.query.wants_list and total[position] < total[self.new[0]] - AS_GOOD:
+                break
+            if self._sieve.judge(position) is not Novelty.REPEAT:
+                return True
+        return False
 
     def describe(self, position: int) -> Ranked:
         scores = self.scores

@@ -38,6 +38,10 @@ SUBJECT = 1.0  # for being by or about someone whom the query names
 DETAIL = 0.5  # favours longer texts: short ones resemble every query and answer few
 
 
+def expected_spread(floor: float | None) -> float:
+    return EXPECTED_SPREAD * (1 - (ASSUMED_FLOOR if floor is None else floor))
+
+
 class Scores:
     """The scores of a shortlist. Its arrays have an element for each position of `shortlist`."""
 
@@ -52,7 +56,7 @@ class Scores:
         including: Sequence[int] = (),
     ) -> None:
         self.query, self.scope = query, scope
-        self.spread = EXPECTED_SPREAD * (1 - (ASSUMED_FLOOR if floor is None else floor))
+        self.spread = expected_spread(floor)
         self.keywords = keywords = Keywords(query, scope)
         is_small = scope.size <= size * (REACH + 1)
         similarity = Similarity(query.vector, scope, self.spread, closely=is_small)

@@ -1,6 +1,10 @@
 """Runs one recall over the shelves in scope: applies the filters, then ranks."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cached_property
+from itertools import chain, zip_longest
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -8,50 +12,130 @@ import numpy as np
 from memories.index import cache
 from memories.inputs import Question
 from memories.providers.embeddings import model_name, similarity_floor
-from memories.recall.filters import with_attributes
+from memories.recall.descriptions import description_vectors
+from memories.recall.filters import asked_path, path_matches, with_attributes
 from memories.recall.other_records import without_other_records
-from memories.recall.profile import PROFILE_TYPES, profile
-from memories.recall.query import parse_query
+from memories.recall.profile import PROFILE_TYPES, by_priority, standing_profile
+from memories.recall.query import Query, parse_query
 from memories.recall.ranking import (
     FilteredIndex,
     Ranked,
     RankExplanation,
+    Results,
     rank,
     rank_explanation,
     rank_explanations,
 )
 from memories.recall.scope import ScopedShelf
+from memories.recall.scoring import expected_spread
+from memories.rules.vocabulary import MemoryType
+
+#: How many results a question gets that asks for a list, unless it gives `top_k`.
+LIST_LENGTH = 30
+MOST_PATH_RULES = 8
+RULE_TYPES = (MemoryType.CONSTRAINT, MemoryType.PROCEDURE)
+
+
+class Wording(NamedTuple):
+    text: str
+    vector: np.ndarray | None
 
 
 class Search:
+    """`wordings` holds the query or, for a follow-up, its one or two forms. It may be empty."""
+
     def __init__(
         self,
         question: Question,
-        vector: np.ndarray | None,
+        wordings: Sequence[Wording],
         shelves: list[ScopedShelf],
         now: datetime,
     ) -> None:
         self.question, self.shelves = question, shelves
         self._now = now.timestamp()
-        self._floor, self._model = similarity_floor(), model_name(vector)
+        self._floor = similarity_floor()
+        self._model = model_name(wordings[0].vector if wordings else None)
         zone = ZoneInfo(question.time_zone) if question.time_zone else UTC
         today = (question.as_of or now).astimezone(zone).date()
-        self._query = parse_query(question.query, vector, today) if question.query else None
-        self._ids = None
-        if question.attributes:
-            self._ids = with_attributes([shelf.shelf_id for shelf in shelves], question.attributes)
+        self._queries = [parse_query(text, vector, today) for text, vector in wordings]
+        self._query = self._queries[0] if wordings else None
+        self.wants_list = bool(self._query and self._query.wants_list) and (
+            "top_k" not in question.model_fields_set
+        )
+
+        shelf_ids, attributes = [shelf.shelf_id for shelf in shelves], question.attributes or {}
+        self._ids = self._paths = None
+        if (path := asked_path(attributes)) is not None:
+            self._paths = path_matches(shelf_ids, path)
+            attributes = {name: value for name, value in attributes.items() if name != "paths"}
+        if attributes:
+            self._ids = with_attributes(shelf_ids, attributes)
         pools = [self._pool(shelf) for shelf in shelves]
         self.pools = without_other_records(question.query or "", shelves, pools)
 
     def results(self) -> list[Ranked]:
-        limit = self.question.top_k
+        return self._results.ranked
+
+    @property
+    def truncated(self) -> bool:
+        return self._results.truncated
+
+    def profile(self) -> list[Ranked]:
+        """The standing memories, whatever the query. Of the filters, only a path applies."""
+        if self._paths is None:
+            return self._standing
+        nearest = {id: place for place, id in enumerate(self._paths.around)}
+        pools = [
+            pool._replace(mask=pool.mask & pool.index.select(now=self._now, ids=nearest))
+            for pool in self.pools
+        ]
+        rules = sorted(by_priority(pools, [], limit=len(nearest)), key=lambda r: nearest[r.id])
+        return _distinct([*rules[:MOST_PATH_RULES], *self._standing])
+
+    @cached_property
+    def _results(self) -> Results:
+        limit = LIST_LENGTH if self.wants_list else self.question.top_k
         if self._query is None:
-            return profile(self.pools, limit=limit)
+            return Results(self._unasked(limit))
         if not any(map(str.isalnum, self.question.query)):
-            return []  # an embedding model would find matches even for "???"
-        return rank(
-            self._query, self.pools, limit=limit, now=self._now, similarity_floor=self._floor
-        )
+            return Results([])  # an embedding model would find matches even for "???"
+        if len(self._queries) == 1:
+            return self._rank(self._query, limit)
+        found = [self._rank(query, limit) for query in self._queries]
+        in_turn = _distinct([*filter(None, chain(*zip_longest(*(each.ranked for each in found))))])
+        # Scores of two searches do not compare, so they are handed out again in the new order.
+        scores = sorted((each.score for each in in_turn), reverse=True)
+        for each, score in zip(in_turn, scores, strict=True):
+            each.score = score
+        return Results(in_turn[:limit], any(each.truncated for each in found))
+
+    def _rank(self, query: Query, limit: int) -> Results:
+        return rank(query, self.pools, limit=limit, now=self._now, similarity_floor=self._floor)
+
+    def _unasked(self, limit: int) -> list[Ranked]:
+        if self._paths is None:
+            return by_priority(self.pools, self._standing, limit=limit)
+        # The project's rules may take half of the places, or they would crowd out the path's own.
+        placed = [pool.index.select(now=0, ids=self._paths.placed) for pool in self.pools]
+        pairs = list(zip(self.pools, placed, strict=True))
+        own = by_priority([p._replace(mask=p.mask & mask) for p, mask in pairs], [], limit=limit)
+        wide = by_priority([p._replace(mask=p.mask & ~mask) for p, mask in pairs], [], limit=limit)
+        wide = wide[: max(limit // 2, limit - len(own))]
+        return sorted(own[: limit - len(wide)] + wide, key=lambda each: -each.score)
+
+    @cached_property
+    def _standing(self) -> list[Ranked]:
+        """From the owner's memories and the related owners' constraints. Shared ones need a pin."""
+        pools = []
+        for shelf, pool in zip(self.shelves, self.pools, strict=True):
+            kinds = None if shelf.owner == 0 else [MemoryType.CONSTRAINT] if shelf.owner else []
+            mask = pool.index.select(now=self._now, memory_types=kinds)
+            if self._paths:
+                mask = mask & ~pool.index.select(now=0, ids=self._paths.placed)
+            pools.append(pool._replace(mask=mask))
+        if not any(pool.mask.any() for pool in pools):
+            return []
+        return standing_profile(pools, description_vectors(), expected_spread(self._floor))
 
     def pinned(self) -> list[Ranked]:
         """The pinned memories in scope, which are returned whatever the query and the filters."""
@@ -107,5 +191,16 @@ class Search:
             until=question.until.timestamp() if question.until else None,
             ids=self._ids,
         )
+        if paths := self._paths:
+            project_wide = index.select(now=0, memory_types=RULE_TYPES)
+            project_wide &= ~index.select(now=0, ids=paths.placed)
+            mask = mask & (project_wide | index.select(now=0, ids=paths.inside.union(paths.around)))
         policy = shelf.policy
         return FilteredIndex(index, mask, policy.weights, policy.half_lives)
+
+
+def _distinct(found: list[Ranked]) -> list[Ranked]:
+    first: dict[bytes, Ranked] = {}
+    for each in found:
+        first.setdefault(each.id, each)
+    return list(first.values())

@@ -8,7 +8,7 @@ from memories.access import Permission
 from memories.actions.feedback import Feedback, TaskOutcome, give_feedback, report_outcome
 from memories.actions.maintenance.reembed import Progress, progress
 from memories.actions.recall import recall
-from memories.inputs import Question
+from memories.inputs.conversations import RecallRequest
 from memories.recall.answer import Answer
 from memoryhub.api.endpoint import Endpoint
 
@@ -16,10 +16,13 @@ from memoryhub.api.endpoint import Endpoint
 class Recall(Endpoint):
     needs = {"post": Permission.RECALL}
 
-    @extend_schema(operation_id="recall", request=Question, responses=Answer)
+    @extend_schema(operation_id="recall", request=RecallRequest, responses=Answer)
     def post(self, request: Request) -> Response:
         """The few memories that bear on a query, and a block of them for a prompt."""
-        return Response(recall(self.actor, self.body(Question)))
+        asked = self.body(RecallRequest)
+        return Response(
+            recall(self.actor, asked, profile=asked.profile, earlier=asked.earlier_turns)
+        )
 
 
 class RecallFeedback(Endpoint):

@@ -123,6 +123,10 @@ class Awaiting(Shape):
 class Recall(Shape):
     recall_id: str
     results: list[Recalled]
+    #: Other memories answer about as well, and `top_k` left them out.
+    truncated: bool = False
+    #: Who the owner is, how they want answers and what must never be done.
+    profile: list[Recalled] = []
     #: A block for a prompt; empty when there is nothing to say.
     context: str
     pinned: list[Recalled]

@@ -1,6 +1,6 @@
 """The API's routes, as plans. Each becomes a method of both clients."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, islice
 from typing import Any, Unpack
 from uuid import UUID
@@ -36,10 +36,20 @@ def remember_all(
 
 
 def recall(
-    query: str = "", *, owner_id: str | None, **options: Unpack[fields.RecallOptions]
+    query: str = "",
+    *,
+    owner_id: str | None,
+    earlier_turns: Sequence[str] = (),
+    **options: Unpack[fields.RecallOptions],
 ) -> Plan[answers.Recall]:
-    """The memories that bear on a query or, with none, the owner's standing profile."""
+    """The memories that bear on a query or, with none, the owner's standing profile.
+
+    With `earlier_turns`, oldest first, a follow-up such as "the second one" is understood.
+    """
     body = {"query": query, "owner_id": owner_id, **options}
+    if earlier_turns:
+        latest = earlier_turns[-fields.EARLIER_TURNS :]
+        body["earlier_turns"] = [turn[: fields.MAX_CONTENT].replace("\0", "") for turn in latest]
     return fetch(answers.Recall, Call("POST", "recall", body))
 
 
@@ -113,7 +123,7 @@ def context(
     namespace: str = DEFAULT_NAMESPACE,
     **options: Unpack[fields.RecallOptions],
 ) -> Plan[answers.Context]:
-    """A recall, with the session's recent turns, its summary and its working state."""
+    """A recall, with the profile, the session's recent turns, its summary and its working state."""
     body = {"query": query, **_session(owner_id, session_id, namespace), **options}
     return fetch(answers.Context, Call("POST", "context", body))
 

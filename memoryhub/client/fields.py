@@ -11,6 +11,8 @@ MAX_CONTENT = 8_000
 MAX_MESSAGE = 200_000
 MAX_ATTRIBUTE_BYTES = 16_000
 MAX_TOP_K = 100
+#: How many turns before a follow-up the server searches with it.
+EARLIER_TURNS = 2
 
 Id = str | UUID
 Moment = datetime | str
@@ -65,10 +67,11 @@ class RecallOptions(TypedDict, total=False):
     until: Moment
     as_of: Moment
     time_zone: str
-    top_k: int
+    top_k: int | None
     token_budget: int
     context_window: int
     explain: bool | Id
+    profile: bool
 
 
 class MemoryFilters(TypedDict, total=False):

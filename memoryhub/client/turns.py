@@ -49,10 +49,16 @@ class Turn:
 
     def prompt(self) -> Plan[list[Any]]:
         """A copy of the messages, with what is remembered."""
-        asked = (_text(m) for m in reversed(self._history) if m.get("role") == "user")
-        query, about = next(asked, "")[-QUERY_LENGTH:].replace("\0", ""), self._conversation
+        dialogue = [m for m in self._history if m.get("role") in ("user", "assistant")]
+        while dialogue and dialogue[-1]["role"] != "user":
+            dialogue.pop()
+        query = _text(dialogue.pop())[-QUERY_LENGTH:].replace("\0", "") if dialogue else ""
+        earlier, about = list(filter(None, map(_text, dialogue))), self._conversation
+        options: RecallOptions = {"profile": True, **about.recall}
         try:
-            found = yield from calls.recall(query, owner_id=about.owner_id, **about.recall)
+            found = yield from calls.recall(
+                query, owner_id=about.owner_id, earlier_turns=earlier, **options
+            )
         except MemoryHubError as error:
             logger.warning("Replying without memories: recall failed (%s)", error.code)
             return self._given

@@ -3,33 +3,35 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import accumulate, takewhile
+from itertools import accumulate
 from typing import Any
-
-from django.db.models.functions import Left
 
 from audit.actors import Actor
 from memories import access
 from memories.access import Permission
-from memories.actions.compliance import key_reads
-from memories.actions.conversations import browse
 from memories.actions.conversations.capture import MESSAGE_TOKENS, OPENING
 from memories.actions.conversations.sessions import WorkingState
 from memories.actions.recall import recall
-from memories.db.tenancy import tenant
 from memories.inputs.conversations import ContextRequest
 from memories.models import Message, Session
-from memories.models.session import DIALOGUE, Speaking
+from memories.models.memory import local_time
+from memories.models.session import Speaking
 from memories.recall.answer import Answer
-from memories.recall.context import WINDOW_SHARE, estimate_tokens, summary_block
+from memories.recall.context import (
+    CLOSING,
+    SUMMARY_OPENING,
+    WINDOW_SHARE,
+    estimate_tokens,
+    summary_block,
+)
+from memories.recall.follow_ups import EARLIER_TURNS
+from memories.recall.session import MOST_LINES, Line, SessionEnd, Turn, read_session
 from memories.understanding.gist import gist
 
 DEFAULT_BUDGET = 4_000
 #: The most of the budget that each may take. The turns get what they leave.
 MEMORIES_SHARE = 0.4
 SUMMARY_SHARE = 0.25
-MOST_TURNS = 500
-MOST_LINES = 24
 LINE_LENGTH = 240
 QUERY_LENGTH = 2_000
 
@@ -70,71 +72,87 @@ def session_context(actor: Actor, request: ContextRequest) -> SessionContext:
     access.require(actor, Permission.RECALL)
     window = request.context_window
     budget = request.token_budget or (int(window * WINDOW_SHARE) if window else DEFAULT_BUDGET)
-    with tenant(actor.organization_id, by_index=True):
-        session = browse.session(actor, request)
-        query = request.query or (_last_asked(session) if session else "")
+    session = read_session(actor, request, budget=budget, opening=OPENING)
+    query, earlier = _query_and_earlier(request.query, session.turns if session else [])
     share = max(int(budget * MEMORIES_SHARE), 1)
-    answer = recall(actor, request.model_copy(update={"query": query, "token_budget": share}))
+    question = request.model_copy(update={"query": query, "token_budget": share})
+    answer = recall(actor, question, profile=request.profile, earlier=earlier)
 
     messages: list[Said] = []
-    summary = ""
+    summary, state = "", WorkingState()
     if session:
-        with tenant(actor.organization_id, by_index=True):
-            room = budget - estimate_tokens(answer.context)
-            messages, summary = _conversation(session, room, int(budget * SUMMARY_SHARE))
-            key_reads.note_session(actor, session)
+        room = budget - estimate_tokens(answer.context)
+        messages, summary = _conversation(session, room, int(budget * SUMMARY_SHARE))
+        state = _state(session)
     answer.context = "\n".join(filter(None, [answer.context, summary_block(summary)]))
     recalled: dict[str, Any] = {name: getattr(answer, name) for name in Answer.__slots__}
-    return SessionContext(
-        **recalled, messages=messages, summary=summary, state=WorkingState.of(session)
+    return SessionContext(**recalled, messages=messages, summary=summary, state=state)
+
+
+def _query_and_earlier(query: str, turns: list[Turn]) -> tuple[str, list[str]]:
+    """The query may have been stored as a turn already, and is then not its own predecessor."""
+    start = 0
+    asked = next((n for n, turn in enumerate(turns) if turn.role == Speaking.USER), None)
+    if asked is not None and (not query or (asked == 0 and turns[0].content.strip() == query)):
+        query, start = query or turns[asked].content[:QUERY_LENGTH], asked + 1
+    return query, [turn.content for turn in reversed(turns[start : start + EARLIER_TURNS])]
+
+
+def _state(session: SessionEnd) -> WorkingState:
+    if session.state_expires_at is None:
+        return WorkingState()
+    stored = Session(
+        state=session.state,
+        state_version=session.state_version,
+        state_expires_at=session.state_expires_at,
     )
+    return WorkingState.of(stored)
 
 
-def _last_asked(session: Session) -> str:
-    asked = session.messages.filter(DIALOGUE, role=Speaking.USER).order_by("-number")
-    return asked.values_list(Left("content", QUERY_LENGTH), flat=True).first() or ""
+def _conversation(session: SessionEnd, room: int, for_summary: int) -> tuple[list[Said], str]:
+    turns = session.turns
+    totals = list(accumulate(turn.tokens for turn in turns))
+    count, summary = bisect_right(totals, room), ""
+    if session.has_older or count < len(turns):
+        count = bisect_right(totals, room - for_summary)
+        summary = _summary(session, turns[count:], for_summary - 1)
+    if turns and not count:
+        return _clipped(turns[0], room - for_summary), summary
+    return [_said(turn) for turn in reversed(turns[:count])], summary
 
 
-def _conversation(session: Session, room: int, for_summary: int) -> tuple[list[Said], str]:
-    dialogue = session.messages.filter(DIALOGUE, number__lte=session.last_number)
-    sizes = list(dialogue.order_by("-number").values_list("number", "tokens")[: MOST_TURNS + 1])
-
-    def first_that_fits(tokens: int) -> int:
-        totals = accumulate(size for _number, size in sizes[:MOST_TURNS])
-        count = len(list(takewhile(lambda total: total <= tokens, totals)))
-        return sizes[count - 1][0] if count else session.last_number + 1
-
-    first, summary = first_that_fits(room), ""
-    if sizes and first > sizes[-1][0]:
-        first = first_that_fits(room - for_summary)
-        summary = _summary(session, first, for_summary - 1)
-    if sizes and first > sizes[0][0]:
-        return _clipped(dialogue.get(number=sizes[0][0]), room - for_summary), summary
-    return [Said.of(m) for m in dialogue.filter(number__gte=first).order_by("number")], summary
+def _said(turn: Turn) -> Said:
+    at = local_time(datetime.fromisoformat(turn.at), turn.utc_offset)
+    return Said(turn.id, Speaking(turn.role), turn.content, turn.speaker, turn.speaker_owner_id, at)
 
 
-def _clipped(latest: Message, room: int) -> list[Said]:
+def _clipped(latest: Turn, room: int) -> list[Said]:
     """The start of a turn that is too long to be given whole."""
-    said, room = Said.of(latest), room - MESSAGE_TOKENS - estimate_tokens(latest.speaker + "…")
+    said, room = _said(latest), room - MESSAGE_TOKENS - estimate_tokens(latest.speaker + "…")
     text = said.content
     fitting = bisect_right(range(len(text)), room, key=lambda n: estimate_tokens(text[: n + 1]))
     said.content = f"{text[:fitting]}…"
     return [said] if fitting else []
 
 
-def _summary(session: Session, before: int, room: int) -> str:
+def _summary(session: SessionEnd, left_out: list[Turn], room: int) -> str:
     """What a language model has summarized, then the weightiest sentences since."""
     written = session.summary if estimate_tokens(summary_block(session.summary)) <= room else ""
-    older = session.messages.filter(
-        salience__gt=0, number__gt=session.summarized_through if written else 0, number__lt=before
-    )
-    weightiest = older.order_by("-salience", "-number").values_list(
-        "number", "speaker", "role", Left("content", OPENING)
-    )
+    after = session.summarized_through if written else 0
+    older = session.older + [
+        Line(turn.salience, turn.number, turn.speaker, turn.role, turn.content[:OPENING])
+        for turn in left_out
+        if turn.salience > 0
+    ]
+    weightiest = sorted((line for line in older if line.number > after), reverse=True)
     lines = {0: written} if written else {}
-    for number, speaker, role, content in weightiest[:MOST_LINES]:
+    frame = estimate_tokens(f"{SUMMARY_OPENING}\n{CLOSING}")
+    room -= estimate_tokens(summary_block(written)) or frame
+    for _salience, number, speaker, role, content in weightiest[:MOST_LINES]:
         line = f"{speaker or role}: {gist(content, LINE_LENGTH)}"
-        trial = "\n".join([*lines.values(), line])
-        if line not in lines.values() and estimate_tokens(summary_block(trial)) <= room:
+        # One more, because the estimates of the parts are rounded apart.
+        cost = estimate_tokens(summary_block(line)) - frame + 1
+        if cost <= room and line not in lines.values():
             lines[number] = line
+            room -= cost
     return "\n".join(lines[number] for number in sorted(lines))

@@ -19,9 +19,10 @@ from memoryhub.client.errors import Refused, Unreachable
 from memoryhub.client.mcp.tools import Tools
 
 INSTRUCTIONS = (
-    "Long-term memory about this user or project. Call `recall` before a task that earlier "
-    "conversations may bear on, and `remember` when you learn something that will still matter "
-    "later. A write may be held for a person to review; if so, say so."
+    "Long-term memory about this user or project. Call `recall` when a conversation starts, for "
+    "the user's profile, and before a task that earlier conversations may bear on. Call `remember` "
+    "when you learn something that will still matter later. A write may be held for a person to "
+    "review; if so, say so."
 )
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)

@@ -76,11 +76,17 @@ def test_the_words_of_a_key_are_searched_and_keep_equal_texts_apart(org):
 
 
 def test_with_no_query_the_profile_has_constraints_first(org):
-    kinds = [("event", 1), ("fact", 0.2), ("fact", 0.9), ("preference", 0), ("constraint", 0)]
+    rows = [
+        ("Never ship by air.", "constraint", 0),
+        ("I like jazz.", "preference", 0),
+        ("The warehouse is in Ningbo.", "fact", 0.8),
+        ("Drives a van.", "fact", 0.2),
+        ("Went to Oslo.", "event", 1),
+    ]
     org.agent.write_all(
-        [{"content": f"{k} {i}", "memory_type": k, "importance": i} for k, i in kinds]
+        [{"content": c, "key": c, "memory_type": k, "importance": i} for c, k, i in rows[::-1]]
     )
-    assert org.agent.recalled() == ["constraint 0", "preference 0", "fact 0.9", "fact 0.2"]
+    assert org.agent.recalled() == [content for content, *_ in rows[:4]]
 
 
 def test_one_recall_spans_a_contact_a_company_and_shared_rules(org):

@@ -51,7 +51,7 @@ def selected(index, **filters):
 def scores(index):
     query = parse_query("tea invoice 仓库", unit_vector(1), date(2024, 1, 1))
     pool = FilteredIndex(index, index.select(now=NOW), Weights())
-    ranked = rank(query, [pool], limit=100, now=NOW, similarity_floor=0.5)
+    ranked = rank(query, [pool], limit=100, now=NOW, similarity_floor=0.5).ranked
     return {found.id: found.score for found in ranked}
 
 

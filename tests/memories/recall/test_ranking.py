@@ -57,7 +57,7 @@ def pool(memories, weights=EVEN, **filters):
 
 def ranked(text, pools, vector=ASKED, floor=FLOOR, limit=5):
     query = parse_query(text, vector, TODAY)
-    found = rank(query, pools, limit=limit, now=NOW, similarity_floor=floor)
+    found = rank(query, pools, limit=limit, now=NOW, similarity_floor=floor).ranked
     scores = [result.score for result in found]
     assert scores == sorted(scores, reverse=True)
     assert all(0 <= score <= 1 for score in scores)

@@ -133,4 +133,4 @@ def test_the_example_runs_again_and_without_a_model(monkeypatch, capsys):
     monkeypatch.delenv("OPENAI_MODEL", raising=False)
     run_example("langgraph_agent.py")
     run_example("langgraph_agent.py")
-    assert capsys.readouterr().out.endswith("['I like short replies']\n")
+    assert capsys.readouterr().out.endswith('"I like short replies"\n</memories>\n')

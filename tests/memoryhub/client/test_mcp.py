@@ -185,3 +185,16 @@ def test_it_does_not_start_unsafely(token, arguments, complaint, org, monkeypatc
     with pytest.raises(SystemExit):
         command.main(["--owner", OWNER, *arguments.split()])
     assert complaint in capsys.readouterr().err
+
+
+async def test_every_recall_has_the_profile_and_a_file_has_its_folders_rules(org):
+    org.agent.write("My name is Ifeoma.", key="name")
+    async with connected() as client:
+        for content, folder in (("Money is a Decimal.", "payments/"), ("Use tabs.", "web/")):
+            rule = {"memory_type": "constraint", "paths": [folder], "key": folder}
+            await ok(client, "remember", content=content, **rule)
+        found = await ok(client, "recall", query="Add a retry", path="payments/charge.py")
+    assert [(note["content"], note["paths"]) for note in found["profile"]] == [
+        ("Money is a Decimal.", ["payments/"]),
+        ("My name is Ifeoma.", []),
+    ]

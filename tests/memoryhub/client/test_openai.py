@@ -119,3 +119,14 @@ def test_the_example(model, org, capsys):
     run_example("openai_chat.py")
     assert capsys.readouterr().out == "Noodles.\n" * 2
     assert ["peanuts" in r["messages"][0]["content"] for r in model.requests[-2:]] == [False, True]
+
+
+def test_the_model_gets_the_profile_and_what_a_follow_up_is_about(ask, model, org):
+    org.agent.write("My name is Ifeoma.", key="name")
+    org.agent.write("Missed the flight to Oslo.", memory_type="event")
+    ask([user("hello")])
+    ask([user("Find a flight to Oslo"), assistant("At 9 or at 14?"), user("the second one")])
+
+    greeted, followed = (request["messages"][0]["content"] for request in model.requests[:2])
+    assert ("Ifeoma" in greeted, "Oslo" in greeted) == (True, False)
+    assert ("Ifeoma" in followed, "Oslo" in followed) == (True, True)
