@@ -117,7 +117,7 @@ def _attempt(
     results = [memory for place, memory in found.items() if place < len(ranked)]
     # These two keep their own order even where they are results too, so that prompts open alike.
     by_version = {wanted[place].id: memory for place, memory in found.items()}
-    pinned = [by_version[pin.id] for pin in pins if pin.id in by_version]
+    pinned = [by_version[pin.id] for pin in pins if pin.id in taken and pin.id in by_version]
     profile = [
         replace(by_version[each.id], score=each.score) for each in standing if each.id in by_version
     ]

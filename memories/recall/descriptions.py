@@ -23,10 +23,11 @@ class Topic(IntEnum):
     OTHER = 4
 
 
-# A name draws every text that has it, so `NAME` and `OTHER` use the same names, which then cancel.
+# A name draws every text that has it. So `OTHER` names nobody, or their namesakes would be missed.
 _DESCRIPTIONS = {
     Topic.NAME: """
         My name is Alex. | Call me Sam. | I'm Maria Lopez. | The user's name
+        My name is Aisha. | My name is Emily Novak. | Hi, I'm Jordan.
         我的名字是李华 | 我叫王芳 | 叫我小张就行 | 我姓刘
     """,
     Topic.BACKGROUND: """
@@ -40,6 +41,8 @@ _DESCRIPTIONS = {
     Topic.ANSWERS: """
         Keep your answers brief. | I prefer detailed explanations with examples.
         Reply to me in English. | Use a formal tone when you talk to me. | Be direct with me.
+        I don't like wordy replies. | I like things shown in a table or a list.
+        我不喜欢长篇大论的回答 | 我喜欢用表格或列表展示内容
         Format responses as bullet points, without emoji. | Use metric units in answers.
         回答尽量简洁 | 我希望你解释得详细一些 | 请用中文回复我 | 跟我说话语气随意一点
         回答先说结论，分点列出 | 回复里不要用表情
@@ -52,15 +55,15 @@ _DESCRIPTIONS = {
     Topic.OTHER: """
         I like coffee and spicy food. | I love hiking and music. | My favourite film and colour
         I prefer a window seat. | I play sports at weekends. | I don't like that brand.
-        My sister's name is Maria. | My dog is called Sam. | My husband works as a doctor.
-        My friend lives in another city. | My son is 6 years old. | My manager is Alex.
+        My sister's name | What my pet is called | My husband works as a doctor.
+        My friend lives in another city. | My son is 6 years old. | Who my manager is
         He is an engineer. | My daughter has an allergy. | I bought a new phone. | I drive a car.
         The order number and delivery address | Send invoices by email. | My phone number
         The project budget and deadline | The meeting is on Monday. | I went on a trip.
         Our system uses a database. | I am learning a new skill. | The office and the warehouse
         我喜欢喝咖啡，爱吃辣 | 我喜欢爬山和听音乐 | 我最喜欢的电影和颜色 | 我习惯坐靠窗的位置
-        我周末去运动 | 我不喜欢那个牌子 | 我妹妹叫王芳 | 我的狗叫旺财 | 我老公是医生
-        我朋友住在上海 | 我儿子今年6岁 | 我的领导是李华 | 他是工程师 | 我女儿有过敏
+        我周末去运动 | 我不喜欢那个牌子 | 我妹妹叫什么 | 我的狗叫旺财 | 我妻子的名字 | 我老公是医生
+        我朋友住在上海 | 我儿子今年6岁 | 我的领导是谁 | 他是工程师 | 我女儿有过敏
         我买了新手机 | 我开一辆车 | 订单号和收货地址 | 发票发到邮箱 | 我的手机号
         项目的预算和截止日期 | 周一开会 | 我去旅游了 | 我们的系统用数据库 | 我在学一项新技能
         办公室和仓库

@@ -40,7 +40,7 @@ LONGEST = 120
 # A memory's lead is how much nearer it lies to a topic than to `Topic.OTHER`, in spreads (see
 # `scoring`). A like is easily taken for a diet, and a pet's name for the owner's, so those need a
 # CLEAR lead. If no fact leads as a name or a background, one within DOUBTFUL of it will do.
-CLEAR, DOUBTFUL = 0.4, -0.8
+CLEAR, DOUBTFUL = 0.4, -1.0
 
 _TIERS = {MemoryType.CONSTRAINT: 4, MemoryType.PREFERENCE: 2, MemoryType.FACT: 1}
 _PROFILE_TIER = 3

@@ -77,6 +77,12 @@ def read_session(
         return None
     turns, has_older, older, summary, through, state, version, expiry = orjson.loads(found)
     return SessionEnd(
-        *(list(map(Turn._make, turns)), has_older, list(map(Line._make, older))),
-        *(summary, through, state, version, expiry and datetime.fromisoformat(expiry)),
+        turns=list(map(Turn._make, turns)),
+        has_older=has_older,
+        older=list(map(Line._make, older)),
+        summary=summary,
+        summarized_through=through,
+        state=state,
+        state_version=version,
+        state_expires_at=expiry and datetime.fromisoformat(expiry),
     )

@@ -82,6 +82,13 @@ def test_it_holds_only_the_owners_memories_in_use(org):
     assert contents(related["profile"]) == ["Never ship on Fridays."]
 
 
+@pytest.mark.parametrize("words", ["My name is Maria", "I'm Kate", "我是刘洋", "I'm a nurse"])
+def test_an_introduction_is_told_from_other_facts(org, words):
+    facts = [words, "My cat is Milo", "The warehouse is in Ningbo.", "Drives a van."]
+    org.agent.write_all({"content": fact, "key": f"k{n}"} for n, fact in enumerate(facts))
+    assert contents(org.agent.context(query="hello")["profile"]) == [words]
+
+
 def test_many_rules_leave_room_for_the_name_and_the_results(org):
     store(org)
     org.agent.write_all(

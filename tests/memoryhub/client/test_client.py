@@ -172,7 +172,11 @@ def test_the_types_and_limits_are_the_servers():
         (fields.Write, inputs.Write, set()),
         (fields.SourceFields, inputs.SourceInput, set()),
         (fields.Edit, inputs.Edit, {"version"}),
-        (fields.RecallOptions, inputs.Question, {"query", "owner_id"}),
+        (
+            fields.RecallOptions,
+            session_inputs.RecallRequest,
+            {"query", "owner_id", "earlier_turns"},
+        ),
         (fields.MessageOptions, session_inputs.Messages, {"messages", *SESSION}),
     ]:
         assert set(ours.__annotations__) | positional == set(theirs.model_fields)
