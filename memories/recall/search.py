@@ -1,6 +1,7 @@
 """Runs one recall over the shelves in scope: applies the filters, then ranks."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import chain, zip_longest
@@ -13,7 +14,7 @@ from memories.index import cache
 from memories.inputs import Question
 from memories.providers.embeddings import model_name, similarity_floor
 from memories.recall.descriptions import description_vectors
-from memories.recall.filters import asked_path, path_matches, with_attributes
+from memories.recall.filters import PathMatches, asked_path, path_matches, with_attributes
 from memories.recall.other_records import without_other_records
 from memories.recall.profile import PROFILE_TYPES, by_priority, standing_profile
 from memories.recall.query import Query, parse_query
@@ -84,13 +85,7 @@ class Search:
         """The standing memories, whatever the query. Of the filters, only a path applies."""
         if self._paths is None:
             return self._standing
-        nearest = {id: place for place, id in enumerate(self._paths.around)}
-        pools = [
-            pool._replace(mask=pool.mask & pool.index.select(now=self._now, ids=nearest))
-            for pool in self.pools
-        ]
-        rules = sorted(by_priority(pools, [], limit=len(nearest)), key=lambda r: nearest[r.id])
-        return _distinct([*rules[:MOST_PATH_RULES], *self._standing])
+        return _distinct([*self._path_rules(self._paths), *self._standing])
 
     @cached_property
     def _results(self) -> Results:
@@ -99,8 +94,36 @@ class Search:
             return Results(self._unasked(limit))
         if not any(map(str.isalnum, self.question.query)):
             return Results([])  # an embedding model would find matches even for "???"
+        found = self._relevant(limit)
+        if self._paths is None:
+            return found
+        # A rule holds for a file whatever is asked about it, so it need not be relevant.
+        rules = self._path_rules(self._paths)
+        spare = max(limit // 2, limit - len(found.ranked))
+        ruling = {rule.id for rule in rules[:spare]}
+        others = [each for each in found.ranked if each.id not in ruling]
+        cut = {each.id for each in others[limit - len(ruling) :]}
+        kept = [each for each in found.ranked if each.id not in cut]
+        last = [replace(rule, score=0.0) for rule in rules[:spare]]
+        return Results(_distinct(kept + last), found.truncated or bool(cut))
+
+    def _path_rules(self, paths: PathMatches) -> list[Ranked]:
+        """What holds for the path, from the nearest folder outwards to the whole project."""
+        nearest = {id: place for place, id in enumerate(paths.around)}
+        own = by_priority(self._only(nearest), [], limit=len(nearest))
+        own.sort(key=lambda rule: nearest[rule.id])
+        wide = by_priority(self._without(paths.placed), [], limit=MOST_PATH_RULES)
+        return own[:MOST_PATH_RULES] + wide
+
+    def _only(self, ids: Collection[bytes]) -> list[FilteredIndex]:
+        return [p._replace(mask=p.mask & p.index.select(now=0, ids=ids)) for p in self.pools]
+
+    def _without(self, ids: Collection[bytes]) -> list[FilteredIndex]:
+        return [p._replace(mask=p.mask & ~p.index.select(now=0, ids=ids)) for p in self.pools]
+
+    def _relevant(self, limit: int) -> Results:
         if len(self._queries) == 1:
-            return self._rank(self._query, limit)
+            return self._rank(self._queries[0], limit)
         found = [self._rank(query, limit) for query in self._queries]
         in_turn = _distinct([*filter(None, chain(*zip_longest(*(each.ranked for each in found))))])
         # Scores of two searches do not compare, so they are handed out again in the new order.
@@ -116,10 +139,8 @@ class Search:
         if self._paths is None:
             return by_priority(self.pools, self._standing, limit=limit)
         # The project's rules may take half of the places, or they would crowd out the path's own.
-        placed = [pool.index.select(now=0, ids=self._paths.placed) for pool in self.pools]
-        pairs = list(zip(self.pools, placed, strict=True))
-        own = by_priority([p._replace(mask=p.mask & mask) for p, mask in pairs], [], limit=limit)
-        wide = by_priority([p._replace(mask=p.mask & ~mask) for p, mask in pairs], [], limit=limit)
+        own = by_priority(self._only(self._paths.placed), [], limit=limit)
+        wide = by_priority(self._without(self._paths.placed), [], limit=limit)
         wide = wide[: max(limit // 2, limit - len(own))]
         return sorted(own[: limit - len(wide)] + wide, key=lambda each: -each.score)
 

@@ -116,6 +116,14 @@ class TestPaths:
         found = org.agent.recalled(attributes=self.FILTER, memory_types=kinds)
         assert found == [self.PROJECT, self.FOLDER, "Added retries."]
 
+    def test_they_need_not_be_relevant_to_the_query(self, org):
+        for n in range(8):
+            path = {"paths": "payments/charge.py"}
+            store(org, [f"Set retries to {n}."], memory_type="event", attributes=path)
+        found = org.agent.recalled("Why do we retry?", attributes=self.FILTER)
+        assert ["retries" in content for content in found[:3]] == [True] * 3
+        assert found[3:] == [self.FOLDER, self.PROJECT]
+
     def test_the_profile_has_them_whatever_is_asked(self, org):
         answer = org.agent.context(query="Why do we retry?", attributes=self.FILTER)
         assert [memory["content"] for memory in answer["profile"]][:2] == [
