@@ -10,7 +10,6 @@ from memories.language.periods import Period, named_periods
 from memories.language.spelling import HAN, fold, is_chinese
 from memories.language.terms import FUNCTION_UNITS, code, split, terms
 from memories.language.words import OTHER_PEOPLE
-from memories.recall.glossary import rule_keywords
 from memories.rules.vocabulary import MemoryType
 
 _KIND_WORDS = {
@@ -53,7 +52,6 @@ class Query:
     memory_types: frozenset[MemoryType]
     wants_list: bool  # it asks to count or to list, so a few results would mislead
     roles: list[int]  # see `second_hop`
-    rule_keywords: list[int]  # see `glossary`
 
 
 def parse_query(text: str, vector: np.ndarray | None, today: date) -> Query:
@@ -83,7 +81,6 @@ def parse_query(text: str, vector: np.ndarray | None, today: date) -> Query:
         memory_types=frozenset(MemoryType(str(kind.lastgroup)) for kind in _KIND.finditer(folded)),
         wants_list=_LIST.search(folded) is not None,
         roles=_role_codes(folded),
-        rule_keywords=rule_keywords(folded),
     )
 
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from memories.recall.candidate_rows import CandidateRows, FilteredIndex
 from memories.recall.duplicates import Novelty, Sieve
-from memories.recall.glossary import rules_with
 from memories.recall.lookalikes import exact_match
 from memories.recall.query import Query
 from memories.recall.scoring import Scores
@@ -76,9 +75,6 @@ def rank(
         scores = Scores(query, scope, size=size * WIDENING, now=now, floor=similarity_floor)
         ranking = _Ranking(scores, limit)
     ranked = [ranking.describe(position) for position in (ranking.new + ranking.echoes)[:limit]]
-    if query.rule_keywords:
-        rules = rules_with(query.rule_keywords, scope, chinese=query.chinese, vector=query.vector)
-        ranked = _moved_up(ranked, ranking.scores, rules, min(1, limit - 1), "glossary")
     if query.roles:
         ranked = _with_second_hop(ranked, ranking.scores, limit)
     return Results(ranked[:limit], ranking.is_truncated())
@@ -89,19 +85,19 @@ def _with_second_hop(ranked: list[Ranked], scores: Scores, limit: int) -> list[R
     if (hop := second_hop(query.roles, scope, scores.keywords, query.vector)) is None:
         return ranked
     if hop.is_sure:
-        return _moved_up(ranked, scores, [hop.answer, hop.introduction], 0, "second_hop")
+        return _moved_up(ranked, scores, [hop.answer, hop.introduction], 0)
     # A guess takes only the last place, and only behind its introduction.
     if limit > 1 and ranked and ranked[0].id == scope.column("id")[hop.introduction].tobytes():
-        return _moved_up(ranked, scores, [hop.answer], limit - 1, "second_hop")
+        return _moved_up(ranked, scores, [hop.answer], limit - 1)
     return ranked
 
 
 def _moved_up(
-    ranked: list[Ranked], scores: Scores, positions: list[int], place: int, part: str
+    ranked: list[Ranked], scores: Scores, positions: list[int], place: int
 ) -> list[Ranked]:
     """Puts rows of the scope at `place`, unless they are ahead of it already.
 
-    Each takes the score of the result that stood there, and `part` says what moved it.
+    Each takes the score of the result that stood there.
     """
     score = ranked[min(place, len(ranked) - 1)].score if ranked else 0.5
     total = SCORE_SCALE * math.atanh(min(2 * score - 1, 1 - 1e-12))
@@ -110,7 +106,7 @@ def _moved_up(
         row = scores.scope.narrowed(np.array([position]))
         id = row.column("id")[0].tobytes()
         if all(id != ahead.id for ahead in ranked[:place]):
-            parts = {part: total, "cosine": float(row.cosines(scores.query.vector)[0])}
+            parts = {"second_hop": total, "cosine": float(row.cosines(scores.query.vector)[0])}
             moved[id] = Ranked(id, row.locate(0)[0], score, parts)
     behind = [each for each in ranked[place:] if each.id not in moved]
     return [*ranked[:place], *moved.values(), *behind]

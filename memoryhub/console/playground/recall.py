@@ -50,7 +50,6 @@ PARTS = {
     "memory_type": _("Type named"),
     "near_duplicate": _("Repeats a better match"),
     "second_hop": _("Found through a name"),
-    "glossary": _("Rule on the subject"),
     "freshness": _("Freshness"),
     "importance": _("Importance"),
     "use": _("Recent use"),

@@ -73,31 +73,6 @@ def test_one_clear_answer_is_not_called_truncated(org):
     assert not org.agent.recall("When was I in Osaka?", top_k=1)["truncated"]
 
 
-RULES = [
-    "Discounts above 15% need a manager's approval.",
-    "Refunds are accepted within 30 days.",
-    "发票在付款后三个工作日内开具。",
-    "保修期为一年，人为损坏除外。",
-]
-
-
-@pytest.mark.parametrize(
-    ("query", "rule"),
-    [
-        ("能给我打个七五折吗", 0),
-        ("便宜点呗", 0),
-        ("能退吗", 1),
-        ("receipt?", 2),
-        ("free repair?", 3),
-    ],
-)
-def test_a_terse_question_finds_its_rule_in_the_other_language(org, query, rule):
-    org.share("policy", *RULES)
-    store(org, [f"Shelf {n} holds paint." for n in range(20)])
-    agent = org.key(namespaces=["policy"], all_namespaces=True)
-    assert RULES[rule] in agent.recalled(query)[:2]
-
-
 class TestPaths:
     FOLDER, PROJECT = "Money is always a Decimal.", "Never commit to main."
     FILTER = {"paths": {"prefix": "payments/charge.py"}}

@@ -168,7 +168,7 @@ def test_while_the_model_fails_the_messages_and_their_metadata_wait(org, chat, m
     def down(*arguments, **options):
         raise Unavailable("The model server could not be reached.")
 
-    monkeypatch.setattr(model_reader, "extract", down)
+    monkeypatch.setattr(model_reader, "read", down)
     body = THEIRS | {"messages": [user("Remember, I like tea.")], "metadata": {"tier": 1}}
     assert org.agent.ok("POST", "/v3/memories/add/", body)["status"] == "PENDING"
     monkeypatch.setattr(
