@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 from platformdirs import user_cache_path
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save
 
 from memories.providers import local_model, reader_model
 from memories.providers.graphs import deberta, tokenizer
@@ -26,6 +26,12 @@ def main() -> None:
     parser.add_argument(
         "--float32", action="store_true", help="quicker on a processor without bfloat16"
     )
+    parser.add_argument(
+        "--last-round-from",
+        type=Path,
+        metavar="WEIGHTS",
+        help="skip the epochs, and start from these",
+    )
     options = parser.parse_args()
     torch.manual_seed(options.seed)
 
@@ -37,14 +43,15 @@ def main() -> None:
         cache(lambda text: embedder.embed([text])[0]),
         options.seed,
     )
-    epochs = [examples.epoch() for _ in range(options.epochs)]
-    tokens = sum(len(example.passage.tokens) for example in epochs[0])
-    print(f"{len(epochs[0])} examples and {tokens} tokens an epoch", flush=True)
-
     config = json.loads((checkpoint / "config.json").read_text())
     dtype = torch.float32 if options.float32 else torch.bfloat16
     network = Network(config, deberta.base_weights(checkpoint), dtype)
-    train(network, epochs, options.seed, lambda: save_file(network.export(), options.out))
+    if options.last_round_from:
+        network.load(load_file(options.last_round_from))
+    else:
+        train(network, [examples.epoch() for _ in range(options.epochs)], options.seed)
+    train(network, [examples.last_round()], options.seed, pace=0.25)
+    options.out.write_bytes(save(network.export()))
 
 
 main()

@@ -1,5 +1,6 @@
 """Turns the corpus into one epoch's examples. Each epoch draws other neighbours and spellings."""
 
+import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from random import Random
@@ -22,6 +23,24 @@ from training.corpus import Corpus, Mark, MarkedTurn, Pair, steps
 NEIGHBOUR_CHANCES = (0.7, 0.3, 0.15, 0.1, 0.1)
 #: How many statements are put into each frame.
 FILLINGS = 12
+LAST_ROUND_SHARE = 0.12
+TWO_STATEMENTS = 250
+# Changes of wording that change no meaning, by whether the text is in English.
+_FILLERS = {
+    True: [
+        (r"^", ["btw ", "like I said, ", "again, ", "as you know, ", "so ", "yeah "]),
+        (r"\b(I|[Ww]e) (?=live|work|use|have|like|prefer|drive|need)", [r"\1 still ", r"\1 do "]),
+        (r"\bI'm\b", ["I am"]),
+        (r"\b[Tt]he ", [""]),
+        (r"\.?$", [" btw", ", as before", ", remember", " lol"]),
+    ],
+    False: [
+        (r"^", ["对了，", "其实", "嗯", "之前说过，", "那个，"]),
+        (r"(?<=[我们])的", [""]),
+        (r"^(我们?)(?=[住用在喜要])", [r"\1还是", r"\1一直"]),
+        (r"[了的]?。?$", ["啊", "呢", "哦", "哈", "的", ""]),
+    ],
+}
 #: In a label, a trait that the text does not settle.
 UNKNOWN = -1
 
@@ -70,21 +89,59 @@ class Examples:
         for group in filter(None, self.corpus.groups):
             pairs += self._group_pairs(group)
             found += self._group_turns(group)
-        for earlier, later, label in pairs:
-            passage = self.tokenizer.pair(self._as_stored(earlier), self._as_stored(later))
-            found.append(PairExample(passage, label))
+        return found + list(map(self._pair, pairs))
+
+    def last_round(self) -> list[Example]:
+        """Two things that writers seldom write, among a sample of all the rest.
+
+        One is a statement said again almost word for word. Without it the reader learns that a
+        small difference is always a change. The other is two unrelated statements in one turn.
+        """
+        found = [each for each in self.epoch() if self._chance(LAST_ROUND_SHARE)]
+        for group in filter(None, self.corpus.groups):
+            earlier = group[0].earlier
+            pairs = [
+                pair for pair in group if pair.label == PairLabel.REPEATS and self._chance(0.3)
+            ]
+            if self._chance(0.25):
+                words = [self._with_fillers(earlier), self._with_fillers(earlier)]
+                pairs.append(Pair(*words, PairLabel.REPEATS))
+            # Both sides get the same date, or they would be about two different days.
+            found += (PairExample(self.tokenizer.pair(*pair[:2]), pair.label) for pair in pairs)
+        for said in self._plain_statements().values():
+            for _ in range(TWO_STATEMENTS):
+                (kind, first), (other, second) = self.random.sample(said, 2)
+                first = first.rstrip(".。") + (
+                    ". " if first.isascii() else self.random.choice("。，")
+                )
+                text = first + second
+                marks = [Mark(0, len(first), kind), Mark(len(first), len(text), other)]
+                found += self._marked(MarkedTurn(text, marks))
         return found
 
-    def _framed(self) -> Iterator[MarkedTurn]:
-        said = [(kind, text) for kind, text in self.corpus.sentences if kind in WORTH_KEEPING]
-        by_language = {
-            english: [
-                each
-                for each in said
-                if each[1].isascii() == english and len(clause_spans(each[1])) == 1
-            ]
-            for english in (True, False)
+    def _pair(self, pair: Pair) -> PairExample:
+        passage = self.tokenizer.pair(self._as_stored(pair.earlier), self._as_stored(pair.later))
+        return PairExample(passage, pair.label)
+
+    def _with_fillers(self, text: str) -> str:
+        for pattern, replacements in _FILLERS[text.isascii()]:
+            if self._chance(0.3):
+                text = re.sub(pattern, self.random.choice(replacements), text, count=1)
+        return self._respelled(text)
+
+    def _plain_statements(self) -> dict[bool, list[tuple[ClauseKind, str]]]:
+        """Those of one clause, by whether they are in English."""
+        said = [
+            (kind, text)
+            for kind, text in self.corpus.sentences
+            if kind in WORTH_KEEPING and len(clause_spans(text)) == 1
+        ]
+        return {
+            english: [e for e in said if e[1].isascii() == english] for english in (True, False)
         }
+
+    def _framed(self) -> Iterator[MarkedTurn]:
+        by_language = self._plain_statements()
         for label, frame in self.corpus.frames:
             before, after = frame.split("{}")
             for kind, words in self.random.sample(by_language[frame.isascii()], FILLINGS):

@@ -59,6 +59,11 @@ class Network:
             for name, value in self.trained.items()
         }
 
+    def load(self, exported: dict[str, np.ndarray]) -> None:
+        for name, value in self.trained.items():
+            scale = ADAPTER_SCALE if name.endswith(".up") else 1
+            value.data = torch.from_numpy(exported[name]).float() / scale
+
     def clauses(self, passages: Sequence[Passage], tokens: Tensor) -> Tensor:
         """A row of logits for each clause of each passage, in order."""
         hidden = self._encode(tokens)[-1]

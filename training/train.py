@@ -1,7 +1,7 @@
 """The training loop."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
@@ -25,16 +25,18 @@ WORD_DROPOUT = 0.02
 UNKNOWN_WORD = 3
 
 
-def train(
-    network: Network, epochs: Sequence[list[Example]], seed: int, after_epoch: Callable[[], None]
-) -> None:
+def train(network: Network, epochs: Sequence[list[Example]], seed: int, pace: float = 1.0) -> None:
+    """`pace` scales the learning rate."""
     random = Random(seed)
     schedule = [list(_batches(examples, random)) for examples in epochs]
     total, step, started = sum(map(len, schedule)), 0, time.monotonic()
     parameters = list(network.trained.values())
     groups = [
-        {"params": [parameter], "peak": LEARNING_RATE * (FROM_ZERO if not parameter.any() else 1)}
-        for parameter in parameters
+        {
+            "params": [parameter],
+            "peak": pace * LEARNING_RATE * (FROM_ZERO if _starts_at_zero(name) else 1),
+        }
+        for name, parameter in network.trained.items()
     ]
     optimizer = torch.optim.AdamW(groups, weight_decay=0.0, betas=(0.9, 0.98), fused=True)
     for batches in schedule:
@@ -57,7 +59,10 @@ def train(
                     task: round(sum(v[-50:]) / len(v[-50:]), 3) for task, v in recent.items() if v
                 }
                 print(f"{step}/{total} in {time.monotonic() - started:.0f} s: {means}", flush=True)
-        after_epoch()
+
+
+def _starts_at_zero(name: str) -> bool:
+    return name.startswith("head.") or name.endswith(".up")
 
 
 def _batches(examples: list[Example], random: Random) -> Iterator[list[Any]]:

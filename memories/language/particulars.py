@@ -43,6 +43,10 @@ def names(text: str) -> set[str]:
     return content_words(" ".join(_IN_MID_SENTENCE.findall(text)).lower())
 
 
+def negates(text: str) -> bool:
+    return not content_words(text).isdisjoint(_NEGATION_TERMS)
+
+
 def agree(earlier: str, later: str) -> bool:
     """Whether the later statement keeps every number and negation, and brings no other name."""
     old, new = content_words(earlier), content_words(later)
@@ -52,7 +56,7 @@ def agree(earlier: str, later: str) -> bool:
         return (
             numbers(answer) <= numbers(earlier)
             and names(f"it is {answer}") - _ANSWERS <= old
-            and content_words(answer).isdisjoint(_NEGATION_TERMS)
+            and not negates(answer)
         )
     openings = [_CAPITALISED.match(text) for text in (earlier, later)]
     subjects = {m[0].lower() for m in openings if m and m[0].lower() not in FUNCTION_WORDS}
@@ -60,7 +64,7 @@ def agree(earlier: str, later: str) -> bool:
         len(new & old) >= SHARED_WORDS * len(new)
         and _amounts(earlier) == _amounts(later)
         and old & _NUMBER_TERMS == new & _NUMBER_TERMS
-        and old.isdisjoint(_NEGATION_TERMS) == new.isdisjoint(_NEGATION_TERMS)
+        and negates(earlier) == negates(later)
         and set(_SIGNS.findall(later)) == set(_SIGNS.findall(earlier))
         # Ids, paths and addresses.
         and {word for word in new if word.startswith("=")} <= old

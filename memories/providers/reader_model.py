@@ -20,7 +20,7 @@ BASE_REVISION = "b5113eb38ab63efdd7f280f8c144ea8b13f978ce"
 #: What training adds to the base model.
 WEIGHTS = Path(__file__).with_name("reader.safetensors")
 #: A pair goes on to the upper layers if the screen gives it this chance of not being compatible.
-SCREEN_FROM = 0.07
+SCREEN_FROM = 0.02
 
 _CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _loading = Lock()

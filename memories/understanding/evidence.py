@@ -165,6 +165,8 @@ def _strays(content: str, said: Candidate, setting: str, about: str) -> bool:
         # A yes stands for all that it agrees to. Anything else must be in the words themselves.
         (not said.confirmed and (words - _CONNECTIVE).isdisjoint(content_words(said.content)))
         or len(words - known) > MOST_REWORDED * len(words)
+        # What is "no longer" so does not tell what is so now.
+        or (particulars.negates(said.content) > particulars.negates(content) and not words <= known)
         or not particulars.numbers(content) <= particulars.numbers(setting)
         or not particulars.names(content) <= known
         or _loses_its_subject(content, said, about)

@@ -48,6 +48,8 @@ class Candidate:
     replaces: tuple[UUID, ...] = ()
     #: The local reader found it beside a language model. It counts only if it changes a memory.
     only_as_change: bool = False
+    #: The content before its dates were spelled out, if it had any.
+    undated: str = ""
 
 
 @dataclass(frozen=True, slots=True)

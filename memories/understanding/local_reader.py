@@ -35,6 +35,9 @@ _REMEMBER = re.compile(
     r"|(?:请|請|帮我)?[记記]住[，,：:]\s*",
     re.IGNORECASE,
 )
+# The network hears doubt in a turn of phrase. These words leave it nothing to decide.
+_HEDGE = re.compile(r"(?i)\b(?:maybe|perhaps|probably|not sure)\b|也许|或许|好像|说不定|不太?确定")
+_ROLE_PLAY = re.compile(r"(?i)\b(?:role.?play|pretend)|扮演|假装")
 _YES = re.compile(
     r"(?i)(?:y(?:es|eah|ep|up)|sure|ok(?:ay)?|right|correct|exactly)\b|"
     r"[对對是好行嗯]|没错|可以"
@@ -112,6 +115,7 @@ class LocalReader:
         sorted_ = reader().sort([own[start:end] for start, end in spans], prompt, fiction)
         runs: list[list[Clause]] = []
         dictated = False
+        opens_from = thresholds.NAMED_FICTION if _ROLE_PLAY.search(own) else thresholds.FICTION
         for (start, end), chances in zip(spans, sorted_, strict=True):
             # What follows "Remember:" is kept, whatever the network thinks it is worth.
             if told := _REMEMBER.match(own, start, end + 1):
@@ -124,9 +128,10 @@ class LocalReader:
                 runs[-1].append(clause)
             else:
                 runs.append([clause])
-            if clause.chance(ClauseKind.PRETEND) >= 0.5:
+            opens, ends = clause.chance(ClauseKind.PRETEND), clause.chance(ClauseKind.RESUME)
+            if opens >= max(opens_from, ends):
                 self.fiction = turn
-            elif clause.chance(ClauseKind.RESUME) >= 0.5:
+            elif ends >= thresholds.FICTION:
                 self.fiction = None
         return ReadTurn(turn, prompt, previous_id, runs, others)
 
@@ -163,7 +168,7 @@ def statement(read: ReadTurn, run: Sequence[Clause]) -> Candidate:
     candidate = Candidate(
         content=with_question(words, read.prompt) if answers else words,
         memory_type=memory_type,
-        confidence=HEDGED if hedged else PLAIN,
+        confidence=HEDGED if hedged or _HEDGE.search(words) else PLAIN,
         quote=words,
         turn=turn,
         importance=_IMPORTANCE.get(memory_type, 0.5),
@@ -179,7 +184,8 @@ def dated(candidate: Candidate) -> Candidate:
     content, day = resolve(candidate.content, at.date())
     happened = day if candidate.memory_type == MemoryType.EVENT else None
     occurred_at = datetime.combine(happened, time(), at.tzinfo) if happened else None
-    return replace(candidate, content=content, occurred_at=occurred_at)
+    undated = candidate.content if content != candidate.content else ""
+    return replace(candidate, content=content, occurred_at=occurred_at, undated=undated)
 
 
 def _refers_back(run: Sequence[Clause]) -> bool:
@@ -206,4 +212,8 @@ def _continues(run: list[Clause], clause: Clause, text: str) -> bool:
     adjacent = not any(map(str.isalnum, text[last.end : clause.start]))
     if clause.use != last.use or not adjacent or clause.end - run[0].start > LONGEST:
         return False
-    return clause.use not in (Use.KEEP, Use.FORGET) or clause.has(ClauseTrait.CONTINUES)
+    # Half a rule is worse than a long one: "I am allergic to nuts, so leave them out".
+    one_rule = text[last.start : clause.start].rstrip()[-1] in ",，" and all(
+        each.chance(ClauseKind.CONSTRAINT) >= 0.5 for each in (last, clause)
+    )
+    return clause.use not in (Use.KEEP, Use.FORGET) or clause.has(ClauseTrait.CONTINUES) or one_rule

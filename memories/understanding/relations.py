@@ -30,13 +30,17 @@ class Judgement(NamedTuple):
 
 
 def judge(earlier: str, later: str) -> Judgement:
+    if earlier == later:
+        return Judgement(Relation.REPEATS, outdated=0, partly=False, whole=True)
     chances, whole = reader().compare(earlier, later)
     replaced = float(chances[PairLabel.REPLACES] + chances[PairLabel.REPLACES_PART])
     outdated = replaced + float(chances[PairLabel.TAKES_BACK])
     partly = bool(chances[PairLabel.REPLACES_PART] > replaced / 3)
     repeats = chances[PairLabel.REPEATS] >= thresholds.REPEATS
+    announced = particulars.announces_change(later)
+    sure = thresholds.ANNOUNCED_REPLACES if announced else thresholds.SURELY_REPLACES
     # Nothing is replaced or merged on the strength of its opening words alone.
-    if whole and replaced >= thresholds.SURELY_REPLACES:
+    if whole and replaced >= sure:
         relation = Relation.SURELY_REPLACES
     elif outdated >= thresholds.MAY_REPLACE:
         relation = Relation.MAY_REPLACE

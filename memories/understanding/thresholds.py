@@ -1,19 +1,23 @@
 """How sure the local reader must be of each thing. training/README.md says why."""
 
 #: A clause is worth keeping.
-KEEP = 0.35
+KEEP = 0.3
 #: So unlikely to be worth keeping that even a language model is not believed about it.
 SURELY_NOTHING = 0.04
 #: It is said off the record, in a role, in jest, or it is somebody else's.
 ASIDE = 0.5
+#: A role-play opens or ends. It takes less if the turn calls it one.
+FICTION, NAMED_FICTION = 0.5, 0.2
 ASKS_TO_FORGET = 0.5
-HEDGED = 0.7
+HEDGED = 0.5
 
 #: A statement is compared with this many of the nearest memories.
 NEIGHBOURS = 5
-REPEATS = 0.7
-MAY_REPLACE = 0.5
-SURELY_REPLACES = 0.93
+REPEATS = 0.5
+MAY_REPLACE = 0.4
+SURELY_REPLACES = 0.9
+#: The same, where the words themselves say that something has changed.
+ANNOUNCED_REPLACES = 0.8
 #: The chance from which the local reader does not object to a language model's judgement.
 SECONDS_MODEL = 0.05
 MAY_FORGET = 0.3

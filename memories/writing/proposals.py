@@ -40,6 +40,8 @@ class Heard:
     replaces: tuple[UUID, ...] = ()
     #: The local reader found it beside a language model. It counts only if it changes a memory.
     only_as_change: bool = False
+    #: The statement as it was before "last week" and the like were spelled out, if it had any.
+    undated: str = ""
 
 
 @dataclass(slots=True)

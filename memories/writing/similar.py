@@ -11,7 +11,7 @@ import numpy as np
 from django.db.models import Q
 
 from memories.index.conflict_candidates import CandidateSearch, ConflictCandidate, by_ids
-from memories.language.particulars import content_words
+from memories.language.particulars import content_words, numbers
 from memories.models import Contradiction, Version
 from memories.models.memory import has_status, key_like
 from memories.providers.embeddings import similarity_floor
@@ -164,6 +164,9 @@ def _judgement(proposal: Proposal, other: ConflictCandidate, *, hinted: bool) ->
     earlier, later = (
         unattributed(w, labels.speaker) for w in (other.content, proposal.draft.content)
     )
+    # Beside a statement with no date, a spelled-out one makes a change look like a passing event.
+    if heard and heard.undated and not numbers(earlier):
+        later = heard.undated
     judgement = judge(earlier, later)
     if judgement.relation == Relation.REPEATS:
         merges = can_merge(labels, other.labels)

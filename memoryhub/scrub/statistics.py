@@ -6,7 +6,8 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import connections, models, transaction
 from pgvector.django import VectorField
 
-from memories.personal_data import PERSONAL_TABLES, PersonalTable
+from memories.models import SkippedRow, Upload
+from memories.personal_data import PERSONAL_TABLES
 from memoryhub.scrub import admin, open_transactions, tables
 
 _TEXT = (models.TextField, models.CharField)
@@ -29,7 +30,14 @@ _STALE = """
 
 def keep_none_on_text() -> None:
     """Turns off statistics on personal columns, so that `pg_stats` never shows erased text."""
-    private = [(h.model._meta.db_table, column) for h in PERSONAL_TABLES for column in _private(h)]
+    holding_text = {table.model: table.internal for table in PERSONAL_TABLES}
+    # These belong to no one owner, yet a file's name or a refused row may name a person.
+    holding_text |= {Upload: (), SkippedRow: ()}
+    private = [
+        (model._meta.db_table, column)
+        for model, internal in holding_text.items()
+        for column in _private(model, internal)
+    ]
     quote = connections["admin"].ops.quote_name
     for table, column in admin.run(_SAMPLED, [list(names) for names in zip(*private, strict=True)]):
         admin.run(f"ALTER TABLE {quote(table)} ALTER {quote(column)} SET STATISTICS 0")
@@ -50,9 +58,9 @@ def renew(names: list[str]) -> bool:
     return may_delete or not any(admin.run(_STALE, [table]) for table in names)
 
 
-def _private(table: PersonalTable) -> Iterator[str]:
-    for field in table.model._meta.concrete_fields:
+def _private(model: type[models.Model], internal: tuple[str, ...]) -> Iterator[str]:
+    for field in model._meta.concrete_fields:
         # Keep statistics on choices, keyed hashes and embedding model names: plans need them.
-        harmless = field.choices or field.name in (*table.internal, "model")
+        harmless = field.choices or field.name in (*internal, "model")
         if isinstance(field, _DOCUMENTS) or (isinstance(field, _TEXT) and not harmless):
             yield str(field.column)

@@ -99,7 +99,7 @@ def _pairs(shelves: list[Shelf], ids: Sequence[UUID]) -> Iterator[Pair]:
 
         # One key with two values is a contradiction, whatever the words are.
         same_key = _in_use().filter(shelf__in=shelves, key=version.key).exclude(id=version.id)
-        for rival in same_key.exclude(content=version.content) if version.key else ():
+        for rival in same_key if version.key else ():
             if judge(rival.content, version.content).relation != Relation.REPEATS:
                 yield version.id, rival.id
 

@@ -55,14 +55,14 @@ def test_skipping_editing_giving_a_reason_undoing_and_a_stale_decision(visit, or
 
 
 def test_ticked_items_are_decided_together_and_values_revealed(visit, org):
-    org.agent.say("我的手机号是13912345678。", assistant(MARKUP), "我的手机号是13700001111。")
+    org.agent.say("我的手机号是13912345678。", assistant(MARKUP), "我的手机号好像是13700001111。")
     hold(org, ["Has a cat.", "Has a dog."])
     page, _ = sign_in(visit, org, "reviewer", color_scheme="dark")
     expect(page.locator(".turn--assistant")).to_contain_text(MARKUP)
     check_accessibility(page)
 
     page.get_by_role("button", name="Reveal sensitive values").click()
-    shows(page, "我的手机号是13700001111。")
+    shows(page, "我的手机号好像是13700001111。")
     page.keyboard.press("x")
     page.get_by_role("button", name="Tick all").click()
     page.get_by_role("button", name="Approve ticked").click()

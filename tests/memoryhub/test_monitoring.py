@@ -15,6 +15,7 @@ from memories.errors import StorageDown
 from memoryhub.monitoring import doctor
 from memoryhub.storage.folder import Folder
 from tests.support.cast import as_admin_role
+from tests.support.chat_server import memory
 from tests.support.installed import storing
 from tests.support.parallel import at_once
 from tests.support.processes import web_process
@@ -102,6 +103,9 @@ def examined(database, monkeypatch):
 
 
 def test_the_doctor_says_what_to_do(examined, chat):
+    chat.propose()
+    assert "found nothing to keep" in examined()["language model"]
+    chat.propose(memory("I am allergic to penicillin."))
     found = examined()
     assert [name for name, line in found.items() if not line.startswith("ok")] == ["workers"]
     assert "start `memoryhub serve`" in found["workers"]

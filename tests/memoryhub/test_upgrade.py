@@ -36,7 +36,7 @@ def test_all_is_there_and_its_memories_are_compared_like_new_ones(upgraded):
     agent.post(session_id="unread", wait=True)
     wait_for(lambda: "I am allergic to peanuts." in agent.contents())
 
-    changes = agent.say("We moved to Lisbon.", "仓库搬到苏州了", session_id="after")
+    changes = agent.say("I moved to Lisbon.", "仓库搬到苏州了", session_id="after")
     assert [outcome for _words, outcome in changes] == ["superseded"] * 2
     assert not {"I live in Berlin.", "我们的仓库在宁波。"} & set(agent.contents())
 

@@ -63,21 +63,23 @@ def derived_from(org, written):
 
 
 @pytest.mark.parametrize("small_bytes", [2**40, -1], ids=["locked", "online"])
-def test_no_byte_of_an_erased_owner_is_left_in_the_data_folder(org, monkeypatch, small_bytes):
+def test_no_byte_of_an_erased_owner_is_left_in_the_data_folder(
+    org, monkeypatch, small_bytes, judging
+):
     monkeypatch.setattr(tables, "SMALL_BYTES", small_bytes)
     marker, kept = f"quince{letters(8).lower()}", letters(14)
     org.agent.write(f"Stays: {kept}", owner_id=kept)
-    plant(org, marker)
+    plant(org, marker, judging)
     marks = {"marker": marker} | plant_long_texts(org, marker)
     written = org.agent.write(f"Lives in {letters(9)} by {letters(9)}.", owner_id=marker)
     needles = {name: mark.encode() for name, mark in marks.items()}
     as_admin_role("ANALYZE")
-    assert not as_admin_role("SELECT 1 FROM pg_stats s WHERE strpos(s::text, %s) > 0", [marker])
+    sampled = "SELECT tablename, attname FROM pg_stats s WHERE strpos(s::text, %s) > 0"
+    assert not as_admin_role(sampled, [marker])
     # As in a database that was analysed before its text columns were left out.
     as_admin_role("ALTER TABLE memories_owner ALTER external_id SET STATISTICS 10000")
     as_admin_role("ANALYZE memories_owner")
     as_admin_role("ALTER TABLE memories_owner ALTER external_id SET STATISTICS 0")
-    sampled = "SELECT 1 FROM pg_stats s WHERE strpos(s::text, %s) > 0"
     assert as_admin_role(sampled, [marker])
 
     dumped = dump()

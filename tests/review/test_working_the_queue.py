@@ -122,7 +122,7 @@ def test_the_source_words_are_highlighted_in_their_conversation(org):
 
 
 def test_a_reviewer_sees_personal_values_only_by_an_audited_reveal(org):
-    org.agent.say("我的手机号是13912345678。", "我的手机号是13700001111。")
+    org.agent.say("我的手机号是13912345678。", "我的手机号好像是13700001111。")
     [review] = org.reviewer.listed("reviews")
     browser = org.signed_in("reviewer")
     page = browser.get("/reviews").text

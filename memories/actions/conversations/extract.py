@@ -135,6 +135,7 @@ def _as_write(candidate: Candidate, name: SessionName, namespace: Namespace) -> 
                 question=candidate.question,
                 replaces=candidate.replaces,
                 only_as_change=candidate.only_as_change,
+                undated=candidate.undated,
             ),
             # Even a guess at a protected key is enough to call a reviewer.
             "key": key if protected else None,

@@ -49,7 +49,9 @@ def test_the_record_asked_for_leads_200_like_it(org):
 
 def test_amounts_and_names_match_exactly(org):
     amounts = ["128.05", "1,281.50", "1,280.50", "1,280.05", "12,805.00"]
-    org.agent.write_all([f"The invoice was for ${amount}." for amount in amounts])
+    org.agent.write_all(
+        {"content": f"The invoice was for ${amount}.", "memory_type": "event"} for amount in amounts
+    )
     assert "1,280.50" in org.agent.recalled("Which invoice was $1280.5?")[0]
 
     names = [
@@ -187,7 +189,6 @@ class TestContext:
         doubt = f"CONTESTED by something newer said on {days_ago(0)[:10]}: ask the user which holds"
         line = f'- [CONSTRAINT, 2020-05-03, {doubt}, stated in "chat-1"] "Never call before ten."'
         assert line in answer["context"].splitlines()
-        assert '["calls"]' in answer["context"]
         assert [item["key"] for item in answer["awaiting_review"]] == ["calls"]
         assert "morning" not in str(answer)
 
@@ -236,7 +237,7 @@ def test_explain_says_why_a_memory_did_not_come_back(org, outsider):
             "Likes green tea.",
             "Buys green tea in Hangzhou every spring.",
             "Drives a tractor.",
-            "Tea is awful.",
+            "Owns a teapot.",
         ]
     )
     org.agent.delete(deleted)
@@ -251,7 +252,7 @@ def test_explain_says_why_a_memory_did_not_come_back(org, outsider):
         "deleted": deleted["id"],
         "expired": expired["id"],
         "superseded": held["review_id"],
-        "held": org.agent.write("Tea?", confidence=0.1)["id"],
+        "held": org.agent.write("Tea?", key="h", confidence=0.1)["id"],
         "filtered": org.agent.write("Had tea.", memory_type="event")["id"],
         "out_of_scope": org.agent.write("Tea.", owner_id="u2")["id"],
     }

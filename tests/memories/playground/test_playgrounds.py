@@ -17,7 +17,8 @@ def test_a_trial_matches_the_real_recall_but_is_a_reading_and_no_use(org):
     org.agent.write_all(["Has a cat called Quill.", "Pays invoices by bank transfer."])
     stages = tried(org)
     with org.rows():
-        assert (Recall.objects.count(), Delivery.objects.count()) == (0, 0)
+        assert list(Recall.objects.values_list("kind", flat=True)) == ["read"]
+        assert not Delivery.objects.exists()
     assert org.events()[-1] == "owner.read"
 
     real = org.agent.recall(ASKED["query"])

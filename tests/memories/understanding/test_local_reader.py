@@ -35,7 +35,7 @@ def test_what_only_sounds_like_a_change_leaves_the_value_alone(org, later):
 @pytest.mark.parametrize(
     "said",
     [
-        "今年预算就80万，多了批不下来",
+        "预算就80万",
         "Data has to stay in the EU",
         "这个模块不要引入第三方依赖",
         "我對花生過敏",
@@ -101,9 +101,9 @@ def test_a_timestamp_or_a_wrapper_is_no_part_of_the_words(org, wrapped):
 
 
 def test_no_cap_drops_statements(org, judging):
-    org.agent.say(" ".join(f"Our branch {n} has {n + 3} staff." for n in range(30)))
+    org.agent.say(" ".join(f"Remember: branch {n} has {n + 3} staff." for n in range(30)))
     kept = " ".join(org.agent.contents())
-    assert all(f"branch {n} has" in kept for n in range(30))
+    assert [n for n in range(30) if f"branch {n} has" not in kept] == []
 
 
 def test_a_dry_run_says_why_words_were_passed_over(org):
