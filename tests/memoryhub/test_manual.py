@@ -48,3 +48,12 @@ def answers(printed):
         found.append(document)
         rest = rest[end:].strip()
     return found
+
+
+def test_the_recipe_for_visitors_makes_what_they_say_expire(org):
+    text = (settings.ASSETS_DIR / "docs/recipes.md").read_text()
+    org.admin.ok("POST", "namespaces", {"name": "visitors"})
+    org.policy("visitors", **json.loads(re.search(r"--policy '(.*?)'", text, re.S)[1]))
+    org.agent.say("I am allergic to peanuts.", namespace="visitors")
+    [kept] = org.agent.listed("memories?namespace=visitors")
+    assert kept["expires_at"]
