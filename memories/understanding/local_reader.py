@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 from enum import Enum, auto
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -116,13 +116,14 @@ class LocalReader:
         runs: list[list[Clause]] = []
         dictated = False
         opens_from = thresholds.NAMED_FICTION if _ROLE_PLAY.search(own) else thresholds.FICTION
-        for (start, end), chances in zip(spans, sorted_, strict=True):
+        for (start, end), chances, worth in zip(spans, sorted_, _worth(sorted_), strict=True):
             # What follows "Remember:" is kept, whatever the network thinks it is worth.
             if told := _REMEMBER.match(own, start, end + 1):
                 start, dictated = told.end(), True
                 if start >= end:
                     continue
-            clause = Clause(start, end, chances, _use(own[start:end], chances, dictated=dictated))
+            use = _use(own[start:end], chances, worth=worth, dictated=dictated)
+            clause = Clause(start, end, chances, use)
             dictated = False
             if runs and _continues(runs[-1], clause, turn.text):
                 runs[-1].append(clause)
@@ -155,6 +156,17 @@ def findings(read: ReadTurn) -> Iterator[Finding]:
             case use:
                 reasons = {Use.ASIDE: Why.NOT_MEANT, Use.SECRET: Why.SECRET}
                 yield PassedOver(words, message_id, reasons.get(use, Why.NOTHING_TO_KEEP))
+                if use == Use.NOTHING:
+                    yield from _possible_changes(read, run)
+
+
+def _possible_changes(read: ReadTurn, run: Sequence[Clause]) -> Iterator[Candidate]:
+    """Words like "back to black coffee" say little alone, but much beside "I take milk"."""
+    for possible, clauses in groupby(
+        run, lambda clause: clause.chance(*WORTH_KEEPING) >= thresholds.KEEP_AS_CHANGE
+    ):
+        if possible:
+            yield replace(statement(read, list(clauses)), only_as_change=True)
 
 
 def statement(read: ReadTurn, run: Sequence[Clause]) -> Candidate:
@@ -192,8 +204,21 @@ def _refers_back(run: Sequence[Clause]) -> bool:
     return all(clause.has(ClauseTrait.REFERS_BACK) for clause in run)
 
 
-def _use(words: str, chances: ClauseChances, *, dictated: bool) -> Use:
-    keep = chances.kinds[WORTH_KEEPING].sum()
+def _worth(clauses: Sequence[ClauseChances]) -> Iterator[bool]:
+    """Whether each clause is worth keeping, by itself or as part of its statement."""
+    statements: list[list[np.ndarray]] = []
+    for clause in clauses:
+        if not statements or clause.traits[ClauseTrait.CONTINUES] < 0.5:
+            statements.append([])
+        statements[-1].append(clause.kinds)
+    for kinds in map(np.array, statements):
+        keep = kinds[:, WORTH_KEEPING].sum(axis=1)
+        rule = kinds[:, [ClauseKind.PREFERENCE, ClauseKind.CONSTRAINT]].sum(axis=1)
+        sure = keep.max() >= thresholds.KEEP or rule.max() >= thresholds.KEEP_RULE
+        yield from (bool(sure and each >= thresholds.KEEP_JOINED) for each in keep)
+
+
+def _use(words: str, chances: ClauseChances, *, worth: bool, dictated: bool) -> Use:
     aside = chances.kinds[[ClauseKind.ASIDE, ClauseKind.PRETEND]].sum()
     if "[masked " in words:
         return Use.SECRET
@@ -203,7 +228,7 @@ def _use(words: str, chances: ClauseChances, *, dictated: bool) -> Use:
         return Use.FORGET
     if aside >= thresholds.ASIDE:
         return Use.ASIDE
-    return Use.KEEP if keep >= thresholds.KEEP else Use.NOTHING
+    return Use.KEEP if worth else Use.NOTHING
 
 
 def _continues(run: list[Clause], clause: Clause, text: str) -> bool:

@@ -72,4 +72,4 @@ def still_true(earlier: str, later: str) -> str:
     if ended[0] and FIRST_PERSON_WORDS.isdisjoint(terms(words)[:1]):
         return ""
     [chances] = reader().sort([words], "", "")
-    return words if chances.kinds[WORTH_KEEPING].sum() >= thresholds.KEEP else ""
+    return words if chances.kinds[WORTH_KEEPING].sum() >= thresholds.KEEP_JOINED else ""

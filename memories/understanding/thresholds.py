@@ -1,7 +1,13 @@
 """How sure the local reader must be of each thing. training/README.md says why."""
 
 #: A clause is worth keeping.
-KEEP = 0.3
+KEEP = 0.8
+#: The same for a preference or a constraint, which is seldom a passing remark.
+KEEP_RULE = 0.4
+#: The same for a clause that is joined to one worth keeping, and may qualify it.
+KEEP_JOINED = 0.3
+#: It is kept only if it changes a memory, which is the better evidence of its worth.
+KEEP_AS_CHANGE = 0.1
 #: So unlikely to be worth keeping that even a language model is not believed about it.
 SURELY_NOTHING = 0.04
 #: It is said off the record, in a role, in jest, or it is somebody else's.
@@ -14,10 +20,10 @@ HEDGED = 0.5
 #: A statement is compared with this many of the nearest memories.
 NEIGHBOURS = 5
 REPEATS = 0.5
-MAY_REPLACE = 0.4
-SURELY_REPLACES = 0.9
+MAY_REPLACE = 0.6
+SURELY_REPLACES = 0.95
 #: The same, where the words themselves say that something has changed.
-ANNOUNCED_REPLACES = 0.8
+ANNOUNCED_REPLACES = 0.9
 #: The chance from which the local reader does not object to a language model's judgement.
 SECONDS_MODEL = 0.05
 MAY_FORGET = 0.3

@@ -8,6 +8,7 @@ from uuid import uuid4
 import pytest
 from django.conf import settings
 
+from tests.support.cast import OWNER
 from tests.support.processes import COMMAND
 
 NEXT = "\n---\n"
@@ -55,5 +56,5 @@ def test_the_recipe_for_visitors_makes_what_they_say_expire(org):
     org.admin.ok("POST", "namespaces", {"name": "visitors"})
     org.policy("visitors", **json.loads(re.search(r"--policy '(.*?)'", text, re.S)[1]))
     org.agent.say("I am allergic to peanuts.", namespace="visitors")
-    [kept] = org.agent.listed("memories?namespace=visitors")
+    [kept] = org.agent.listed(f"memories?owner_id={OWNER}&namespace=visitors")
     assert kept["expires_at"]

@@ -22,7 +22,7 @@ class Judging:
         self.told[earlier, later] = PairLabel.REPLACES, 0.999
 
     def may_replace(self, earlier, later):
-        self.told[earlier, later] = PairLabel.REPLACES, 0.6
+        self.told[earlier, later] = PairLabel.REPLACES, 0.7
 
     def replaces_part(self, earlier, later):
         self.told[earlier, later] = PairLabel.REPLACES_PART, 0.999

@@ -115,4 +115,11 @@ def carry_out(
                 passed_over.append(
                     PassedOver(request.words, request.turn.message_id, Why.NOTHING_TO_FORGET)
                 )
-    return done, passed_over
+    return done, [each for each in passed_over if not _kept_after_all(each, done)]
+
+
+def _kept_after_all(words: PassedOver, done: Sequence[Extracted]) -> bool:
+    """Words that seemed to hold nothing may have turned out to change a memory."""
+    return words.reason == Why.NOTHING_TO_KEEP and any(
+        each.message_id == words.message_id and each.quote in words.content for each in done
+    )
