@@ -23,6 +23,7 @@ from memories.rules.vocabulary import MemoryType
 from memories.understanding import thresholds
 from memories.understanding.findings import Candidate, Finding, ForgetRequest, PassedOver, Turn, Why
 from memories.understanding.own_words import set_aside
+from memories.understanding.signals import salience
 
 #: The confidence of a plain statement, and of a hedged one, which the gate holds by default.
 PLAIN, HEDGED = 0.95, 0.6
@@ -122,7 +123,7 @@ class LocalReader:
                 start, dictated = told.end(), True
                 if start >= end:
                     continue
-            use = _use(own[start:end], chances, worth=worth, dictated=dictated)
+            use = _use(own[start:end], chances, prompt, worth=worth, dictated=dictated)
             clause = Clause(start, end, chances, use)
             dictated = False
             if runs and _continues(runs[-1], clause, turn.text):
@@ -218,7 +219,7 @@ def _worth(clauses: Sequence[ClauseChances]) -> Iterator[bool]:
         yield from (bool(sure and each >= thresholds.KEEP_JOINED) for each in keep)
 
 
-def _use(words: str, chances: ClauseChances, *, worth: bool, dictated: bool) -> Use:
+def _use(words: str, chances: ClauseChances, prompt: str, *, worth: bool, dictated: bool) -> Use:
     aside = chances.kinds[[ClauseKind.ASIDE, ClauseKind.PRETEND]].sum()
     if "[masked " in words:
         return Use.SECRET
@@ -228,6 +229,11 @@ def _use(words: str, chances: ClauseChances, *, worth: bool, dictated: bool) -> 
         return Use.FORGET
     if aside >= thresholds.ASIDE:
         return Use.ASIDE
+    if prompt and chances.traits[ClauseTrait.REFERS_BACK] >= 0.5:
+        asked = "?" in prompt or "？" in prompt
+        worth |= bool(asked and chances.kinds[WORTH_KEEPING].sum() >= thresholds.KEEP_ANSWER)
+    elif not salience(words):
+        return Use.NOTHING  # a "thanks" takes on the colour of the statement before it
     return Use.KEEP if worth else Use.NOTHING
 
 

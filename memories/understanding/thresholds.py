@@ -6,6 +6,8 @@ KEEP = 0.8
 KEEP_RULE = 0.4
 #: The same for a clause that is joined to one worth keeping, and may qualify it.
 KEEP_JOINED = 0.3
+#: The same for a short answer to a question. The network gives an empty "ok" about 0.01.
+KEEP_ANSWER = 0.15
 #: It is kept only if it changes a memory, which is the better evidence of its worth.
 KEEP_AS_CHANGE = 0.1
 #: So unlikely to be worth keeping that even a language model is not believed about it.
