@@ -25,6 +25,8 @@ from memories.understanding.relations import Relation, judge
 DOUBTFUL = 0.5
 #: The share of a memory's words that may be the model's own.
 MOST_REWORDED = 1 / 3
+#: The share of the user's words that a memory must keep.
+LEAST_KEPT = 1 / 3
 MOST_ATTRIBUTES = 8
 
 _NOT_WORDS = re.compile(r"[\W_]+")
@@ -161,9 +163,12 @@ def _strays(content: str, said: Candidate, setting: str, about: str) -> bool:
     if _bare(content) == _bare(said.content):
         return False
     words, known = content_words(content), content_words(setting) | _CONNECTIVE
+    spoken, quoted = content_words(said.content), content_words(said.quote)
     return (
         # A yes stands for all that it agrees to. Anything else must be in the words themselves.
-        (not said.confirmed and (words - _CONNECTIVE).isdisjoint(content_words(said.content)))
+        (not said.confirmed and (words - _CONNECTIVE).isdisjoint(spoken))
+        # A weak model gives a topic, such as "Mortgage payment", in place of the statement.
+        or (not said.confirmed and len(words & quoted) < LEAST_KEPT * len(quoted))
         or len(words - known) > MOST_REWORDED * len(words)
         # What is "no longer" so does not tell what is so now.
         or (particulars.negates(said.content) > particulars.negates(content) and not words <= known)

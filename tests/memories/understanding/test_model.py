@@ -395,3 +395,9 @@ def test_the_timeout_is_a_deadline_that_blank_lines_do_not_put_off(org, chat):
     chat.reply, chat.blank_lines = GOOD, 100
     with chat.configured(LLM_TIMEOUT=1):
         assert "in time" in org.agent.post(SAID, wait=True)["job"]["error"]
+
+
+def test_a_topic_is_not_stored_in_place_of_the_statement(org, chat):
+    said = "Our warehouse lease with Harbour Estates runs until March and costs too much."
+    chat.propose(memory(said, "Warehouse lease"))
+    assert org.agent.say(said) == [(said, "created")]
