@@ -110,7 +110,7 @@ def undo(actor: Actor, review_id: UUID) -> Result:
 
 
 def undo_many(actor: Actor, review_ids: list[UUID]) -> list[Result | Refusal]:
-    """Last first, as a decision may rest on the one before it."""
+    """Undoes the latest decision first, since it may depend on an earlier one."""
     return _each(actor, [(each, partial(undo, actor, each)) for each in reversed(review_ids)])
 
 
@@ -125,7 +125,7 @@ def _each(actor: Actor, steps: list[tuple[UUID, Callable[[], Result]]]) -> list[
     access.require(actor, Permission.REVIEW)
     results: list[Result | Refusal] = []
     with tenant(actor.organization_id):
-        # All at once and in order, as every writer of several shelves takes them.
+        # Lock all the shelves at once and in order, as other writers do, to avoid a deadlock.
         named = access.versions(actor).filter(id__in=[review_id for review_id, _step in steps])
         shelves.lock([hold.shelf for hold in named])
         for _review_id, step in steps:

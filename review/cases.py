@@ -83,7 +83,7 @@ def _lines(rows: Sequence[Row]) -> str:
 
 
 def _decisions() -> list[Decision]:
-    """Those that still stand, on memories that nobody has asked us to forget."""
+    """The decisions that were not undone, on memories that have not been deleted."""
     spoken = Source.objects.filter(origin__in=[Origin.STATED, Origin.INFERRED]).exclude(text="")
     in_force = Decision.objects.filter(
         Q(approved=True) | Q(version__status=Status.REJECTED),

@@ -16,7 +16,7 @@ class Piece(NamedTuple):
 
 
 def compared(old: Version, new: Version, *, revealed: bool) -> tuple[list[Piece], list[Piece]]:
-    """Veiled before it is cut into pieces, in which a value would no longer be recognised."""
+    """Hides personal values first, since a number cut into pieces would not be recognised."""
     return diff(*(as_text(side.content, side.key, revealed=revealed) for side in (old, new)))
 
 

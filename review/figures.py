@@ -105,7 +105,7 @@ def _queue(now: datetime, namespace_id: int | None) -> list[QueueAge]:
 
 def _approval(since: datetime, namespace_id: int | None) -> list[ConfidenceBand]:
     decided = Decision.objects.filter(undone_at=None, at__gte=since)
-    # Every one has a reason. Saying so lets the join use the index of reviews.
+    # Every held version has a reason. Filtering on it lets the join use the review index.
     decided = decided.exclude(version__reason="").exclude(version__reason__in=_BESIDE_THE_POINT)
     decided = decided.filter(version__shelf__namespace=namespace_id) if namespace_id else decided
     band = Least(Floor(F("version__confidence") * BANDS), BANDS - 1.0)

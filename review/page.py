@@ -83,7 +83,7 @@ def _open(actor: Actor, review_id: UUID | None, rows: list[queue.Review]) -> que
 
 
 def _is_claimable(actor: Actor, review: queue.Review) -> bool:
-    """Looking at one's own proposal must not keep off those who may approve it."""
+    """A reviewer cannot approve their own proposal, so viewing it must not lock others out."""
     return review.state == queue.State.PENDING and review.proposed.proposed_by_id != actor.id
 
 

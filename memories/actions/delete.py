@@ -63,7 +63,7 @@ def comeback(changes: Changes, deleted: Version) -> Proposal:
     proposal = carry_over(changes, deleted)
     proposal.was_accepted = deleted.activated_at is not None
     proposal.returns_to, proposal.restores = deleted.memory, True
-    # Restoring must not be a way round a review, nor an owner's way round the staff.
+    # A restore must not bypass a review, or let an owner undo what staff deleted.
     by_staff = deleted.status == Status.DELETED and deleted.changed_by_role in STAFF
     proposal.reopened = not deleted.activated_at or (by_staff and changes.actor.role == Role.OWNER)
     # A program may undo what a program did, but not what a person chose to forget.

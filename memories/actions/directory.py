@@ -29,7 +29,7 @@ class Directory:
         return {row.id: str(row) for model in models for row in model.objects.filter(**wanted)}
 
     def key_names(self, ids: Iterable[UUID | None]) -> dict[UUID, str]:
-        """For owners, who are told nothing of staff or of a key itself."""
+        """The names shown to owners, which reveal neither staff members nor a key's details."""
         keys = ApiKey.objects.filter(
             organization=self._actor.organization_id, id__in=list(filter(None, ids))
         )

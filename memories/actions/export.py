@@ -46,7 +46,7 @@ class ExportRequest(Input):
 
 
 def export(actor: Actor, asked: ExportRequest) -> Generator[bytes, None, None]:
-    """Refuses, or audits, at once. Read the result outside any transaction."""
+    """Checks rights and audits at once, then streams. Iterate it outside any transaction."""
     access.require(actor, Permission.ANSWER_OWNERS)
     with tenant(actor.organization_id):
         owner = find_owner(actor.organization_id, asked.owner_id) if asked.owner_id else None
@@ -64,7 +64,7 @@ def _stream(actor: Actor, owner: Owner | None, masking: bool) -> Generator[bytes
     owners = Owner.objects.filter(id__in=shelves.values("owner"))
     memories = Memory.objects.filter(shelf__in=shelves)
     sections: dict[str, tuple[QuerySet[Any], Reader]] = {
-        # Oldest first, so that of two twins the same one answers to other spellings in a copy.
+        # Oldest first. If two names differ only in case, an import then picks the same one.
         "namespace": (namespaces.order_by("id"), _namespaces),
         "owner": (owners.order_by("id"), _owners),
         # Recall breaks ties by the order of change, which an import then repeats.

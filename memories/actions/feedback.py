@@ -49,11 +49,11 @@ class TaskOutcome(Input):
 
 
 def give_feedback(actor: Actor, recall_id: UUID, feedback: Feedback) -> None:
-    """A second word on one delivery replaces the first, but does not take a report back."""
+    """Later feedback on a delivery replaces the earlier, but never withdraws a report."""
     access.require(actor, Permission.RECALL)
     with tenant(actor.organization_id):
         recall = _own_recalls(actor).filter(id=recall_id)
-        # Locked before the shelf, as ever, so that a query cannot slip in behind an erasure.
+        # Lock the owner before the shelf, so that a query cannot be saved after their erasure.
         owners = Owner.objects.filter(id__in=recall.values("owner_ref"))
         asker = owners.select_for_update(no_key=True).first() if feedback.query else None
         with changing(actor, feedback.memory_id) as (changes, _current):
@@ -106,7 +106,7 @@ def _keep_query(feedback: Feedback, recall: Recall, version: Version, asker: Own
     if not (feedback.helpful or feedback.wrong):
         kept.delete()
         return
-    # One owner's words beside another's memory could be exported and erased for neither.
+    # Keep no query about another owner's memory: neither's export or erasure would find it.
     is_theirs = version.shelf.owner_id in (None, recall.owner_ref)
     is_erased = recall.owner_ref is not None and asker is None
     if feedback.query is None or is_erased or not is_theirs:

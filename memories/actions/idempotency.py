@@ -13,7 +13,7 @@ from memories.errors import Conflict, Refusal
 from memories.models import IdempotentRequest
 
 # The Python client sends a key with every write, so this is two statements and no savepoint.
-# The update changes nothing: it makes a record that is there already come back.
+# The update changes nothing. It only makes RETURNING give a row that already exists.
 _CLAIM = """
     INSERT INTO memories_idempotentrequest (organization_id, key_digest, request_digest, created_at)
     VALUES (%s, %s, %s, now())

@@ -11,7 +11,7 @@ from memories.writing.shelves import Place
 
 
 def namespaces_for(actor: Actor, named: Collection[str]) -> Mapping[str, Namespace]:
-    """Those the actor sees. One with access to all of them makes another by writing to it."""
+    """The namespaces that the actor may use. One with access to all may create new ones."""
     known = access.namespaces_by_name(actor)
     unknown = {name for name in named if name not in known}
     if unknown and actor.all_namespaces and actor.role != Role.OWNER:

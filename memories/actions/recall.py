@@ -43,7 +43,7 @@ def recall(
 
 
 def dry_run(actor: Actor, question: Question) -> tuple[Answer, Search]:
-    """The very same recall and its search, but its place in the log is taken back."""
+    """Runs a real recall and also gives its search, but rolls back the entry in the log."""
     with transaction.atomic():
         found = _recall(actor, question)
         transaction.set_rollback(True)
@@ -115,7 +115,7 @@ def _attempt(
         if place < len(wanted)
     }
     results = [memory for place, memory in found.items() if place < len(ranked)]
-    # These two keep their own order even where they are results too, so that prompts open alike.
+    # These two keep their order even if they are also results, so prompts share a prefix.
     by_version = {wanted[place].id: memory for place, memory in found.items()}
     pinned = [by_version[pin.id] for pin in pins if pin.id in taken and pin.id in by_version]
     profile = [

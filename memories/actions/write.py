@@ -31,7 +31,7 @@ from memories.writing.shelves import Place, ensure_owners, open_shelves
 
 
 class DerivedWrite(Write):
-    """One that memoryhub made of a message or an event. No caller can set these fields."""
+    """A write that memoryhub derived from a message or an event. No caller can set its fields."""
 
     origin: Origin
     said_at: datetime | None = None

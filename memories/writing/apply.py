@@ -141,7 +141,8 @@ class _Filing:
         return version
 
     def put_beside(self) -> Version:
-        """As a memory of its own, without the key and the pin of the one that it disputes."""
+        """Stores the draft as a separate memory, so it takes neither its rival's key nor its
+        pin."""
         if self.match.hold and not self.match.hold.reviewer_only:
             self.changes.outdate(self.match.hold)
         if not self.proposal.revisits:
@@ -149,7 +150,7 @@ class _Filing:
         return self.draft
 
     def fold(self, *, into: Version) -> Version:
-        """A memory corrected to what another says already goes the way of a deletion."""
+        """Deletes a memory that was edited to say what another memory already says."""
         edited = self.current
         assert edited
         self.changes.log(Event.MEMORY_MERGED, edited, into=str(into.memory_id))
@@ -159,7 +160,7 @@ class _Filing:
         return into
 
     def _file(self) -> Version:
-        """The stored version that stands for the proposal: a hold it repeats, or a new one."""
+        """Gives the held version that the proposal repeats, or else stores its draft."""
         version = self.match.hold or self.draft
         if version is not self.draft:
             self._merge_into(version)
@@ -179,7 +180,8 @@ class _Filing:
         return version
 
     def _take_type_of_current(self) -> None:
-        """A move reads as an event, but as the new address it must not fade like one."""
+        """Retypes an event such as "I moved to York", so the new address does not fade as events
+        do."""
         draft, current = self.draft, self.current
         if (
             self.proposal.heard
@@ -213,7 +215,7 @@ class _Filing:
             self._share_key(version)
 
     def _share_key(self, version: Version) -> None:
-        """A caller's key that a repeat brought goes to all of the memory's live versions."""
+        """When a repeat gives a keyless memory a key, sets it on the active and held versions."""
         if self.proposal.labels.key and (not version.key or version.key_guessed):
             for live in self.changes.versions_of(version.memory, *LIVE):
                 live.key, live.key_guessed = self.draft.key, False
@@ -221,7 +223,7 @@ class _Filing:
             self.existing.note(version)
 
     def _close_revisited(self, *, into: Memory) -> None:
-        """A write that went into use too early, and turns out to say nothing new."""
+        """Handles a batch write that was stored uncompared, and has proved to be a repeat."""
         if self.proposal.revisits:
             self.changes.dissolve(self.draft, into=into)
             self.changes.set_status(self.draft, Status.OUTDATED)
@@ -235,7 +237,8 @@ class _Filing:
             self.changes.set_status(version, was)
 
     def _close_holds_against(self, version: Version) -> None:
-        """A hold binds to the version it challenged. One that is newer still is filed afresh."""
+        """Closes held writes whose rival was replaced. Those newer than its successor are held
+        again."""
         for hold in self.changes.versions_of(version.memory, *UNDECIDED):
             self.changes.outdate(hold)
             if (hold.last_stated_at, hold.number) > (version.last_stated_at, version.number):
@@ -252,7 +255,8 @@ class _Filing:
         self.changes.log(Event.MEMORY_HELD, again.draft, None, **why)
 
     def _keep_remainder(self, replaced: Version, words: str) -> None:
-        """The fact that did not change goes on as a memory of its own, with its old sources."""
+        """If only one of a memory's two facts changed, stores the other one with its old
+        sources."""
         rest = proposals.carry_over(
             self.changes, replaced, content=words, key="", key_guessed=False
         )

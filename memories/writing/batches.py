@@ -22,7 +22,7 @@ def in_batches(actor: Actor, due: QuerySet[Version], step: Step | None = None) -
         with tenant(actor.organization_id):
             if not (locked := _lock_shelves(due[:BATCH])):
                 return
-            # Asked afresh with a limit: to check a list of ids, a plan may read all that is due.
+            # Query again with a limit. Given a list of ids, PostgreSQL may scan every due row.
             _apply(actor, locked, due.filter(shelf__in=locked)[:BATCH], step)
 
 

@@ -81,7 +81,7 @@ def _unwanted(
         return None
     if proposal.revisits:  # its very words were looked up when it was written
         return existing.repeated(proposal.draft, Status.REJECTED)
-    # A business event is as old as its id, however late it is delivered again.
+    # A business event that is delivered again has the same id, and counts as the old one.
     redelivered = proposal.sources[0].origin == Origin.EVENT
     return existing.unwanted(proposal, undated=proposal.undated_import or redelivered)
 

@@ -147,7 +147,7 @@ class Changes:
         return [*Source.objects.filter(version_id=version.id), *unsaved]
 
     def touch(self, version: Version) -> None:
-        """Marks a version for saving, and as news to every cached index of its shelf."""
+        """Marks a version for saving, and gives it a revision so that cached indexes reload it."""
         version.revision = version.shelf.revision + 1
         self._touched[version.id] = version
 
@@ -191,7 +191,7 @@ class Changes:
             shelf.revision += 1
         recent_writes.note(shelf.id for shelf in changed_shelves)
 
-        # What steps down goes first: the constraints allow no moment with two active values.
+        # Versions that stop being active are saved first: the database allows only one active.
         stored = [version for version in touched if not self.is_new(version)]
         sql.save(sql.update([v for v in stored if not _stays_up(v)], *MUTABLE_COLUMNS))
         older = [memory for memory in memories.values() if memory.id not in self._new_memories]
@@ -230,7 +230,7 @@ class Changes:
 
     def _expire(self, version: Version) -> None:
         self.log(Event.MEMORY_EXPIRED, version, by=Actor.system(self.actor.organization_id))
-        # Holds outlive the value they challenged: they may be what comes after it.
+        # Held writes stay when the value that they challenged goes, since one may succeed it.
         if version.status == Status.ACTIVE or self.versions_of(version.memory, *LIVE) == [version]:
             version.memory.removed_at = self.now
         self.set_status(version, Status.EXPIRED)

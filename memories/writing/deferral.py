@@ -35,7 +35,7 @@ _WITH_KEYLESS_MEMORIES = """
 def split(
     changes: Changes, proposals: Sequence[Proposal], holder: Holder
 ) -> tuple[list[Proposal], list[Proposal]]:
-    """Those to compare now, and those to compare later. The rest need no comparing."""
+    """Gives the proposals to compare now, and those to compare later. The rest need neither."""
     keyless: list[Proposal] = []
     first_of_key: dict[tuple[int, str], Proposal] = {}
     for proposal in proposals:
@@ -67,7 +67,7 @@ def split(
 
 
 def leave_to_worker(changes: Changes, deferred: Sequence[Proposal]) -> None:
-    """Call it once they have been admitted. Makes a job for each shelf."""
+    """Makes a comparison job for each shelf. Call it after the proposals have been admitted."""
     waiting: dict[int, list[UUID]] = defaultdict(list)
     written = Counter(version.shelf_id for version in changes.versions.values())
     for draft in (proposal.draft for proposal in deferred):

@@ -10,7 +10,7 @@ from memories.writing.changes import Changes
 
 
 def carry_report(changes: Changes, version: Version) -> None:
-    """A report is of the words, so it follows them when they come back as another version."""
+    """Carries a "this is wrong" report over to a new version that has the same text."""
     same_words = Report.objects.filter(
         decision="", version__memory=version.memory_id, version__content=version.content
     )

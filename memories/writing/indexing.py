@@ -32,7 +32,7 @@ def new_entries(
 
 
 def stored_vectors(entries: Iterable[IndexEntry]) -> Vectors:
-    """Those that the configured model made, by their versions' words."""
+    """The stored vectors that the configured embedding model made, keyed by their text."""
     arrays = ((e, np.array(e.vector, np.float32)) for e in entries if e.vector is not None)
     return {e.version.content: vector for e, vector in arrays if e.model == model_name(vector)}
 

@@ -43,7 +43,7 @@ class Match:
     current: Opposed | None
     #: Further active versions that the user's own words contradict.
     others: tuple[Opposed, ...]
-    #: Open contradictions of which the user was asked, and answered against neither side.
+    #: Open contradictions that the assistant asked about, where the user said that both hold.
     both_true: tuple[Contradiction, ...]
     #: What the draft has once it joins that memory: it may take over a key or a pin.
     key: str
@@ -98,7 +98,7 @@ def _repeated(
     existing: ExistingVersions, proposal: Proposal, within: Memory | None, *statuses: Status
 ) -> Version | None:
     found = existing.repeated(proposal.draft, *statuses, within=within)
-    # An edit is meant to the letter: of a capital, say, or of the importance alone.
+    # An edit counts even if it changes only a capital letter or the importance.
     if found and proposal.edits:
         same = all(getattr(found, name) == getattr(proposal.draft, name) for name in _EDITABLE)
         return found if same else None

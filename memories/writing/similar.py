@@ -34,7 +34,7 @@ class Rival(NamedTuple):
 
 
 class SimilarStatements:
-    """Words never change, so all is compared at the start. Status is looked at when asked."""
+    """Compares all texts once, since a version's text never changes. Its status is read later."""
 
     def __init__(self, changes: Changes) -> None:
         self._changes = changes
@@ -98,7 +98,7 @@ class SimilarStatements:
         return [v for v, judgement in self.judged(draft) if judgement.relation == Relation.REPEATS]
 
     def rivals(self, draft: Version) -> list[Rival]:
-        """The likeliest first, but before all others one that only a reviewer may end."""
+        """The versions that the draft contradicts: protected ones first, then by likelihood."""
         policy = draft.shelf.namespace.policy
         found = [
             Rival(version, judgement)
@@ -126,7 +126,7 @@ class SimilarStatements:
         """The drafts before this one, which are not stored yet and so have no status."""
         for other in earlier:
             draft, backstop = other.draft, proposal.heard and proposal.heard.only_as_change
-            # Two readers' wordings of one message are not news to each other.
+            # The local reader's and the language model's wordings of one message are not compared.
             same_message = other.sources[0].message_id == proposal.sources[0].message_id
             if draft.shelf_id == proposal.draft.shelf_id and not (backstop and same_message):
                 nearness = self._nearness(draft, proposal.draft)

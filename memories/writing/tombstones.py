@@ -23,7 +23,7 @@ _NEEDED = (
 
 
 def leave(versions: QuerySet[Version], deleted_at: datetime) -> None:
-    """Past versions get one too, or an old source would bring back an old value as current."""
+    """Past versions get a tombstone too, or a resent old message would revive an old value."""
     marked = Tombstone.objects.filter(memory_id=OuterRef("memory_id"), number=OuterRef("number"))
     stones = [
         Tombstone(

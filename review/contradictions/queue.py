@@ -28,7 +28,7 @@ class ContradictionFilter(django_filters.FilterSet):
 
 
 def contradictions(actor: Actor) -> QuerySet[Contradiction]:
-    """Those of which the actor sees both sides, oldest first."""
+    """The contradictions in which the actor may see both memories, oldest first."""
     access.require(actor, Permission.REVIEW)
     found = Contradiction.objects.all()
     for side in ("older", "newer"):

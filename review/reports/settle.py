@@ -60,7 +60,7 @@ def settle(actor: Actor, report_id: UUID, ruling: ReportRuling) -> Report:
 
 
 def _correct(changes: Changes, current: Version, content: str, report: Report) -> None:
-    """Whoever is the only one to have reported a memory is merely editing it."""
+    """If the reviewer is also its only reporter, the correction is treated as their own edit."""
     alone = {reporter["id"] for reporter in report.reporters} == {str(changes.actor.id)}
     if reword(changes, current, content, approved=not alone).outcome == Outcome.HELD:
         raise holds.own_proposal()

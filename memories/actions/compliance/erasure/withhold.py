@@ -49,7 +49,8 @@ def withhold(organization_id: int, plan: Plan, shelves: Collection[Shelf]) -> UU
     quotes = Source.objects.filter(id__in=plan.quotes, version__shelf__withheld=False)
     quotes_in_sight = list(quotes.values_list("id", flat=True))
     tombstones.leave(plan.versions_erased(), timezone.now())
-    # Their own shelves go whole, and first: each may then also take what comes from elsewhere.
+    # First hand the owner's own shelves to the stand-in. The loop below can then move what they
+    # said under other owners onto those same shelves.
     theirs = Shelf.objects.filter(owner__in=plan.owners)
     Job.objects.filter(shelf__in=theirs).delete()
     theirs.update(owner=stand_in, withheld=True)
