@@ -8,7 +8,7 @@ import re
 from memories.language.answers import JOINER
 from memories.language.spelling import fold, respell
 from memories.language.terms import FUNCTION_UNITS, terms
-from memories.language.words import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
+from memories.language.words import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS, OTHER_PEOPLE
 
 #: A repeat in wholly other words is stored again. That is cheaper than losing a fact to a mistake.
 SHARED_WORDS = 0.6
@@ -22,6 +22,8 @@ _SIGNS = re.compile(r"[$€£¥₹%+#²³¹⁰-⁹]|(?<!\w)-(?=\d)")
 # "One" is as often an article, or part of a word such as 一直, as it is a number.
 _NUMBER_TERMS = frozenset(term for word in NUMBER_WORDS - {"one", "一"} for term in terms(word))
 _NEGATION_TERMS = frozenset(term for word in NEGATIONS for term in terms(word))
+_PEOPLE = [frozenset(terms(word)) for word in OTHER_PEOPLE]
+_PRONOUNS = {frozenset(terms(word)) for word in ("he", "she", "his", "her", "他", "她")}
 _CHANGE = re.compile(
     r"\b(?:now|nowadays|these days|no longer|any ?more|instead|going forward|as of|after all"
     r"|turn(?:s|ed) out|correction|used to|switch(?:ed|ing)|chang(?:ed|ing)|moved|stop(?:ped)?|quit"
@@ -43,6 +45,12 @@ def names(text: str) -> set[str]:
     return content_words(" ".join(_IN_MID_SENTENCE.findall(text)).lower())
 
 
+def people(text: str) -> set[frozenset[str]]:
+    """The relatives, friends and workmates that a text speaks of, each as its terms."""
+    found = set(terms(text))
+    return {person for person in _PEOPLE if person and person <= found}
+
+
 def negates(text: str) -> bool:
     return not content_words(text).isdisjoint(_NEGATION_TERMS)
 
@@ -60,6 +68,7 @@ def agree(earlier: str, later: str) -> bool:
         )
     openings = [_CAPITALISED.match(text) for text in (earlier, later)]
     subjects = {m[0].lower() for m in openings if m and m[0].lower() not in FUNCTION_WORDS}
+    mentioned = names(earlier) | names(later)
     return (
         len(new & old) >= SHARED_WORDS * len(new)
         and _amounts(earlier) == _amounts(later)
@@ -69,6 +78,10 @@ def agree(earlier: str, later: str) -> bool:
         # Ids, paths and addresses.
         and {word for word in new if word.startswith("=")} <= old
         and names(later) <= old
+        # "My boss has a PhD" and "My colleague has a PhD".
+        and people(earlier) ^ people(later) <= _PRONOUNS
+        # "Ann reads with Bob" and "Bob reads with Ann".
+        and not (len(subjects) == 2 and content_words(" ".join(subjects)) & mentioned)
         # "Ann likes tea" and "Bob likes tea".
         and not (len(subjects) == 2 and content_words(" ".join(subjects)).isdisjoint(old & new))
     )

@@ -37,6 +37,7 @@ OTHER_PEOPLE = _words(
     son daughter child kid baby sister brother aunt uncle cousin niece nephew grandmother grandma
     grandfather grandpa boss manager colleague coworker neighbour neighbor roommate client customer
     他 她 朋友 老婆 老公 妻 丈夫 爱人 对象 妈 爸 母 父 儿子 女儿 孩子 娃 姐 妹 哥 弟 姨 姑 舅 叔
-    侄 甥 爷 奶奶 外婆 外公 老板 领导 上司 同事 同学 邻居 室友 客户
+    侄 甥 爷 奶奶 外婆 外公 老板 领导 上司 同事 同学 邻居 室友 客户 下属 老师 学生 婶 伯 嫂
+    teacher student assistant landlord
     """
 )

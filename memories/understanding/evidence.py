@@ -13,7 +13,7 @@ from memories.language.dates import resolve
 from memories.language.particulars import content_words
 from memories.language.spelling import HAS_HAN, fold, is_chinese
 from memories.language.terms import terms
-from memories.language.words import FIRST_PERSON_WORDS, OTHER_PEOPLE
+from memories.language.words import FIRST_PERSON_WORDS
 from memories.providers.reader_format import WORTH_KEEPING, ClauseKind, ClauseTrait
 from memories.rules.vocabulary import MemoryType
 from memories.understanding import thresholds
@@ -35,7 +35,6 @@ _KEY = re.compile(r"\w[\w.-]{0,63}")
 _CONNECTIVE = frozenset(
     terms("user prefer like want need use live work name call 用户 喜欢 希望 偏好 需要 住 叫")
 )
-_PEOPLE = [frozenset(terms(word)) for word in OTHER_PEOPLE]
 
 
 class Claimed(NamedTuple):
@@ -81,7 +80,9 @@ def checked(claimed: Claimed, read_turns: Sequence[ReadTurn], *, guided: bool) -
     confidence = claimed.confidence if 0 <= claimed.confidence <= 1 else DOUBTFUL
     setting = f"{read.prompt} {read.turn.text} {said.content} {read.turn.speaker}"
     if _in_another_language(content, said.content):
-        content, confidence = said.content, min(confidence, DOUBTFUL)
+        # A translation cannot be checked, so it is as if the local reader had read the turn alone.
+        kept = any(clause.use == Use.KEEP for clause in clauses)
+        content, confidence = said.content, said.confidence if kept else min(confidence, DOUBTFUL)
     elif _strays(content, said, setting, claimed.about):
         if not any(clause.use == Use.KEEP for clause in clauses):
             if (content_words(content) - _CONNECTIVE).isdisjoint(content_words(said.content)):
@@ -182,7 +183,11 @@ def _strays(content: str, said: Candidate, setting: str, about: str) -> bool:
 def _loses_its_subject(content: str, said: Candidate, about: str) -> bool:
     """Whether "My friend Tom is allergic" or "Tom is allergic" has become "I am allergic"."""
     spoken, kept = terms(said.quote), set(terms(content))
-    people = [each for each in (*_PEOPLE, content_words(about)) if each and each <= set(spoken)]
+    people = [
+        each
+        for each in (*particulars.people(said.quote), content_words(about))
+        if each and each <= set(spoken)
+    ]
     if people:
         return not any(person <= kept for person in people)
     if said.confirmed or not FIRST_PERSON_WORDS.isdisjoint(spoken):

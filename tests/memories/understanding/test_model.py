@@ -80,16 +80,15 @@ def test_what_strays_from_the_words_gives_way_to_them(org, chat, said, content):
     assert org.agent.say(said) == [(said, "created")]
 
 
-@pytest.mark.parametrize(
-    ("turns", "proposed"),
-    [
-        (["我对花生过敏，订餐时请避开。"], memory("我对花生过敏", "User is allergic to peanuts.")),
-        ([SAID], memory(SAID, confidence=95)),
-    ],
-)
-def test_another_language_or_an_unsure_reading_is_not_made_active(org, chat, turns, proposed):
-    chat.propose(proposed)
-    assert [outcome for _, outcome in org.agent.say(*turns)] == ["held"]
+def test_a_translation_gives_way_to_the_users_own_words(org, chat):
+    said = "我对花生过敏，订餐时请避开。"
+    chat.propose(memory("我对花生过敏", "User is allergic to peanuts."))
+    assert org.agent.say(said) == [(said, "created")]
+
+
+def test_a_confidence_that_makes_no_sense_is_held(org, chat):
+    chat.propose(memory(SAID, confidence=95))
+    assert org.agent.say(SAID) == [(SAID, "held")]
 
 
 def test_a_guessed_key_gives_way_to_a_callers_without_loss(org, chat):

@@ -154,6 +154,8 @@ def test_a_move_that_reads_as_an_event_becomes_the_new_fact(org):
         ("Ann likes green tea a lot.", "Bob likes green tea a lot."),
         ("I do drink black coffee.", "I do not drink black coffee."),
         ("我有两个孩子", "我有三个孩子"),
+        ("我同事在苏州上班", "我上司在苏州上班"),
+        ("Ann plays chess with Bob.", "Bob plays chess with Ann."),
         ("Owns a canoe.", "Owns a kayak."),
         ("It is 80 euros — approved by finance", "It is 800 euros — approved by finance"),
         ("I live in Berlin", "Do you still live in Berlin? — No"),
