@@ -54,8 +54,10 @@ def test_skipping_editing_giving_a_reason_undoing_and_a_stale_decision(visit, or
     expect(page.get_by_text("The memory changed while this was waiting.")).to_be_visible()
 
 
-def test_ticked_items_are_decided_together_and_values_revealed(visit, org):
-    org.agent.say("我的手机号是13912345678。", assistant(MARKUP), "我的手机号好像是13700001111。")
+def test_ticked_items_are_decided_together_and_values_revealed(visit, org, judging):
+    old, new = "我的手机号是13912345678。", "我的手机号好像是13700001111。"
+    judging.may_replace(old, new)
+    org.agent.say(old, assistant(MARKUP), new)
     hold(org, ["Has a cat.", "Has a dog."])
     page, _ = sign_in(visit, org, "reviewer", color_scheme="dark")
     expect(page.locator(".turn--assistant")).to_contain_text(MARKUP)
