@@ -57,6 +57,15 @@ class Pools:
     def without(self, ids: Collection[bytes]) -> list[FilteredIndex]:
         return [p._replace(mask=p.mask & ~p.index.select(now=0, ids=ids)) for p in self.all]
 
+    def rules(self) -> list[FilteredIndex]:
+        """The owners' constraints and procedures, and everything that is shared."""
+        return [
+            pool._replace(mask=pool.mask & pool.index.select(now=0, memory_types=RULE_TYPES))
+            if shelf.owner_ref
+            else pool
+            for shelf, pool in zip(self.shelves, self.all, strict=True)
+        ]
+
     def pinned(self) -> list[Ranked]:
         """The pinned memories in scope, which are returned whatever the query and the filters."""
         return [

@@ -124,16 +124,26 @@ class Search:
 
     def _with_subjects(self, found: Results, query: Query, limit: int) -> Results:
         """Adds the best memory that has a formal word for what a colloquial query is about."""
+        if not (subjects := formal_terms(self.question.query)):
+            return found
+        # The glossary only guesses. So a result that has the query's own words gives up its place
+        # to a rule alone, which the agent must not miss.
+        is_full = len(found.ranked) == limit and self._has_words_of(query, found.ranked[-1])
+        among = self.pools.rules() if is_full else self.pools.all
         ranked = {each.id for each in found.ranked}
         added = []
-        for words in formal_terms(self.question.query):
+        for words in subjects:
             formal = parse_query(words, None, query.today)
-            best = self.pools.rank(formal, 1).ranked
+            best = self.pools.rank(formal, 1, among=among).ranked
             added += [each for each in best if each.id not in ranked]
         if not added:
             return found
         kept = found.ranked[: max(limit - len(added), 1)]
         return Results(_in_this_order(kept + added)[:limit], found.truncated)
+
+    def _has_words_of(self, query: Query, result: Ranked) -> bool:
+        by_keywords = replace(query, vector=None)
+        return bool(self.pools.rank(by_keywords, 1, among=self.pools.only([result.id])).ranked)
 
     def _path_rules(self, paths: PathMatches) -> list[Ranked]:
         """What holds for the path, from the nearest folder outwards to the whole project."""

@@ -124,6 +124,14 @@ def test_a_terse_question_finds_its_rule_in_the_other_language(org, query, rule)
     assert rule in org.agent.recalled(query, top_k=2)
 
 
+@pytest.mark.parametrize(("memory_type", "gives_way"), [("fact", False), ("constraint", True)])
+def test_a_result_with_the_querys_own_words_gives_way_only_to_a_rule(org, memory_type, gives_way):
+    guess = "Discounts above 10% need a manager's approval."
+    store(org, ["The green tent is cheaper in May.", "Petra found a cheaper ferry."])
+    store(org, [guess], memory_type=memory_type)
+    assert (guess in org.agent.recalled("cheaper tent or ferry?", top_k=2)) == gives_way
+
+
 def test_a_question_about_the_owner_also_gets_the_next_nearest_memories(org):
     job = "First week at Northstar done"
     texts = [job, *(f"My employer's parking rule {n} is strict" for n in range(5))]
