@@ -133,8 +133,10 @@ def chosen(actor: Actor, selection: Selection, written_by: datetime) -> QuerySet
         found = found.filter(key_like(selection.key))
     if selection.kind == BulkChangeKind.RETIRE:
         return found.filter(written_by_source(selection), has_status(Status.ACTIVE))
-    standing = Q(status__in=[*ACCEPTED, *UNDECIDED], memory__removed_at=None)
-    wanted = written_by_source(selection) & standing
+    # A plan that was called off is chosen too, so that it is not brought back as another source's.
+    called_off = Q(status=Status.OUTDATED, valid_from__gt=F("recorded_at"))
+    stored = Q(status__in=[*ACCEPTED, *UNDECIDED]) | called_off
+    wanted = written_by_source(selection) & stored & Q(memory__removed_at=None)
     # Deletions record only their API key, so a filter by session or import never matches one.
     if selection.api_key_id and not (selection.session_id or selection.import_id):
         wanted |= _deleted_by_key(selection, written_by)

@@ -1,9 +1,12 @@
 """What a bulk change and its undo do to each memory. Restored values go through the gate again."""
 
+from collections import defaultdict
 from uuid import UUID
 
-from django.db.models import Max
+from django.db.models import Exists, Max, OuterRef
 
+from audit.events import Event
+from audit.models import Entry
 from memories.actions.decisions import holds
 from memories.actions.delete import comeback
 from memories.models import BulkChangeItem, Memory, Version
@@ -63,7 +66,8 @@ def is_read_only(memory: Memory) -> bool:
 def _withdraw_writes(
     changes: Changes, items: list[BulkChangeItem], earlier: dict[UUID, Version]
 ) -> None:
-    returning = []
+    returning, plans = [], []
+    displaced = _displaced_plans(changes, items)
     for item in items:
         tainted = [v for v in _versions(changes, item) if v.status in (*ACCEPTED, *UNDECIDED)]
         in_use = any(version.status == Status.ACTIVE for version in tainted)
@@ -75,8 +79,41 @@ def _withdraw_writes(
             withdraw(changes, version)
         if before:
             returning.append((item, reinstatement(changes, before)))
-    for item, result in _admitted(changes, returning):
-        item.replacement = result.version if result.id == item.memory_id else None
+        if not is_read_only(changes.memories[item.memory_id]):
+            plans += [(item, reinstatement(changes, plan)) for plan in displaced[item.memory_id]]
+    for item, result in _admitted(changes, returning + plans):
+        if result.status != Status.SCHEDULED:
+            item.replacement = result.version if result.id == item.memory_id else None
+
+
+def _displaced_plans(changes: Changes, items: list[BulkChangeItem]) -> dict[UUID, list[Version]]:
+    """For each memory, the scheduled values that its rolled-back writes called off."""
+    tainted = [each for item in items for each in item.versions]
+    culprits = Version.objects.filter(
+        id__in=tainted, memory=OuterRef("memory"), recorded_at=OuterRef("changed_at")
+    )
+    called_off = Entry.objects.filter(
+        event=Event.MEMORY_UNSCHEDULED, memory_id=OuterRef("memory_id"), version=OuterRef("number")
+    )
+    planned_since = Version.objects.filter(
+        memory=OuterRef("memory"),
+        valid_from=OuterRef("valid_from"),
+        number__gt=OuterRef("number"),
+        status__in=[*ACCEPTED, Status.OUTDATED],
+    ).exclude(id__in=tainted)
+    found = Version.objects.filter(
+        Exists(culprits),
+        Exists(called_off),
+        ~Exists(planned_since),
+        memory__in=[item.memory_id for item in items],
+        status=Status.OUTDATED,
+    ).exclude(id__in=tainted)
+    changes.load([], also=(ids := list(found.values_list("id", flat=True))))
+    plans = defaultdict(list)
+    for plan in (changes.versions[version_id] for version_id in ids):
+        if can_return(changes, plan):
+            plans[plan.memory_id].append(plan)
+    return plans
 
 
 def _take_back_deletions(

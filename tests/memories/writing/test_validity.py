@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from review.contradictions.find import find_contradictions
-from tests.support.cast import OWNER, user
+from tests.support.cast import OWNER, tables_holding, user
 from tests.support.parallel import at_once
 
 HOME, LAKE, HOTEL = "Ship to 4 Main Street", "Ship to 9 Lake Avenue", "Ship to the Grand Hotel"
@@ -113,6 +113,44 @@ def test_a_plan_is_repeated_replaced_moved_and_called_off(org, home):
     org.agent.ok("DELETE", f"memories/{home['id']}/scheduled")
     with later(30):
         assert org.agent.recalled(WHERE) == [HOME]
+
+
+@pytest.mark.parametrize("noticed_after", [0, 15])
+def test_a_rollback_brings_back_the_plan_that_was_overwritten(org, home, noticed_after):
+    start, rogue = day(10), org.key()
+    org.agent.write(LAKE, key="address", valid_from=start)
+    rogue.write("Ship to the car park", key="address", valid_from=start)
+    rogue.write(HOTEL, key="address", valid_from=start)
+    with later(noticed_after):
+        done = org.in_bulk("roll_back", api_key_id=rogue.id)
+        assert org.agent.recalled(WHERE) == [LAKE if noticed_after else HOME]
+        assert org.agent.recalled(WHERE, as_of=day(20)) == [LAKE]
+        org.compliance.ok("POST", f"bulk/{done['id']}/undo")
+        assert org.agent.recalled(WHERE, as_of=day(20)) == [HOTEL]
+
+
+def test_a_rollback_leaves_the_plan_that_somebody_else_made_since(org, home):
+    start, rogue = day(10), org.key()
+    org.agent.write("Ship to the warehouse", key="address", valid_from=start)
+    rogue.write(HOTEL, key="address", valid_from=start)
+    org.agent.write(LAKE, key="address", valid_from=start)
+    rogue.write("Ship to the car park", key="address")
+    org.in_bulk("roll_back", api_key_id=rogue.id)
+    assert [org.agent.recalled(WHERE, as_of=day(days)) for days in (1, 20)] == [[HOME], [LAKE]]
+
+
+@pytest.mark.parametrize("held", [False, True])
+def test_an_erased_plan_never_begins(org, home, held):
+    word = f"quince{org.id}x"
+    org.agent.write(f"Ship to {word}", key="address", valid_from=day(1))
+    hold = held and org.compliance.ok("POST", "legal-holds", {"owner_id": OWNER})
+    org.compliance.ok("POST", "erasures", {"memory_id": home["id"]})
+    with later(2):
+        assert org.agent.recall(WHERE)["context"] == ""
+        assert bool(tables_holding(word)) == held
+        if hold:
+            org.compliance.ok("DELETE", f"legal-holds/{hold['id']}")
+        assert tables_holding(word) == set()
 
 
 def test_a_value_with_no_predecessor_is_announced_but_is_no_result(org):
