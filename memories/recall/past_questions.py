@@ -20,6 +20,8 @@ _PAST_TENSE = re.compile(
 # These only look as if they were about the past.
 _FALSE_FRIENDS = re.compile(
     r"\b(?:was|were) (?:just )?(?:wondering|hoping|thinking)\b"
+    # Advice for "my old dog" is about one that is still there.
+    r"|\b(?:should|recommend|suggest|(?:good|best|safe) for)\b[^.?!]{0,60}\bold\b"
     r"|[依仍照]旧|旧金山|原来(?:如此|是?这样)|最早(?=什么时候|啥时候|几|哪天|能|可以)"
     r"|过去(?=[拿取找看接吗]|一[趟下])|(?:(?:周|星期|礼拜).|[明后]天|点|[月年]底)[之以]前"
 )

@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from memories.language.dates import resolve
 from memories.language.durations import stated_duration
+from memories.language.plans import stated_plan
 from memories.rules.validity import Validity
 from memories.rules.vocabulary import MemoryType
 from memories.understanding.findings import Candidate
@@ -19,21 +20,23 @@ def dated(candidate: Candidate) -> Candidate:
 
     content, day = resolve(candidate.content, today)
     first, last = stated_duration(candidate.content, today)
-    # "I'm on leave until Friday" is a state, whatever a reader took it for. A trip next month is
-    # an event, which is still worth recalling when it is over.
-    if kind == MemoryType.EVENT and last and not (first and first > today):
+    # "I'm on leave until Friday" and "From March, ship to Lake Ave" are states, whatever a reader
+    # took them for. A trip next month is an event, which is still worth recalling when it is over.
+    if kind == MemoryType.EVENT and bool(last) != bool(first and first > today):
         kind = MemoryType.FACT
-    occurred_at = takes_effect = None
+    plan = stated_plan(candidate.content, today)
+    occurred_at = None
     if kind == MemoryType.EVENT:
-        ahead = first or day
         occurred_at = start_of(day)
-        takes_effect = start_of(ahead) if ahead and ahead > today else None
         first = last = None
+    elif plan and not (first or plan.once_due):
+        plan = None  # in "My lease ends on 1 March", the day is the value and not its start
     return replace(
         candidate,
         content=content,
         memory_type=kind,
         occurred_at=occurred_at,
-        takes_effect=takes_effect,
+        takes_effect=start_of(plan.day) if plan else None,
+        once_due=plan.once_due if plan else "",
         validity=Validity(start_of(first), start_of(last and last + timedelta(1))),
     )

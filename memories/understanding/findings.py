@@ -50,8 +50,10 @@ class Candidate:
     #: The local reader found it beside a language model. It counts only if it changes a memory.
     only_as_change: bool = False
     validity: Validity = field(default_factory=Validity)
-    #: The start of the future day that an event names. What it replaces stays true until then.
+    #: The start of the future day that a plan names. What it replaces stays true until then.
     takes_effect: datetime | None = None
+    #: The plan as it would be said on that day, if it is for a lasting change.
+    once_due: str = ""
     #: The turn that the words are a part of, if all of it may be taken at its word.
     whole_turn: str = ""
 

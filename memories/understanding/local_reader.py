@@ -12,6 +12,7 @@ import numpy as np
 
 from memories.language.answers import question_in, with_question
 from memories.language.clauses import clause_spans, standing_alone
+from memories.language.durations import stated_duration
 from memories.language.particulars import content_words, people
 from memories.language.spelling import is_chinese
 from memories.language.terms import terms
@@ -141,7 +142,9 @@ class LocalReader:
                 start, dictated = told.end(), True
                 if start >= end:
                     continue
-            use = _use(own[start:end], chances, prompt, worth=worth, dictated=dictated)
+            words = own[start:end]
+            worth = worth or _holds_for_a_while(words, chances, turn)
+            use = _use(words, chances, prompt, worth=worth, dictated=dictated)
             clause = Clause(start, end, chances, use)
             dictated = False
             if runs and _continues(runs[-1], clause, turn.text):
@@ -229,6 +232,11 @@ def _worth(clauses: Sequence[ClauseChances]) -> Iterator[bool]:
         rule = kinds[:, [ClauseKind.PREFERENCE, ClauseKind.CONSTRAINT]].sum(axis=1)
         sure = keep.max() >= thresholds.KEEP or rule.max() >= thresholds.KEEP_RULE
         yield from (bool(sure and each >= thresholds.KEEP_JOINED) for each in keep)
+
+
+def _holds_for_a_while(words: str, chances: ClauseChances, turn: Turn) -> bool:
+    likely = chances.kinds[WORTH_KEEPING].sum() >= thresholds.KEEP_FOR_A_WHILE
+    return bool(likely and stated_duration(words, turn.at.date()).last)
 
 
 def _use(words: str, chances: ClauseChances, prompt: str, *, worth: bool, dictated: bool) -> Use:

@@ -67,6 +67,14 @@ def judge_in_turn(earlier: str, turn: str, alone: Judgement) -> Judgement:
     return alone
 
 
+def judge_once_due(earlier: str, once_due: str, today: Judgement) -> Judgement:
+    """Judges a plan again as it would be said on its day. `today` is the judgement of its words."""
+    if today.relation in (Relation.REPEATS, Relation.SURELY_REPLACES):
+        return today
+    then = judge(earlier, once_due)
+    return then if then.relation == Relation.SURELY_REPLACES else today
+
+
 def chance_of_forgetting(memory: str, request: str) -> float:
     """That a request to forget, such as "drop what I said about my job", means this memory."""
     chances = reader().compare(without_dates(memory), request).labels

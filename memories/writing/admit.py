@@ -50,6 +50,8 @@ def _changes_nothing(changes: Changes, proposal: Proposal, found: Findings) -> b
     if proposal.revisits:
         return not (current or found.repeated or found.unwanted)
     if proposal.heard and proposal.heard.only_as_change:
+        if found.match.calls_off:
+            return False
         # The language model's own wording may have raised the same doubt a moment ago.
         return not current or (
             current.basis == gate.Basis.SUSPECTED and changes.has_doubted(current.version)

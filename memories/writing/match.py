@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from memories.language import plans
 from memories.language.dates import names_a_day
 from memories.language.particulars import announces_change, content_words
 from memories.language.speakers import attributed, unattributed
@@ -72,6 +73,11 @@ def find_match(changes: Changes, existing: ExistingVersions, proposal: Proposal)
     twin = _repeated(existing, proposal, memory, *IN_FORCE)
     hold = draft if draft.status in UNDECIDED else _repeated(existing, proposal, memory, *UNDECIDED)
     rivals = [rival for rival in existing.similar.rivals(draft) if rival.version is not twin]
+    # "We're not moving after all" ends the plan, and leaves today's address as it is.
+    has_a_date = draft.valid_from or (proposal.heard and proposal.heard.once_due)
+    if rivals and not has_a_date and plans.calls_off(draft.content):
+        staying = {plan.memory_id for plan in _contradicted_plans(existing, draft)}
+        rivals = [rival for rival in rivals if rival.version.memory_id not in staying]
     key, key_guessed = draft.key, draft.key_guessed
 
     challenges_a_value = hold and changes.active(hold.memory)
@@ -129,7 +135,7 @@ def _called_off(
     memory: Memory | None,
     valid_from: datetime | None,
 ) -> tuple[Version, ...]:
-    draft, policy = proposal.draft, proposal.draft.shelf.namespace.policy
+    draft = proposal.draft
     scheduled = changes.versions_of(memory, Status.SCHEDULED)
     found = [version for version in scheduled if version.valid_from == valid_from]
     if proposal.edits and not changes.active(memory):
@@ -137,17 +143,25 @@ def _called_off(
     # A lasting change that is stated again with another date has been moved to that date.
     alike = existing.alike(draft, Status.SCHEDULED)
     found += [version for version in alike if not (version.valid_until or draft.valid_until)]
-    # "The move is off." A plan for another date is a further step, and leaves this one alone.
-    if announces_change(draft.content):
-        found += [
-            version
-            for version, judgement in existing.similar.judged(draft)
-            if version.status == Status.SCHEDULED
-            and judgement.relation == Relation.SURELY_REPLACES
-            and valid_from in (None, version.valid_from)
-            and not gate.only_for_reviewers(policy, version.memory_type, version.key)
-        ]
+    # "The move is off." A plan for another date is a further step, unless it says "instead".
+    if plans.revises(draft.content):
+        found += _contradicted_plans(existing, draft)
+    elif announces_change(draft.content):
+        contradicted = _contradicted_plans(existing, draft)
+        found += [plan for plan in contradicted if valid_from in (None, plan.valid_from)]
     return tuple(dict.fromkeys(found))
+
+
+def _contradicted_plans(existing: ExistingVersions, draft: Version) -> list[Version]:
+    policy = draft.shelf.namespace.policy
+    return [
+        version
+        for version, judgement in existing.similar.judged(draft)
+        if version.status == Status.SCHEDULED
+        and judgement.whole
+        and judgement.outdated >= thresholds.ANNOUNCED_REPLACES
+        and not gate.only_for_reviewers(policy, version.memory_type, version.key)
+    ]
 
 
 def _repeated(

@@ -11,6 +11,7 @@ import numpy as np
 from django.db.models import Q
 
 from memories.index.conflict_candidates import CandidateSearch, ConflictCandidate, by_ids
+from memories.language.dates import names_a_day
 from memories.language.particulars import announces_change, content_words, is_progress
 from memories.models import Contradiction, Version
 from memories.models.memory import has_status, key_like
@@ -19,7 +20,13 @@ from memories.rules import gate
 from memories.rules.matches import Labels, can_merge, comparable, same_subject
 from memories.rules.vocabulary import MemoryType, Status
 from memories.understanding import thresholds
-from memories.understanding.relations import Judgement, Relation, judge, judge_in_turn
+from memories.understanding.relations import (
+    Judgement,
+    Relation,
+    judge,
+    judge_in_turn,
+    judge_once_due,
+)
 from memories.writing import siblings
 from memories.writing.changes import Changes
 from memories.writing.deferral import Holder
@@ -202,6 +209,9 @@ def _judgement(proposal: Proposal, other: ConflictCandidate, *, hinted: bool) ->
     # A program may write about any speaker, so it is compared with the name as well.
     earlier = other.labels.words if heard else other.content
     judgement = judge(earlier, labels.words)
+    # An event does not wait to replace a memory that names a day: it may be moving a meeting.
+    if heard and heard.once_due and (proposal.draft.valid_from or not names_a_day(earlier)):
+        judgement = judge_once_due(earlier, heard.once_due, judgement)
     if labels.memory_type == other.labels.memory_type == MemoryType.TASK_STATE and is_progress(
         earlier, labels.words
     ):

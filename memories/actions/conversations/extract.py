@@ -140,6 +140,7 @@ def _as_write(candidate: Candidate, name: SessionName, namespace: Namespace) -> 
                 replaces=candidate.replaces,
                 only_as_change=candidate.only_as_change,
                 takes_effect=candidate.takes_effect,
+                once_due=candidate.once_due,
                 whole_turn=candidate.whole_turn,
             ),
             # If the model guesses a protected key, treat it as given, so that a reviewer decides.

@@ -1,0 +1,41 @@
+from datetime import date
+
+import pytest
+
+from memories.language.plans import stated_plan
+
+TODAY = date(2026, 7, 8)
+
+
+@pytest.mark.parametrize(
+    ("words", "day", "once_due"),
+    [
+        (
+            "From 1 September, bill the Leeds office",
+            "2026-09-01",
+            "From now, bill the Leeds office",
+        ),
+        ("We switch to Postgres on August 3", "2026-08-03", "We switch to Postgres"),
+        ("下个月开始我上夜班", "2026-08-01", "现在开始我上夜班"),
+        ("我打算十月份换到朝阳区住", "2026-10-01", "我打算换到朝阳区住"),
+        ("The deadline moves to August 3", "2026-08-03", ""),
+        ("I'm in the office tomorrow", "2026-07-09", ""),
+    ],
+)
+def test_a_plan_is_worded_as_on_its_day(words, day, once_due):
+    assert stated_plan(words, TODAY) == (date.fromisoformat(day), once_due)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I moved to York on 1 March",
+        "New job in March, loving it",
+        "I'm enjoying the flat that we bought in April",
+        "I start on July 1",
+        "我三月份搬到上海，主要是为了工作",
+        "I live in York",
+    ],
+)
+def test_what_may_have_happened_already_is_no_plan(words):
+    assert stated_plan(words, TODAY) is None
