@@ -1,9 +1,9 @@
 """How sure the local reader must be of each thing. training/README.md says why."""
 
 #: A clause is worth keeping.
-KEEP = 0.9
+KEEP = 0.8
 #: The same for a preference or a constraint, which is seldom a passing remark.
-KEEP_RULE = 0.5
+KEEP_RULE = 0.4
 #: The same for a clause that names its own end, such as "本周不收货", and so is soon gone anyway.
 KEEP_FOR_A_WHILE = 0.3
 #: The same for a clause that is joined to one worth keeping, and may qualify it.
