@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from memories.language.dates import date_phrases, without_dates
 from memories.language.durations import stated_duration
-from memories.language.particulars import announces_change
 from memories.language.periods import Period
 from memories.language.spelling import fold, is_chinese
 
@@ -26,7 +25,7 @@ _PAST = re.compile(
 # "I'm moving to York" ends a state, and "I'm in the office" is only about that day.
 _TRANSITION = re.compile(
     r"\b(?:mov|relocat|switch|chang|start|join|retir|transferr?|upgrad|downgrad)(?:e?s?|ing)\b"
-    r"|入职|离职|跳槽|退休|调[去到往]|转[去到岗]|升级"
+    r"|搬|换[到成]|入职|离职|跳槽|退休|调[去到往]|转[去到岗]|升级"
 )
 _CALLED_OFF = re.compile(
     r"(?:\b(?:is|are)|['’]s) off\b|\b(?:called off|f[ea]ll(?:en)? through|cancel\w*|scrap\w*)\b"
@@ -58,10 +57,11 @@ def stated_plan(text: str, today: date) -> Plan | None:
     before, after = text[: phrase.start], text[phrase.end :].removeprefix("份")
     if first and not last:
         return Plan(day, before + ("现在" if is_chinese(text) else "now") + after)
-    is_change = (announces_change(text) or _TRANSITION.search(folded)) and not (
-        last or _NEW_VALUE.search(before)
-    )
-    return Plan(day, (_PREPOSITION.sub("", before) + after).strip() if is_change else "")
+    # "明天的例会" and "tomorrow's meeting" are one occasion.
+    is_no_start = last or _NEW_VALUE.search(before) or after.startswith(("的", "'s", "’s"))
+    if is_no_start or calls_off(text) or not _TRANSITION.search(folded):
+        return Plan(day, "")
+    return Plan(day, (_PREPOSITION.sub("", before) + after).strip())
 
 
 def calls_off(text: str) -> bool:
