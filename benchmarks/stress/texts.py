@@ -32,6 +32,10 @@ _STATEMENTS = (
     "我在{place}过了一个{season}，{who}教我做了{food}",
     "我和{who}做完{work}以后，把{thing}送去修了",
 )
+_TURNS = (
+    "I dropped off parcel {reference} in {place} for {who}",
+    "我在{place}帮{who}寄了单号{reference}的包裹",
+)
 _QUESTIONS = (
     "Where did I buy the {thing}?",
     "What did I eat with {who} in {place}?",
@@ -50,6 +54,11 @@ def statement(rng: Random, reference: str = "") -> str:
     if text.isascii():
         return f"{text}, reference {reference}." if reference else f"{text}."
     return f"{text}，编号 {reference}。" if reference else f"{text}。"
+
+
+def turn(rng: Random, reference: str) -> str:
+    """One clause that is unlike any statement, so that it gives one memory and changes none."""
+    return _filled(rng, rng.choice(_TURNS).replace("{reference}", reference))
 
 
 def question(rng: Random) -> str:

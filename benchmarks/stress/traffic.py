@@ -102,7 +102,7 @@ class Client:
 
     def talk(self, owner: Account) -> None:
         """The message has no id, so only the Idempotency-Key stands between a retry and a copy."""
-        said = texts.statement(self._rng, self._reference(owner))
+        said = texts.turn(self._rng, self._reference(owner))
         body = {
             "owner_id": owner.name,
             "session_id": f"chat-{self._rng.randrange(2)}",
