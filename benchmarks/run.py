@@ -241,8 +241,9 @@ def _ratios(results: dict[str, Any]) -> dict[str, dict[str, float]]:
             for share in ("p50", "p95"):
                 faster = min(times[name][share] for name in PEERS)
                 compare(f"recall_{embedding}_{size}_{share}", times[CLIENT][share], faster, target)
-        turn, recall = (results[f"turn_ms_{size}"][name]["p50"] for name in ("turn", "recall"))
-        compare(f"turn_over_recall_{size}", turn, recall, 2.5)
+        median = {name: times["p50"] for name, times in results[f"turn_ms_{size}"].items()}
+        compare(f"context_over_recall_{size}", median["context"], median["recall"], 1.5)
+        compare(f"turn_over_recall_{size}", median["turn"], median["recall"], 2.5)
     batch, single = results["batch_write_ms_per_memory"], results["single_write_ms"]
     compare("batch_write_vs_langgraph", batch[OURS], batch[LANGGRAPH], 0.5)
     compare("single_write_p50_vs_mem0", single[OURS]["p50"], single[MEM0]["p50"], 1.0)

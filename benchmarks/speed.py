@@ -93,8 +93,10 @@ def turns(client: ThroughClient, corpus: Corpus, size: str) -> dict[str, Timings
         owner, query = OWNERS[size](turn), corpus.queries[turn]
         if name == "recall":
             client.recall(owner, query)
+        elif name == "context":
+            client.context(owner, query)
         else:
             client.take_turn(owner, query, corpus.spare[turn])
 
-    seconds = interleave(dict.fromkeys(("recall", "turn"), client), range(TURNS), act)
+    seconds = interleave(dict.fromkeys(("recall", "context", "turn"), client), range(TURNS), act)
     return {name: milliseconds(each[WARM_UP:]) for name, each in seconds.items()}

@@ -100,6 +100,11 @@ class ThroughClient(System):
         self.seconds = time.perf_counter() - started
         return answer.results
 
+    def context(self, owner_id: str, said: str) -> None:
+        started = time.perf_counter()
+        self.hub.context(query=said, owner_id=owner_id, session_id="timed")
+        self.seconds = time.perf_counter() - started
+
     def take_turn(self, owner_id: str, said: str, reply: str) -> None:
         """What an agent pays around its own model's reply."""
         session = {"owner_id": owner_id, "session_id": "timed"}
