@@ -27,12 +27,50 @@ PHONE_DIGITS = 9
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[ ().\-]{1,2}(?=\d)")
 
 
-@dataclass
 class Echoes:
+    """A purge covers hundreds of shelves at a time, so each query here reads all of them."""
+
+    def __init__(self, erased: QuerySet[Version]) -> None:
+        self._erased = erased
+        self._by_shelf: dict[int, _Sought] = defaultdict(_Sought)
+        for version in erased.prefetch_related("sources"):
+            self._by_shelf[version.shelf_id].add(version)
+        self._spare_what_is_still_remembered()
+
+    def turns(self, among: Q) -> Iterator[UUID]:
+        said = Message.objects.filter(among, session__shelf__in=list(self._by_shelf))
+        rows = said.exclude(content="").values_list(
+            "id", "session__shelf_id", "session__external_id", "content"
+        )
+        for message_id, shelf_id, session_id, content in rows.iterator():
+            text, sought = _plain(content), self._by_shelf[shelf_id]
+            if _holds(text, sought.telling) or _holds(text, sought.phrases.get(session_id, ())):
+                yield message_id
+
+    def quotes(self) -> Iterator[UUID]:
+        """The sources of other versions whose `text` gives an erased statement away."""
+        others = Source.objects.filter(version__shelf__in=list(self._by_shelf))
+        others = others.exclude(version__in=self._erased).exclude(text="")
+        rows = others.exclude(text=F("version__content")).values_list(
+            "id", "version__shelf_id", "session_id", "message_id", "text", "version__content"
+        )
+        for source_id, shelf_id, session_id, message_id, quote, content in rows.iterator():
+            if self._by_shelf[shelf_id].is_given_away(quote, content, (session_id, message_id)):
+                yield source_id
+
+    def _spare_what_is_still_remembered(self) -> None:
+        """Stops searching for text that a remaining memory also has, so that its evidence stays."""
+        live = Version.objects.filter(shelf__in=list(self._by_shelf), status__in=LIVE)
+        rows = live.exclude(id__in=self._erased).values_list("shelf_id", "content")
+        for shelf_id, content in rows.iterator():
+            text, sought = _plain(content), self._by_shelf[shelf_id]
+            sought.telling -= {each for each in sought.telling if each in text}
+
+
+@dataclass
+class _Sought:
     """The text to search for on one shelf, all of it normalized by `_plain`."""
 
-    shelf_id: int
-    erased: QuerySet[Version]
     #: The statements' exact words, by the external id of the session that they came from.
     phrases: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     #: Personal values, and phrases that are distinctive enough to search for in every session.
@@ -40,35 +78,7 @@ class Echoes:
     #: The content words of each statement, with its quotes and the messages that they are from.
     statements: list[tuple[set[str], set[str], set[tuple[str, str]]]] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, erased: QuerySet[Version]) -> Iterable["Echoes"]:
-        by_shelf: dict[int, Echoes] = {}
-        for version in erased.prefetch_related("sources"):
-            by_shelf.setdefault(version.shelf_id, cls(version.shelf_id, erased))._add(version)
-        for echoes in by_shelf.values():
-            echoes._spare_what_is_still_remembered()
-        return by_shelf.values()
-
-    def turns(self, among: Q) -> Iterator[UUID]:
-        said = Message.objects.filter(among, session__shelf=self.shelf_id).exclude(content="")
-        rows = said.values_list("id", "session__external_id", "content")
-        for message_id, session_id, content in rows.iterator():
-            text = _plain(content)
-            if _holds(text, self.telling) or _holds(text, self.phrases.get(session_id, ())):
-                yield message_id
-
-    def quotes(self) -> Iterator[UUID]:
-        """The sources of other versions whose `text` gives an erased statement away."""
-        others = Source.objects.filter(version__shelf=self.shelf_id)
-        others = others.exclude(version__in=self.erased).exclude(text="")
-        rows = others.exclude(text=F("version__content")).values_list(
-            "id", "session_id", "message_id", "text", "version__content"
-        )
-        for source_id, session_id, message_id, quote, content in rows.iterator():
-            if self._gives_away(quote, content, (session_id, message_id)):
-                yield source_id
-
-    def _gives_away(self, quote: str, content: str, message: tuple[str, str]) -> bool:
+    def is_given_away(self, quote: str, content: str, message: tuple[str, str]) -> bool:
         text, quoted = _plain(quote), content_words(quote)
         if _holds(text, self.telling):
             return True
@@ -83,7 +93,7 @@ class Echoes:
                 return True
         return False
 
-    def _add(self, version: Version) -> None:
+    def add(self, version: Version) -> None:
         sources, words = version.sources.all(), content_words(version.content)
         quotes = {_plain(source.text) for source in sources} - {""}
         messages = {(each.session_id, each.message_id) for each in sources if each.message_id}
@@ -96,13 +106,6 @@ class Echoes:
                 self.telling.add(phrase)
         # Skip a quote such as "yes, exactly": it confirms the statement but reveals none of it.
         self.telling |= {quote for quote in quotes if _tells_of(quote, words)}
-
-    def _spare_what_is_still_remembered(self) -> None:
-        """Stops searching for text that a remaining memory also has, so that its evidence stays."""
-        live = Version.objects.filter(shelf=self.shelf_id, status__in=LIVE)
-        for content in live.exclude(id__in=self.erased).values_list("content", flat=True):
-            text = _plain(content)
-            self.telling -= {each for each in self.telling if each in text}
 
 
 def _personal_values(version: Version) -> set[str]:

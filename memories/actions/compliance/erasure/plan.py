@@ -84,11 +84,9 @@ class Plan:
         if not (self.memories or self.versions):
             return self
         turns = {row[0] for row in sql.run(_QUOTING, [self.memories, self.versions])}
-        quotes: set[UUID] = set()
-        not_by_a_person = ~Q(role=Speaking.USER)
-        for echoes in Echoes.of(self.versions_erased()):
-            turns.update(echoes.turns(not_by_a_person if of_a_speaker else Q()))
-            quotes.update(() if of_a_speaker else echoes.quotes())
+        echoes, not_by_a_person = Echoes(self.versions_erased()), ~Q(role=Speaking.USER)
+        turns.update(echoes.turns(not_by_a_person if of_a_speaker else Q()))
+        quotes = () if of_a_speaker else echoes.quotes()
         self.messages = list({*self.messages, *turns})
         self.quotes = list({*self.quotes, *quotes} - {*self.sources})
         return self

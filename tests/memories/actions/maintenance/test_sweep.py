@@ -1,3 +1,5 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils.module_loading import import_string
 from django_q.models import Schedule
 
@@ -85,3 +87,20 @@ def test_every_task_is_scheduled(database):
     scheduled = set(Schedule.objects.values_list("func", flat=True))
     assert scheduled == set(SCHEDULE)
     assert all(callable(import_string(name)) for name in scheduled)
+
+
+def test_a_purge_makes_no_more_queries_for_many_owners_than_for_one(org):
+    def queries_to_purge(owners):
+        org.agent.write_all(
+            {"content": f"Brief {n}.", "ttl": 60, "owner_id": f"owner-{n % owners}", "key": f"k{n}"}
+            for n in range(20)
+        )
+        org.backdate(Version, "expires_at", 1)
+        run(org)
+        org.backdate(Memory, "removed_at", 31)
+        with CaptureQueriesContext(connection) as made:
+            run(org)
+        assert stored(org) == []
+        return len(made)
+
+    assert queries_to_purge(1) >= queries_to_purge(20)
