@@ -111,9 +111,9 @@ def stated_duration(text: str, today: date) -> Duration:
                 is_over = _PAST_TENSE.search(folded)
                 last = (period.latest(today) if is_over else period.coming(today)).last
         elif _SINCE.search(context):
-            first = _start(period, today, in_past=True)
+            first = start_day(period, today, in_past=True)
         elif _FROM.search(context) and not _THING_FROM.search(context):
-            first = _start(period, today, in_past=in_past)
+            first = start_day(period, today, in_past=in_past)
         elif _AFTER.search(context) and not in_past:
             if not period.yearly or _WILL.search(folded):
                 first = period.coming(today).last + timedelta(1)
@@ -153,7 +153,7 @@ def _context(folded: str, phrase: Phrase) -> str:
     return f"{before}<{folded[start:end]}>{after}"
 
 
-def _start(period: Period, today: date, *, in_past: bool) -> date:
+def start_day(period: Period, today: date, *, in_past: bool) -> date:
     """A day or a month with no year is the coming one, unless it has only just been."""
     latest, coming = period.latest(today).first, period.coming(today).first
     just_been = (today - latest).days <= 2 * _MONTH

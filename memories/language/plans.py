@@ -9,12 +9,9 @@ from datetime import date
 from typing import NamedTuple
 
 from memories.language.dates import date_phrases, without_dates
-from memories.language.durations import stated_duration
+from memories.language.durations import start_day, stated_duration
 from memories.language.periods import Period
 from memories.language.spelling import fold, is_chinese
-
-#: In days. "I start on 1 March", said on 3 March, does not mean next year.
-_JUST_BEEN = 62
 
 _FUTURE = re.compile(
     r"['’]ll\b|\b(?:will|going to)\b|(?<![主需重只必不想])要(?![求紧是])|将[于在会]|打算|准备"
@@ -82,5 +79,4 @@ def _day_ahead(period: Period, folded: str, today: date) -> date | None:
     in_present_tense = _TRANSITION.search(folded) and not is_chinese(folded)
     if _PAST.search(folded) or not (in_present_tense or _FUTURE.search(folded)):
         return None
-    has_just_been = (today - period.latest(today).first).days <= _JUST_BEEN
-    return None if has_just_been else period.coming(today).first
+    return start_day(period, today, in_past=False)
