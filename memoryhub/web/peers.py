@@ -86,3 +86,6 @@ class Peer:
     def close(self) -> None:
         if self._hung_up:
             self._hung_up.cancel()
+        # Granian's future keeps its callbacks, which refer to this peer. Python's collector cannot
+        # see into it, so the cycle would never be freed.
+        self._hung_up = None

@@ -101,10 +101,10 @@ class Through(Api):
 
 
 @contextmanager
-def web_process(log, port=None, environment=None):
+def web_process(log, port=None, environment=None, application="memoryhub.wsgi"):
     port = port or free_port()
     command = [sys.executable, "-m", "memoryhub.runtime.child", "web", "127.0.0.1", str(port)]
-    served = Served(command, port, log, environment)
+    served = Served([*command, application], port, log, environment)
     try:
         wait_for(served.is_healthy)
         yield served

@@ -22,7 +22,8 @@ from tests.support.transfer import sheet
 def impatient(database, tmp_path_factory):
     asked = {"MEMORYHUB_PEER_TIMEOUT": "1", "MEMORYHUB_IMPORT_MAX_MB": "1"}
     log = tmp_path_factory.mktemp("impatient") / "log"
-    with web_process(log, environment=os.environ | asked) as served:
+    counting = "tests.support.counting_web"
+    with web_process(log, environment=os.environ | asked, application=counting) as served:
         yield served
 
 
@@ -140,6 +141,15 @@ def test_recall_and_health_answer_while_every_other_thread_is_taken(web, org, ou
         assert Through(web, outsider.agent.secret).recalled("tea") == ["Likes tea."]
         assert [web.http.get(path).status_code for path in ("/livez", "/healthz")] == [200, 200]
     assert {answer(peer).status for peer in flood} == {200, 201}
+
+
+def test_a_request_that_had_to_wait_is_not_kept_in_memory(impatient, org, send):
+    write = {"owner_id": OWNER, "content": "Rows.", "key": "sport"}
+    with writes_stuck(org) as stuck:
+        flood = [send(impatient, org.agent, "memories", write) for _ in range(16)]
+        wait_for(lambda: stuck() == 6)
+    assert {answer(peer).status for peer in flood} == {200, 201}
+    wait_for(lambda: impatient.http.get("/requests-in-memory").text == "1")
 
 
 def test_slow_peers_are_timed_out(impatient, org, send):
