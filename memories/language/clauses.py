@@ -20,6 +20,15 @@ _BREAK = re.compile(
 )
 _WORD = re.compile(r"\w")
 _JOINING_WORD = re.compile(r"^(?:and|but|so)\s+", re.IGNORECASE)
+_LABELLED_NUMBER = re.compile(
+    rf"(?!my |our |我)(?:(?:[a-z.]{{1,16}} ){{1,2}}|[{HAN}]{{1,4}} ?)"
+    r"#?[a-z-]{0,8}\d[a-z\d-]{0,32}[.。!！,，]?",
+    re.IGNORECASE,
+)
+_SUBORDINATE = re.compile(
+    r"^(?:after|before|when(?:ever)?|if|unless)\b|^(?:如果|要是|除非)|(?:[以之][后前]|的时候|的话)[，,]$",
+    re.IGNORECASE,
+)
 
 
 def clause_spans(text: str) -> list[tuple[int, int]]:
@@ -36,6 +45,18 @@ def clause_spans(text: str) -> list[tuple[int, int]]:
 def standing_alone(clauses: str) -> str:
     """Clauses cut out of a sentence, without what joined them to the rest of it."""
     return _JOINING_WORD.sub("", clauses.strip()).rstrip(" ,;:，；：-–—")
+
+
+def inseparable(clause: str, following: str) -> bool:
+    """Whether one of two neighbouring clauses would mislead without the other.
+
+    Cut off from "I returned the lamp,", the words "order 4471" would seem to replace any other
+    order. And "call me" is not true without "if it is late,".
+    """
+    clause = clause.strip()
+    return clause.endswith((",", "，")) and bool(
+        _SUBORDINATE.search(clause) or _LABELLED_NUMBER.fullmatch(following.strip())
+    )
 
 
 def _short_enough(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

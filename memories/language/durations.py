@@ -115,7 +115,7 @@ def stated_duration(text: str, today: date) -> Duration:
         elif _FROM.search(context) and not _THING_FROM.search(context):
             first = start_day(period, today, in_past=in_past)
         elif _AFTER.search(context) and not in_past:
-            if not period.yearly or _WILL.search(folded):
+            if not period.yearly or _WILL.search(folded) or is_soon(period, today):
                 first = period.coming(today).last + timedelta(1)
         elif len(found) == 1 and _is_only_for(phrase, context, folded, today):
             period = period.coming(today)
@@ -158,6 +158,11 @@ def start_day(period: Period, today: date, *, in_past: bool) -> date:
     latest, coming = period.latest(today).first, period.coming(today).first
     just_been = (today - latest).days <= 2 * _MONTH
     return latest if coming > today and (in_past or just_been) else coming
+
+
+def is_soon(period: Period, today: date) -> bool:
+    """Whether a date with no year comes round within a few months, and so hardly means the last."""
+    return 0 < (period.coming(today).first - today).days <= 4 * _MONTH
 
 
 def _is_up_to_now(phrase: Phrase, folded: str, today: date) -> bool:

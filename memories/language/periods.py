@@ -107,6 +107,11 @@ def phrases_ahead(folded: str, today: date) -> list[Phrase]:
     return _read(folded, today, _FORMS_AHEAD)
 
 
+def phrases_to_come(folded: str, today: date) -> list[Phrase]:
+    """Forms that name a day only in a sentence that looks ahead: "in two weeks", "on Monday"."""
+    return _read(folded, today, _FORMS_TO_COME + _FORMS_AHEAD)
+
+
 def _read(folded: str, today: date, forms: list[tuple[re.Pattern[str], Reader]]) -> list[Phrase]:
     found = []
     for pattern, read in forms:
@@ -222,6 +227,11 @@ def _ahead(fields: Fields, today: date) -> Period:
     return Period(today, today + (today - _past(fields, today).first))
 
 
+def _hence(fields: Fields, today: date) -> Period:
+    day = _ahead(fields, today).last
+    return Period(day, day)
+
+
 def _some_days(fields: Fields, today: date) -> Period:
     period = _calendar_date(fields, today)
     return period._replace(
@@ -301,6 +311,13 @@ _FORMS_AHEAD: list[tuple[re.Pattern[str], Reader]] = [
     (re.compile(r"(?P<unit>月|年)[底末]"), _end_of),
     (re.compile(rf"(?<!every )\b(?P<weekday>{'|'.join(_WEEKDAYS)})\b"), _weekday),
     (re.compile(r"(?<!每)(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天])"), _weekday),
+]
+_FORMS_TO_COME: list[tuple[re.Pattern[str], Reader]] = [
+    (re.compile(rf"\bin (?:about )?{_COUNT} {_UNIT}(?:'? time)?"), _hence),
+    (re.compile(rf"\b{_COUNT} {_UNIT} from now"), _hence),
+    (re.compile(rf"(?<!\d)(?P<count>{_ZH_NUMBER}){_ZH_UNIT}[之以]?后"), _hence),
+    (re.compile(rf"再过(?P<count>{_ZH_NUMBER}){_ZH_UNIT}"), _hence),
+    (re.compile(rf"(?<=from ){_MONTH}(?!')"), _calendar_date),
 ]
 # A quick check before trying every pattern above, since most queries name no date.
 _HINT = re.compile(

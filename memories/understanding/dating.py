@@ -29,8 +29,8 @@ def dated(candidate: Candidate) -> Candidate:
     if kind == MemoryType.EVENT:
         occurred_at = start_of(day)
         first = last = None
-    elif plan and not (first or plan.once_due):
-        plan = None  # in "My lease ends on 1 March", the day is the value and not its start
+    elif plan and not (first or plan.is_start):
+        plan = None
     return replace(
         candidate,
         content=content,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memories.language.answers import question_in, with_question
-from memories.language.clauses import clause_spans, standing_alone
+from memories.language.clauses import clause_spans, inseparable, standing_alone
 from memories.language.durations import stated_duration
 from memories.language.particulars import content_words, people
 from memories.language.spelling import is_chinese
@@ -273,6 +273,7 @@ def _continues(run: list[Clause], clause: Clause, text: str) -> bool:
         clause.use not in (Use.KEEP, Use.FORGET)
         or clause.has(ClauseTrait.CONTINUES)
         or one_rule
+        or inseparable(text[last.start : last.end], text[clause.start : clause.end])
         or _goes_on_about_somebody(
             text[run[0].start : clause.start], text[clause.start : clause.end]
         )

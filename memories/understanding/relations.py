@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from memories.language import particulars
+from memories.language import particulars, transitions
 from memories.language.answers import question_and_answer, with_question
 from memories.language.clauses import clause_spans, standing_alone
 from memories.language.dates import without_dates
@@ -35,6 +35,8 @@ class Judgement(NamedTuple):
 def judge(earlier: str, later: str) -> Judgement:
     if earlier == later:
         return Judgement(Relation.REPEATS, outdated=0, partly=False, whole=True)
+    if not (later := transitions.bearing_on(earlier, later)):
+        return Judgement(Relation.COMPATIBLE, outdated=0, partly=False, whole=True)
     # The notes of dates are ours, and would make a change look like a passing event. They still
     # count below, where numbers have to agree.
     chances, whole = reader().compare(without_dates(earlier), without_dates(later))

@@ -15,9 +15,14 @@ TODAY = date(2026, 7, 8)
             "2026-09-01",
             "From now, bill the Leeds office",
         ),
-        ("We switch to Postgres on August 3", "2026-08-03", "We switch to Postgres"),
+        ("We switch to Postgres on August 3", "2026-08-03", "We switched to Postgres now"),
+        ("I'm leaving Acme in two weeks", "2026-07-22", "I left Acme now"),
+        ("I'll retire at the end of August", "2026-08-31", "I retired now"),
+        ("Raj takes over on Monday", "2026-07-13", "Raj took over now"),
+        ("我们十天后就升级到专业版", "2026-07-18", "我们升级到专业版了"),
+        ("我九月底退休", "2026-09-30", "我退休了"),
         ("下个月开始我上夜班", "2026-08-01", "现在开始我上夜班"),
-        ("我打算十月份换到朝阳区住", "2026-10-01", "我打算换到朝阳区住"),
+        ("我打算十月份换到朝阳区住", "2026-10-01", "我打算换到朝阳区住了"),
         ("The deadline moves to August 3", "2026-08-03", ""),
         ("I'm not moving in August after all", "2026-08-01", ""),
         ("明天的例会换到五楼", "2026-07-09", ""),
@@ -25,7 +30,7 @@ TODAY = date(2026, 7, 8)
     ],
 )
 def test_a_plan_is_worded_as_on_its_day(words, day, once_due):
-    assert stated_plan(words, TODAY) == (date.fromisoformat(day), once_due)
+    assert stated_plan(words, TODAY)[:2] == (date.fromisoformat(day), once_due)
 
 
 @pytest.mark.parametrize(
@@ -36,6 +41,9 @@ def test_a_plan_is_worded_as_on_its_day(words, day, once_due):
         "I'm enjoying the flat that we bought in April",
         "I start on July 1",
         "我三月份搬到上海，主要是为了工作",
+        "我九月就从那家公司离职了",
+        "I learned to drive in two weeks",
+        "I swim on Monday",
         "I live in York",
     ],
 )

@@ -55,6 +55,17 @@ def test_a_fact_is_taken_out_of_the_talk_around_it(org):
     assert said == [("We have two kids.", "created")]
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I raised the wifi problem with IT, ticket 7730",
+        "我和教练做完合同以后，把钢琴送去修了，编号 R8985",
+    ],
+)
+def test_a_number_or_a_condition_stays_with_its_statement(org, said):
+    assert org.agent.say(said) == [(said, "created")]
+
+
 def test_a_bare_answer_is_kept_with_its_question(org):
     said = org.agent.say(
         assistant("Got it. Where should we ship your orders?"), "12 Lake Ave, Dayton"

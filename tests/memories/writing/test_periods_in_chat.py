@@ -18,6 +18,15 @@ from tests.support.clock import later
         ("I work at Acme", "I start at Globex on February 15", True),
         ("发票寄到北京总部", "从下个月起发票寄深圳", True),
         ("我住在北京", "我三月份要搬到上海", True),
+        ("I live in Leeds", "moving to York in three weeks!", True),
+        ("I teach at Hillside Primary", "I retire at the end of February", True),
+        ("I work at Acme", "handed in my notice, I join Globex in March", True),
+        ("My manager is Dana", "Raj takes over as my manager on Monday", True),
+        ("My salary is 50k", "my salary rises to 55k on March 1", True),
+        ("我在华为工作", "我月底从华为离职", True),
+        ("我们是基础版", "我们两周后升级到专业版", True),
+        ("我们的仓库在昆山", "仓库2月20号迁到太仓", True),
+        ("I live in Leeds", "I'm leaving for Rome next week", False),
         ("I live in Leeds", "I'm going to York next month", False),
         ("I work at Acme", "I have an interview at Globex on February 15", False),
         ("I play tennis", "From next month I'm taking piano lessons", False),
@@ -51,6 +60,27 @@ def test_a_plan_that_is_called_off_in_chat_leaves_todays_value(org, today, plan,
         with later(60):
             in_use = org.agent.doubts()
             assert (in_use.get(today) is False, plan in in_use) == (stays, not stays)
+
+
+@pytest.mark.parametrize(
+    ("known", "news", "stays"),
+    [
+        ("I live in Leeds", "We're not moving after all", True),
+        ("I drive a Corolla", "I'm not selling the Corolla anymore", True),
+        ("I'm married to Sam", "we called off the divorce", True),
+        ("Our CRM is HubSpot", "we decided against switching to Salesforce", True),
+        ("我住在北京", "不搬去上海了", True),
+        ("我的手机号是13800001111", "手机号不换了", True),
+        ("I'm moving to York", "We're not moving after all", False),
+        ("I sell pottery on Etsy", "I'm not selling on Etsy anymore", False),
+        ("I live in Leeds", "We didn't move to York after all, we moved to Hull", False),
+        ("我打算搬去上海", "不搬去上海了", False),
+    ],
+)
+def test_a_change_that_does_not_happen_ends_only_a_plan_for_it(org, known, news, stays):
+    org.agent.say(known)
+    org.agent.say(news, session_id="later")
+    assert (org.agent.doubts().get(known) is False) == stays
 
 
 def test_chat_sets_the_period_and_keeps_the_words(org):
