@@ -43,10 +43,15 @@ class _Encoder(GraphBuilder):
         tokens = self.node("Shape", "words", start=1, end=2)
         placed = self.node("Slice", self.constant(places), self.constant(np.array([0])), tokens)
         hidden = self.normalize(self.node("Add", "words", placed), "embeddings.LayerNorm")
-        for number in range(self.config["num_hidden_layers"]):
-            hidden = self.layer(hidden, f"encoder.layer.{number}")
-        first = self.node("Gather", hidden, self.constant(np.array(0)), axis=1)
-        unit = self.node("LpNormalization", first, axis=-1)
+        *lower, top = (f"encoder.layer.{n}" for n in range(self.config["num_hidden_layers"]))
+        for name in lower:
+            hidden = self.mix(hidden, self.attention(hidden, name), name)
+        # Only the first token is wanted, so the top layer has no more work to do on the others.
+        first, attended = (
+            self.node("Gather", value, self.constant(np.array(0)), axis=1)
+            for value in (hidden, self.attention(hidden, top))
+        )
+        unit = self.node("LpNormalization", self.mix(first, attended, top), axis=-1)
 
         width = self.config["hidden_size"]
         inputs = [
@@ -56,9 +61,9 @@ class _Encoder(GraphBuilder):
         output = helper.make_tensor_value_info(unit, TensorProto.FLOAT, ["batch", width])
         return self.finish(inputs, output)
 
-    def layer(self, hidden: str, name: str) -> str:
+    def attention(self, hidden: str, name: str) -> str:
         parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
-        attended = self.node(
+        return self.node(
             "Attention",
             hidden,
             self.constant(np.hstack([self.weights[f"{part}.weight"].T for part in parts])),
@@ -67,6 +72,9 @@ class _Encoder(GraphBuilder):
             domain=FUSED,
             num_heads=self.config["num_attention_heads"],
         )
+
+    def mix(self, hidden: str, attended: str, name: str) -> str:
+        """The rest of a layer, which treats each token by itself."""
         mixed = self.dense(attended, f"{name}.attention.output.dense")
         hidden = self.normalize(
             self.node("Add", hidden, mixed), f"{name}.attention.output.LayerNorm"
