@@ -3,16 +3,17 @@
 -- Reads what `POST context` needs of a session, and logs a key's read of it, in one round trip.
 --
 -- It answers NULL if there is no such session in the namespaces given (NULL stands for all). The
--- turns come newest first: those within `budget` tokens, and at least `least_turns`, and back to the user's
--- last one. If there are
--- older ones, the weightiest of them follow, from either side of what has been summarized. It runs
--- as the caller, under row-level security.
+-- turns come newest first: those within `budget` tokens, and at least `least_turns`, and back to
+-- the user's last one. If there are older ones, the weightiest of them follow, from either side of
+-- what has been summarized. It runs as the caller, under row-level security.
 CREATE OR REPLACE FUNCTION memories_read_session(
     organization bigint, owner_name text, space_name text, folded_space_name text,
     session_name text, namespaces bigint[], budget bigint, least_turns int, most_turns int,
     most_lines int, opening int, read_id uuid, reading_key uuid
 ) RETURNS json LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
+-- Or the planner, which cannot know a session's length, sorts all of its turns to find a few.
+SET enable_sort = off
 AS $$
 DECLARE
     whose uuid;
@@ -35,11 +36,11 @@ BEGIN
     WHERE session.external_id = session_name
         AND (namespaces IS NULL OR shelf.namespace_id = ANY(namespaces))
         -- The exact spelling comes first, as in the lookup on `Namespace.name`.
-        AND shelf.namespace_id = (
-            SELECT id FROM memories_namespace
-            WHERE organization_id = organization
-                AND (name = space_name OR folded_name = folded_space_name)
-            ORDER BY name = space_name DESC LIMIT 1);
+        AND shelf.namespace_id = coalesce(
+            (SELECT id FROM memories_namespace
+                WHERE organization_id = organization AND name = space_name),
+            (SELECT id FROM memories_namespace
+                WHERE organization_id = organization AND folded_name = folded_space_name LIMIT 1));
     IF NOT FOUND THEN
         RETURN NULL;
     END IF;

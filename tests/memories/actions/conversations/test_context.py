@@ -1,7 +1,10 @@
 import pytest
 
+from memories.actions.conversations.context import session_context
+from memories.db import sql
+from memories.inputs.conversations import ContextRequest
 from memories.recall.context import estimate_tokens
-from tests.support.cast import assistant, user
+from tests.support.cast import SESSION, as_admin_role, assistant, user
 
 
 def long_talk(org):
@@ -41,6 +44,21 @@ def test_turns_summary_and_memories_fit_the_budget(org, budget):
         assert context["summary"].startswith("user: Our budget for the trip is 4,200 euros.")
         assert "go on" not in context["summary"]
         assert "peanuts" in context["context"]
+
+
+def test_a_context_reads_only_a_few_rows_of_a_long_session(org):
+    for hundred in range(6):
+        org.agent.post(*(user(f"Step {hundred}.{n} is done.") for n in range(100)))
+    for other in range(30):  # so that the planner expects a session to be short
+        org.agent.post("Hello", session_id=f"short-{other}")
+    as_admin_role("ANALYZE memories_message")
+    fetched = "SELECT idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = %s"
+    asked = ContextRequest(**SESSION, token_budget=400)
+    with org.rows():
+        [(before,)] = sql.run(fetched, ["memories_message"])
+        assert "Step" in session_context(org.operator, asked).summary
+        [(after,)] = sql.run(fetched, ["memories_message"])
+    assert 0 < after - before < 100
 
 
 def test_a_last_turn_longer_than_the_budget_is_cut(org):
