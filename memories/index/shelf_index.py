@@ -151,6 +151,9 @@ class Index:
         pinned = self.columns.pinned
         return sorted(self.columns.id[mask & pinned].tolist()) if pinned.any() else []
 
+    def row_of(self, id: bytes) -> int:
+        return int((self._among([id]) & self.alive).argmax())
+
     def is_scheduled(self, id: bytes) -> bool:
         return bool(self.columns.scheduled[self._among([id]) & self.alive].any())
 

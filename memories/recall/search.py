@@ -28,7 +28,7 @@ from memories.recall.ranking.results import (
 )
 from memories.recall.ranking.scoring import expected_spread
 from memories.recall.scope import ScopedShelf
-from memories.recall.subjects import formal_terms
+from memories.recall.subjects import formal_terms, has_whole_term
 from memories.rules.vocabulary import MemoryType
 
 #: How many results a question gets that asks for a list, unless it gives `top_k`.
@@ -135,11 +135,17 @@ class Search:
         for words in subjects:
             formal = parse_query(words, None, query.today)
             best = self.pools.rank(formal, 1, among=among).ranked
-            added += [each for each in best if each.id not in ranked]
+            added += [each for each in best if each.id not in ranked and self._is_on(words, each)]
         if not added:
             return found
         kept = found.ranked[: max(limit - len(added), 1)]
         return Results(_in_this_order(kept + added)[:limit], found.truncated)
+
+    def _is_on(self, subject: str, memory: Ranked) -> bool:
+        """One word of "working hours" is enough for a rule, but any memory may speak of hours."""
+        index, rules, *_ = self.pools.rules()[memory.pool]
+        row = index.row_of(memory.id)
+        return bool(rules[row]) or has_whole_term(index.codes(row), subject)
 
     def _has_words_of(self, query: Query, result: Ranked) -> bool:
         by_keywords = replace(query, vector=None)

@@ -9,7 +9,10 @@ from collections import defaultdict
 from functools import cache
 from importlib.resources import files
 
+import numpy as np
+
 from memories.language.spelling import HAN, fold
+from memories.language.terms import code, terms
 
 #: In words or Chinese characters. A longer query says enough for the model.
 TERSE = 16
@@ -32,6 +35,15 @@ def formal_terms(query: str) -> list[str]:
             for start in range(len(units) - length + 1):
                 found += glossary.get(units[start : start + length], ())
     return list(dict.fromkeys(found))[:MOST_SUBJECTS]
+
+
+def has_whole_term(codes: np.ndarray, subject: str) -> bool:
+    """Whether a text's term codes include all the words of one of a subject's formal terms."""
+    english, _, chinese = subject.rpartition(", ")
+    found = set(codes.tolist())
+    return any(
+        found.issuperset(map(code, terms(term))) for term in (*english.split(","), *chinese.split())
+    )
 
 
 @cache

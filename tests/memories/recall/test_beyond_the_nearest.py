@@ -132,6 +132,15 @@ def test_a_result_with_the_querys_own_words_gives_way_only_to_a_rule(org, memory
     assert (guess in org.agent.recalled("cheaper tent or ferry?", top_k=2)) == gives_way
 
 
+@pytest.mark.parametrize(
+    ("memory", "found"),
+    [("Has 25 days of annual leave.", True), ("Parcel 99 came on time.", False)],
+)
+def test_one_word_of_a_formal_term_does_not_make_a_fact_relevant(org, memory, found):
+    store(org, [memory, *(f"Parcel {n} went to dock {n}." for n in range(12))])
+    assert (memory in org.agent.recalled("想歇几天")) == found
+
+
 def test_a_question_about_the_owner_also_gets_the_next_nearest_memories(org):
     job = "First week at Northstar done"
     texts = [job, *(f"My employer's parking rule {n} is strict" for n in range(5))]
