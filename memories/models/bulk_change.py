@@ -60,6 +60,9 @@ class BulkChangeItem(TenantModel):
     versions = models.JSONField()
     #: For a memory that the rolled-back key deleted, the version that was then its current one.
     deleted_version_id = models.UUIDField(null=True)
+    #: Maps the id of each scheduled value that the rolled-back source called off to null or, once
+    #: it is back, to the number of its new version.
+    plans = models.JSONField(db_default={})
     #: The number of the version that replaced them, by which an undo notices later changes.
     replacement = models.IntegerField(null=True)
 

@@ -11,7 +11,7 @@ from time import monotonic
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, QuerySet
 from django.utils.translation import gettext as _
 from django_q.tasks import async_task
 
@@ -21,7 +21,12 @@ from audit.events import Event
 from memories import access
 from memories.access import Permission
 from memories.actions.bulk import steps
-from memories.actions.bulk.selection import Confirmed, chosen, written_by_source
+from memories.actions.bulk.selection import (
+    Confirmed,
+    called_off_by_source,
+    chosen,
+    written_by_source,
+)
 from memories.db import sql
 from memories.db.tenancy import tenant
 from memories.errors import Conflict, NotFound
@@ -121,20 +126,30 @@ def _work_for(actor: Actor, selection: Confirmed) -> list[dict[str, Any]]:
     its place has been withdrawn.
     """
     versions: dict[UUID, dict[str, None]] = defaultdict(dict)
+    plans: dict[UUID, dict[str, None]] = defaultdict(dict)
     deleted: dict[UUID, UUID] = {}
     found = chosen(actor, selection, selection.previewed_at).order_by("shelf_id")
-    for memory_id, version_id, status in found.values_list("memory_id", "id", "status"):
+    called_off = called_off_by_source(selection, selection.previewed_at)
+    rows = found.values_list(
+        "memory_id", "id", "status", ExpressionWrapper(called_off, BooleanField())
+    )
+    for memory_id, version_id, status, is_called_off in rows:
         if status == Status.DELETED:
             deleted[memory_id] = version_id
         else:
-            versions[memory_id][str(version_id)] = None
-    order = [*versions, *deleted]
+            (plans if is_called_off else versions)[memory_id][str(version_id)] = None
+    order = [*(id for id in versions | plans if id not in deleted), *deleted]
     # When a memory is restored, the versions that the rolled-back API key wrote must stay out.
     own = Version.objects.filter(written_by_source(selection), memory__in=deleted)
     for memory_id, version_id in own.values_list("memory_id", "id"):
         versions[memory_id][str(version_id)] = None
     return [
-        {"memory_id": id, "versions": versions[id], "deleted_version_id": deleted.get(id)}
+        {
+            "memory_id": id,
+            "versions": versions[id],
+            "plans": plans[id],
+            "deleted_version_id": deleted.get(id),
+        }
         for id in order
     ]
 
@@ -173,10 +188,10 @@ def _advance(operation: BulkChange) -> None:
                 workable.append(item)
         _STEPS[operation.kind, operation.stage](changes, workable)
 
-    ids = [UUID(each) for item in items for each in item.versions]
+    ids = [UUID(each) for item in items for each in item.versions | item.plans]
     ids += [item.deleted_version_id for item in items if item.deleted_version_id]
     change_versions(operation.actor, ids, step, Version.objects.filter(shelf__withheld=False))
-    sql.save(sql.update(items, "stage", "versions", "replacement"))
+    sql.save(sql.update(items, "stage", "versions", "plans", "replacement"))
     operation.changed += sum(item.stage == Stage.DONE for item in items)
     operation.undone += sum(item.stage == Stage.UNDONE for item in items)
     if not due.exists():

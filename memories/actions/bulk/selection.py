@@ -76,6 +76,11 @@ class Selection(Input):
         return self
 
     @property
+    def blames_only_a_key(self) -> bool:
+        """Deletions record only their API key, so a session or an import never matches one."""
+        return bool(self.api_key_id) and not (self.session_id or self.import_id)
+
+    @property
     def criteria(self) -> dict[str, str | None]:
         kept = self.model_dump(mode="json", include=_IMPERSONAL)
         given = (name for name in Selection.model_fields if name != "kind" and getattr(self, name))
@@ -96,7 +101,7 @@ class Preview:
     active: int
     held: int
     history: int
-    #: Memories that the key deleted, and that would come back.
+    #: Deleted memories and called-off scheduled values that would come back.
     deleted: int
     sample: list[Version]
 
@@ -116,7 +121,7 @@ def preview(actor: Actor, selection: Selection) -> Preview:
         active=Count("id", filter=Q(status=Status.ACTIVE)),
         held=Count("id", filter=Q(status__in=UNDECIDED)),
         history=Count("id", filter=Q(status__in=[Status.SUPERSEDED, Status.HISTORICAL])),
-        deleted=Count("id", filter=Q(status=Status.DELETED)),
+        deleted=Count("id", filter=Q(status=Status.DELETED) | called_off_by_source(selection, now)),
         newest=_Newest("id"),
     )
     sample = found.filter(id__in=counts.pop("newest") or []).order_by("-id")
@@ -124,7 +129,10 @@ def preview(actor: Actor, selection: Selection) -> Preview:
 
 
 def chosen(actor: Actor, selection: Selection, written_by: datetime) -> QuerySet[Version]:
-    """Returns the versions to change. A deleted version among them is one to restore."""
+    """Returns the versions to change.
+
+    Those that the source deleted or called off are to be restored, and the others to be removed.
+    """
     access.require(actor, Permission.CHANGE_IN_BULK)
     found = access.versions(actor).filter(
         _given(selection, _OF_VERSION), recorded_at__lte=written_by
@@ -137,10 +145,9 @@ def chosen(actor: Actor, selection: Selection, written_by: datetime) -> QuerySet
     called_off = Q(status=Status.OUTDATED, valid_from__gt=F("recorded_at"))
     stored = Q(status__in=[*ACCEPTED, *UNDECIDED]) | called_off
     wanted = written_by_source(selection) & stored & Q(memory__removed_at=None)
-    # Deletions record only their API key, so a filter by session or import never matches one.
-    if selection.api_key_id and not (selection.session_id or selection.import_id):
+    if selection.blames_only_a_key:
         wanted |= _deleted_by_key(selection, written_by)
-    return found.filter(wanted)
+    return found.filter(wanted | called_off_by_source(selection, written_by))
 
 
 def written_by_source(selection: Selection) -> Q:
@@ -149,16 +156,37 @@ def written_by_source(selection: Selection) -> Q:
     return resting_on(blamed, HANDLING, among=written) if blamed else written
 
 
-def _deleted_by_key(selection: Selection, deleted_by: datetime) -> Q:
-    """Matches versions that the API key deleted, unless it also wrote all of that memory."""
+def called_off_by_source(selection: Selection, called_off_by: datetime) -> Q:
+    """Matches others' scheduled values that the source called off, by a write or by deleting."""
     entries = Entry.objects.filter(
+        event=Event.MEMORY_UNSCHEDULED, memory_id=OuterRef("memory_id"), version=OuterRef("number")
+    )
+    # The write may be to another memory, as when "the move is off" is stored by itself.
+    writes_at_that_moment = Version.objects.filter(
+        written_by_source(selection), shelf=OuterRef("shelf"), recorded_at=OuterRef("changed_at")
+    )
+    blamed = Q(Exists(entries), Exists(writes_at_that_moment))
+    if selection.blames_only_a_key:
+        blamed |= Q(Exists(_done_by_key(selection, Event.MEMORY_UNSCHEDULED)))
+    closed = Q(status=Status.OUTDATED, changed_at__lte=called_off_by)
+    return closed & blamed & ~written_by_source(selection)
+
+
+def _done_by_key(selection: Selection, *events: Event) -> QuerySet[Entry]:
+    """The audit entries in which the API key did one of these to the outer query's version."""
+    return Entry.objects.filter(
         _given(selection, {"since": "at__gte", "until": "at__lte"}),
-        # Editing a memory to match another merges the two, which deletes the edited one.
-        event__in=[Event.MEMORY_DELETED, Event.MEMORY_MERGED],
+        event__in=events,
         actor_id=selection.api_key_id,
         memory_id=OuterRef("memory_id"),
         version=OuterRef("number"),
     )
+
+
+def _deleted_by_key(selection: Selection, deleted_by: datetime) -> Q:
+    """Matches versions that the API key deleted, unless it also wrote all of that memory."""
+    # Editing a memory to match another merges the two, which deletes the edited one.
+    entries = _done_by_key(selection, Event.MEMORY_DELETED, Event.MEMORY_MERGED)
     # Undoing a rollback deletes the memory again, under the name of whoever undid it.
     deleted_again = BulkChangeItem.objects.filter(
         operation__criteria__api_key_id=str(selection.api_key_id),

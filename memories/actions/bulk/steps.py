@@ -1,23 +1,21 @@
 """What a bulk change and its undo do to each memory. Restored values go through the gate again."""
 
-from collections import defaultdict
 from uuid import UUID
 
 from django.db.models import Exists, Max, OuterRef
 
-from audit.events import Event
-from audit.models import Entry
 from memories.actions.decisions import holds
 from memories.actions.delete import comeback
 from memories.models import BulkChangeItem, Memory, Version
 from memories.models.bulk_change import Stage
-from memories.rules.vocabulary import ACCEPTED, LIVE, PAST, UNDECIDED, Status
+from memories.rules.vocabulary import ACCEPTED, IN_FORCE, LIVE, PAST, UNDECIDED, Status
 from memories.writing.admit import admit
 from memories.writing.changes import Changes
 from memories.writing.proposals import Proposal, Result
 from memories.writing.withdraw import can_return, reinstatement, retire, withdraw
 
 Returning = list[tuple[BulkChangeItem, Proposal]]
+Plans = dict[Version, BulkChangeItem]
 
 
 def retire_all(changes: Changes, items: list[BulkChangeItem]) -> None:
@@ -49,12 +47,14 @@ def restore_all(changes: Changes, items: list[BulkChangeItem]) -> None:
 
 
 def roll_back(changes: Changes, items: list[BulkChangeItem]) -> None:
-    earlier = _latest_untainted(changes, items)
+    earlier, plans = _latest_untainted(changes, items), _called_off_plans(changes, items)
     _withdraw_writes(changes, [item for item in items if not item.deleted_version_id], earlier)
     _take_back_deletions(changes, [item for item in items if item.deleted_version_id], earlier)
+    _restore_plans(changes, plans)
 
 
 def roll_forward(changes: Changes, items: list[BulkChangeItem]) -> None:
+    _withdraw_plans(changes, items)
     _delete_again(changes, [item for item in items if item.deleted_version_id])
     _reinstate_writes(changes, [item for item in items if not item.deleted_version_id])
 
@@ -66,8 +66,7 @@ def is_read_only(memory: Memory) -> bool:
 def _withdraw_writes(
     changes: Changes, items: list[BulkChangeItem], earlier: dict[UUID, Version]
 ) -> None:
-    returning, plans = [], []
-    displaced = _displaced_plans(changes, items)
+    returning = []
     for item in items:
         tainted = [v for v in _versions(changes, item) if v.status in (*ACCEPTED, *UNDECIDED)]
         in_use = any(version.status == Status.ACTIVE for version in tainted)
@@ -79,41 +78,55 @@ def _withdraw_writes(
             withdraw(changes, version)
         if before:
             returning.append((item, reinstatement(changes, before)))
-        if not is_read_only(changes.memories[item.memory_id]):
-            plans += [(item, reinstatement(changes, plan)) for plan in displaced[item.memory_id]]
-    for item, result in _admitted(changes, returning + plans):
-        if result.status != Status.SCHEDULED:
-            item.replacement = result.version if result.id == item.memory_id else None
+    for item, result in _admitted(changes, returning):
+        item.replacement = result.version if result.id == item.memory_id else None
 
 
-def _displaced_plans(changes: Changes, items: list[BulkChangeItem]) -> dict[UUID, list[Version]]:
-    """For each memory, the scheduled values that its rolled-back writes called off."""
-    tainted = [each for item in items for each in item.versions]
-    culprits = Version.objects.filter(
-        id__in=tainted, memory=OuterRef("memory"), recorded_at=OuterRef("changed_at")
-    )
-    called_off = Entry.objects.filter(
-        event=Event.MEMORY_UNSCHEDULED, memory_id=OuterRef("memory_id"), version=OuterRef("number")
-    )
+def _called_off_plans(changes: Changes, items: list[BulkChangeItem]) -> Plans:
+    """The scheduled values to bring back: those for whose day nobody else has planned since."""
     planned_since = Version.objects.filter(
         memory=OuterRef("memory"),
         valid_from=OuterRef("valid_from"),
         number__gt=OuterRef("number"),
         status__in=[*ACCEPTED, Status.OUTDATED],
-    ).exclude(id__in=tainted)
-    found = Version.objects.filter(
-        Exists(culprits),
-        Exists(called_off),
-        ~Exists(planned_since),
-        memory__in=[item.memory_id for item in items],
-        status=Status.OUTDATED,
-    ).exclude(id__in=tainted)
-    changes.load([], also=(ids := list(found.values_list("id", flat=True))))
-    plans = defaultdict(list)
-    for plan in (changes.versions[version_id] for version_id in ids):
-        if can_return(changes, plan):
-            plans[plan.memory_id].append(plan)
-    return plans
+    ).exclude(id__in=[each for item in items for each in item.versions])
+    wanted = {UUID(each): item for item in items for each in item.plans}
+    found = Version.objects.filter(~Exists(planned_since), id__in=wanted, status=Status.OUTDATED)
+    return {changes.versions[id]: wanted[id] for id in found.values_list("id", flat=True)}
+
+
+def _restore_plans(changes: Changes, plans: Plans) -> None:
+    returning = [
+        plan
+        for plan in plans
+        if can_return(changes, plan) and not (plan.memory.removed_at or is_read_only(plan.memory))
+    ]
+    if not returning:
+        return
+    results = admit(changes, [reinstatement(changes, plan) for plan in returning])
+    for plan, result in zip(returning, results, strict=True):
+        if isinstance(result, Result) and result.id == plan.memory_id:
+            item = plans[plan]
+            item.stage, item.plans[str(plan.id)] = Stage.DONE, result.version
+            if result.status == Status.ACTIVE:
+                item.replacement = result.version
+
+
+def _withdraw_plans(changes: Changes, items: list[BulkChangeItem]) -> None:
+    """Takes back the plans that a rollback restored. If one has begun, the value before returns."""
+    earlier = _latest_untainted(changes, [item for item in items if item.plans])
+    returning = []
+    for item in items:
+        for version in changes.versions_of(changes.memories[item.memory_id], *IN_FORCE):
+            if version.number not in item.plans.values():
+                continue
+            if version.status == Status.SCHEDULED:
+                withdraw(changes, version)
+            elif not (item.deleted_version_id or _that_were(changes, item, *IN_FORCE)):
+                withdraw(changes, version)
+                if before := earlier.get(item.memory_id):
+                    returning.append((item, reinstatement(changes, before)))
+    _admitted(changes, returning)
 
 
 def _take_back_deletions(

@@ -62,6 +62,19 @@ def test_a_plan_that_is_called_off_in_chat_leaves_todays_value(org, today, plan,
             assert (in_use.get(today) is False, plan in in_use) == (stays, not stays)
 
 
+@pytest.mark.parametrize("by", ["api_key_id", "session_id"])
+def test_a_rollback_brings_back_the_plan_that_was_called_off_in_chat(org, by):
+    today, plan, rogue = "I live in Leeds", "I'm moving to York on 1 March", org.key()
+    with time_machine.travel(datetime(timezone.now().year + 1, 1, 12, 9, tzinfo=UTC)):
+        org.agent.say(today)
+        org.agent.say(plan, session_id="plan")
+        rogue.say("We're not moving after all", session_id="rogue")
+        org.in_bulk("roll_back", **{by: rogue.id if by == "api_key_id" else "rogue"})
+        assert org.agent.contents() == [today]
+        with later(60):
+            assert org.agent.contents() == [plan]
+
+
 @pytest.mark.parametrize(
     ("known", "news", "stays"),
     [
