@@ -18,6 +18,7 @@ from memories.db.tenancy import tenant
 from memories.errors import Invalid, Refusal
 from memories.inputs import BusinessEvent, Write
 from memories.models import Namespace, Owner, Shelf
+from memories.models.owner import kept_id
 from memories.providers.embeddings import Vectors, embed
 from memories.rules import repeats
 from memories.rules.screen import Screen
@@ -112,6 +113,7 @@ def _check(actor: Actor, write: Write, namespace: Namespace | None) -> _Checked:
     speaker = write.source.speaker_owner_id
     if speaker and actor.role in PROGRAMS and is_paused(actor.organization_id, speaker):
         raise access.paused()
+    write.source.speaker_owner_id = speaker and kept_id(speaker)
     screen = Screen(place[0].policy)
     return _Checked(proposals.screened(write, screen, write.key or ""), place, screen.masked)
 

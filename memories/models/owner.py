@@ -23,6 +23,10 @@ _ALL_IDS = """
     UNION ALL
     SELECT external_id FROM memories_owner WHERE merged_into_id = (SELECT id FROM asked)
 """
+_KEPT_ID = """
+    SELECT kept.external_id FROM memories_owner alias
+    JOIN memories_owner kept ON kept.id = alias.merged_into_id WHERE alias.external_id = %s
+"""
 
 
 class OwnerQuerySet(models.QuerySet["Owner"]):
@@ -89,6 +93,11 @@ def all_ids_of(owner_id: str) -> set[str]:
     """Every id under which this person's words or keyed hashes may have been stored."""
     ids = [owner_id, *(each for (each,) in sql.run(_ALL_IDS, [owner_id]))]
     return {spelling for each in ids for spelling in spellings(each)}
+
+
+def kept_id(owner_id: str) -> str:
+    """The id of the owner that an alias leads to. Any other id is returned as it is."""
+    return next((kept for (kept,) in sql.run(_KEPT_ID, [owner_id])), owner_id)
 
 
 def under_every_id(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:

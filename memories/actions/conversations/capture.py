@@ -10,7 +10,7 @@ from memories.db import sql
 from memories.errors import Invalid
 from memories.inputs.conversations import Messages
 from memories.models import Message, Session
-from memories.models.owner import all_ids_of
+from memories.models.owner import all_ids_of, kept_id
 from memories.models.session import DIALOGUE, Speaking
 from memories.recall.context import estimate_tokens, without_context
 from memories.rules.fields import CLOCK_SKEW
@@ -38,8 +38,9 @@ def captured(
 ) -> list[Message]:
     """Builds masked `Message` rows from a request. The caller numbers and saves them."""
     now = timezone.now()
-    has_speakers = any(given.speaker_owner_id for given in posted.messages)
-    own_ids = all_ids_of(posted.owner_id) if has_speakers else ()
+    speakers = {given.speaker_owner_id for given in posted.messages} - {""}
+    others = speakers and speakers - all_ids_of(posted.owner_id)
+    kept_ids = {speaker_id: kept_id(speaker_id) for speaker_id in others}
     messages: list[Message] = []
     for place, given in enumerate(posted.messages):
         at = _local(given.at, posted.time_zone, now)
@@ -49,8 +50,8 @@ def captured(
         text = without_context(given.content)
         label = answers(text, _last_said(messages, session)) if BARE_VALUE.fullmatch(text) else ""
         content = screen.text(text, f"messages.{place}.content", label)
-        speaker_owner_id = "" if given.speaker_owner_id in own_ids else given.speaker_owner_id
-        speaker = given.speaker.strip() or speaker_owner_id
+        speaker_owner_id = kept_ids.get(given.speaker_owner_id, "")
+        speaker = given.speaker.strip() or (speaker_owner_id and given.speaker_owner_id)
         message = Message(
             external_id=given.id,
             role=given.role,

@@ -7,7 +7,7 @@ import pytest
 
 from memories.actions.compliance import ledger
 from memories.actions.compliance.reapply_ledger import reapply_ledger
-from memories.models import Owner, Version
+from memories.models import Owner, Source, Version
 from memoryhub.runtime import database
 from memoryhub.storage.folder import Folder
 from tests.support.cast import OWNER, Org, assistant, days_ago, tables_holding, user
@@ -112,6 +112,20 @@ def test_the_alias_reaches_the_owner_wherever_an_id_is_taken(org, judging):
     assert len(bundle["memories"]) == 3
     own_words = user("Remember, I am allergic to peanuts.", speaker_owner_id="visitor")
     assert org.agent.say(own_words) == [("I am allergic to peanuts.", "created")]
+
+
+def test_a_speaker_is_one_person_under_either_id(org):
+    def say(words, speaker_id):
+        org.agent.say(user(words, speaker="Sam", speaker_owner_id=speaker_id), owner_id="acme")
+
+    say("My phone is 555-0101", "visitor")
+    merge(org)
+    say("My phone is now 555-0303", "visitor")
+    assert org.agent.recalled(owner_id="acme") == ["Sam: My phone is now 555-0303"]
+    source = {"speaker": "Sam", "speaker_owner_id": "visitor"}
+    org.agent.write("Likes tea.", owner_id="acme", source=source)
+    with org.rows():
+        assert set(Source.objects.values_list("speaker_owner_id", flat=True)) == {OWNER}
 
 
 def test_a_merge_can_be_repeated_but_never_hands_an_account_to_somebody_else(org, outsider):
