@@ -145,8 +145,8 @@ class MemoryHubStore(BaseStore):
         )
 
     def _delete(self, op: PutOp) -> None:
-        # A held value goes too, or approving it would bring the key back.
-        for status in ("active", "held"):
+        # A held or scheduled value goes too, or it would bring the key back later.
+        for status in ("active", "held", "scheduled"):
             for memory in self._under_key(op, status):
                 self._hub.delete(memory.id)
 

@@ -1,4 +1,7 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 from langgraph.store.base import GetOp, InvalidNamespaceError, PutOp
 from langgraph.store.memory import InMemoryStore
 
@@ -99,6 +102,25 @@ def test_deleting_takes_a_held_value_too_and_the_key_can_be_used_again(store, hu
     store.put(MINE, "style", {"text": "Likes short replies."}, ttl=1.5)
     [memory] = hub.memories(owner_id=OWNER)
     assert round((memory.expires_at - memory.recorded_at).total_seconds()) == 90
+
+
+def test_a_scheduled_value_is_not_served_early_and_is_deleted_with_its_key(store, hub):
+    start = timezone.now() + timedelta(10)
+    for key in ("home", "work", "desk"):
+        store.put(MINE, key, {"text": f"The {key} is in Leeds."})
+    for memory in list(hub.memories(owner_id=OWNER)):
+        if "desk" in memory.content:
+            hub.delete(memory.id)
+        moved = memory.content.replace("Leeds", "York")
+        fields = {"key": memory.key, "attributes": memory.attributes, "valid_from": start}
+        assert hub.remember(moved, owner_id=OWNER, **fields).outcome == "scheduled"
+    store.delete(MINE, "work")
+    store.delete(MINE, "desk")
+
+    [found] = store.search(MINE, query="Leeds or York?")
+    assert found.value == store.get(MINE, "home").value == {"text": "The home is in Leeds."}
+    then = hub.recall("Leeds or York?", owner_id=OWNER, as_of=start + timedelta(1))
+    assert [memory.content for memory in then.results] == ["The home is in York."]
 
 
 def test_a_correction_in_plain_words_replaces_a_json_value(store, org):
