@@ -77,7 +77,8 @@ def test_an_owner_corrects_undoes_and_erases_in_chinese_on_a_phone(visit, org, w
     expect(card).to_contain_text("我又记住这一条了")
     card.get_by_role("button", name="忘掉").click()
     page.once("dialog", lambda dialog: dialog.accept())
-    card.get_by_role("button", name="立即彻底删除").click()
+    # Its middle is where "忘掉" just was, and a quick click there counts as half a double click.
+    card.get_by_role("button", name="立即彻底删除").click(position={"x": 4, "y": 22})
     expect(card).to_have_text("已彻底删除。")
 
     page.get_by_role("button", name="English").click()
