@@ -22,8 +22,8 @@ _UNTIL = re.compile(
     rf"\b(?:until|till|til|through|thru|for the rest of) {_END_OF}<|<(?:until|till) "
     r"|\b(?:until|till|through) (?:the )?end <of "
     r"|(?<![改推延迟挪调换移定排约拖搬等直寄送收提看听想说谈聊快])(?<!提前)[到至]<[^>]{0,40}>(?!才)"
-    r"|直到<[^>]{0,40}>(?![^，。]{0,24}才)"
-    r"|>[底末]?[之以]?前[^，。]{0,4}(?:都|一直|暂|先|不|别)"
+    r"|直到<[^>]{0,40}>(?![^,。]{0,24}才)"
+    r"|>[底末]?[之以]?前[^,。]{0,4}(?:都|一直|暂|先|不|别)"
 )
 _NOT_UNTIL = re.compile(
     r"\b(?:wait|start|begin|due|open)\w{0,4}\b[^,.]{0,40}(?:until|till)"
@@ -56,19 +56,19 @@ _AFTER = re.compile(r"(?:^|[,.;] )(?:after <|<after )|>[之以]?后(?![面来])"
 _PAST_TENSE = re.compile(r"\b(?:was|were|had|did|didn't|used to|lived|worked)\b|曾|以前")
 _WILL = re.compile(r"'ll\b|\b(?:will|going to|moving)\b|[将会要改搬换]")
 # In "I don't eat meat, so no steak tonight", the end belongs to only one of two statements.
-_OWN_CLAUSE_BEFORE = re.compile(r"(?:\b(?:i|my)\b|我)[^,.;，。；]{0,200}(?:[,.;，。；]|[而并]且)")
-_OWN_CLAUSE_AFTER = re.compile(r"[,.;，。；][^,.;，。；]{0,200}(?:\b(?:i|my)\b|(?<![给找跟])我)")
-_BARE_UNTIL = re.compile(r"[,，] ?(?:(?:一直|[上做干用])?到|until |till )$")
+_OWN_CLAUSE_BEFORE = re.compile(r"(?:\b(?:i|my)\b|我)[^,.;。]{0,200}(?:[,.;。]|[而并]且)")
+_OWN_CLAUSE_AFTER = re.compile(r"[,.;。][^,.;。]{0,200}(?:\b(?:i|my)\b|(?<![给找跟])我)")
+_BARE_UNTIL = re.compile(r", ?(?:(?:一直|[上做干用])?到|until |till )$")
 _ALREADY = re.compile(
     r"\b(?:was|were|had|did|been|used to|started|began|(?:have|has|'ve) \w+ed)\b"
-    r"|就|已经?|一直|曾|开始[^，。]{0,12}的(?:[，。]|$)"
+    r"|就|已经?|一直|曾|开始[^,。]{0,12}的(?:[,。]|$)"
 )
 # "本周不收货" holds for that week. "今天才知道我对花生过敏" does not end tonight.
 _FOR_NOW = re.compile(
     r"\b(?:away|off|out|closed|busy|unavailable|on (?:leave|vacation|holiday|call)|just for"
     r"|only|can't|cannot|won't|don't|no"
     r"|(?:working|staying|travell?ing|covering))\b"
-    r"|>(?:期间|假期)?[^，。]{0,4}?(?:不|(?<![特分告性级类])别|没空|没时间|暂|先|只|都在|在家"
+    r"|>(?:期间|假期)?[^,。]{0,4}?(?:不|(?<![特分告性级类])别|没空|没时间|暂|先|只|都在|在家"
     r"|(?<!退)休|请假|出差|停|关门|闭店|值班|有空)"
 )
 # "周一不要给我打电话" may well mean every Monday. "I'm away on Monday" means the coming one.

@@ -30,7 +30,16 @@ _CHANGE = re.compile(
     r"\b(?:now|nowadays|these days|no longer|any ?more|instead|going forward|as of|after all"
     r"|turn(?:s|ed) out|correction|used to|switch(?:ed|ing)|chang(?:ed|ing)|moved|stop(?:ped)?|quit"
     r"|updated?|raised|lowered|increased|reduced|lifted|dropped|replaced|cancell?ed)\b"
-    r"|现在|如今|以后|今后|往后|不再|再也|已经|[改换搬戒]|取消|解除|作废|[调涨降提][到成为整]|不[^，。]{1,8}了"
+    r"|现在|如今|以后|今后|往后|不再|再也|已经|[改换搬戒]|取消|解除|作废|[调涨降提][到成为整]|不[^,。]{1,8}了"
+)
+# The same words in a sense that announces nothing: "dropped off a parcel", "raised in Leeds",
+# 做完预算以后 ("after", not "from now on"), 戒指 ("a ring", not "to give up").
+_NO_CHANGE = re.compile(
+    r"\b(?:(?:bus|tram|train|pit|non|full)[ -]stop|stop(?:ped)? (?:by|over|off)|dropped (?:off|by)"
+    r"|(?:born and|was|were) raised (?:in|by|as)|(?:am|is|are|be|get|got|getting|['’]m) used to"
+    r"|(?:every )?now and (?:then|again)|lifted weights|changing room|after all (?:the|of|that))\b"
+    r"|(?:[完过][^,。 ]{0,6}|了[^,。 ]{1,6}|[点时饭班课钟])以后|(?<=[^今此,。 ])以后(?=[,的])"
+    r"|[出体表]现在|戒指|[钻婚]戒|[交兑]换|换[乘季算气]|改天|批改|搬运|提成|差不多|不小心|不错"
 )
 
 
@@ -92,7 +101,7 @@ def agree(earlier: str, later: str) -> bool:
 
 def announces_change(text: str) -> bool:
     """Whether the words themselves say that something is different now."""
-    return _CHANGE.search(fold(text)) is not None
+    return _CHANGE.search(_NO_CHANGE.sub("。", fold(text))) is not None
 
 
 def is_progress(earlier: str, later: str) -> bool:

@@ -22,13 +22,13 @@ _FUTURE = re.compile(
 _PAST = re.compile(
     r"\b(?:(?<!get )(?<!getting )(?<!be )[a-z]{2,}ed|was|were|had|did|got|went|left|began|took"
     r"|(?<!to )(?<!ll )(?<!gonna )quit|bought|sold|became|since)\b"
-    r"|已经?|刚|曾|^(?:(?![要将快]|再过|后就).)*了|的[，。]?$"
+    r"|已经?|刚|曾|^(?:(?![要将快]|再过|后就).)*了|的[,。]?$"
 )
 _CALLED_OFF = re.compile(
     r"(?:\b(?:is|are)|['’]s) off\b|\b(?:called off|f[ea]ll(?:en)? through|cancel\w*|scrap\w*)\b"
     r"|\b(?:postponed|pushed|delayed|put off|on hold)\b|(?:\bnot|n['’]t|\bno longer) \w+ing\b"
     r"|(?:\bnot|n['’]t)\b[^.?!]{0,60}\bafter all\b"
-    r"|取消|作废|作罢|黄了|泡汤|推迟|延[期后迟]|不[^，。]{1,8}了"
+    r"|取消|作废|作罢|黄了|泡汤|推迟|改期|延[期后迟]|不[^,。]{1,8}了"
 )
 _NEW_DATE = re.compile(r"\b(?:instead|rather|actually|brought forward)\b|改[到成为在]|提前")
 # In "the deadline moves to Friday", the day is the new value, and holds at once.
@@ -38,7 +38,7 @@ _NEW_VALUE = re.compile(
 )
 _PREPOSITION = re.compile(r"(?i)\b(?:on|in|from|at the (?:end|start|beginning)(?: of)?)(?: the)? $")
 # "I'm at Globex now, and my probation ends in March" has happened, whatever is still to come.
-_NOW = re.compile(r"\bnow[,.;]|(?<!from )\bnow (?:and|but)\b|现在[^，。]{1,20}，")
+_NOW = re.compile(r"\bnow[,.;]|(?<!from )\bnow (?:and|but)\b|现在[^,。]{1,20},")
 _END_OF = re.compile(r"\bend of (?:\w+ )?\w+$")
 _AFTER_A_DATE = re.compile(r"^份?[初底末]?")
 

@@ -21,7 +21,10 @@ _stemmer_lock = threading.Lock()
 
 
 def fold(text: str) -> str:
-    """Remove the differences of width, case and traditional script."""
+    """Remove the differences of width, case and traditional script.
+
+    A pattern for folded text must spell the Chinese comma as ",". The full stop "。" is unchanged.
+    """
     return simplified(normalize("NFKC", text).casefold())
 
 

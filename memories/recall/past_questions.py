@@ -38,16 +38,16 @@ _FORMERLY = re.compile(
     r"|\b(?:did|was|were|had)\b[^.?!]{0,80}\b(?:before|earlier|at first|prior to|until)\b"
     r"|\b(?:my|our) last (?:job|employer|company|address|home|car|number)|\bwhen (?:was|were)\b"
     r"|\bbefore (?:i|we|they|he|she) (?:moved|changed|switched|left|joined|upgraded|retired)\b"
-    r"|(?:[涨降调]价|搬家|调动|跳槽|离职|退休|升级|换[^，。]{1,3})[以之]?前[^，。]{0,6}[是在住用]"
+    r"|(?:[涨降调]价|搬家|调动|跳槽|离职|退休|升级|换[^,。]{1,3})[以之]?前[^,。]{0,6}[是在住用]"
     # After a verb or a date, 之前 means "by": 周五之前发货.
-    r"|(?:^|[我们咱他她你，,。 ]|的)(?:以前|之前|此前|过去)"
-    r"|[以之]前(?:的|，?[我咱][^，。]{0,3}[在住用是叫])"
+    r"|(?:^|[我们咱他她你,。 ]|的)(?:以前|之前|此前|过去)"
+    r"|[以之]前(?:的|,?[我咱][^,。]{0,3}[在住用是叫])"
     r"|原[来先本]|从前|曾经|最[初早]|一开始|当[初时]|上一[份家任]|前任|旧|老(?:地址|号码)|[住待用]过"
 )
 # "What did I tell you before?" is about when it was said, and wants what holds now.
 _SAID_BEFORE = re.compile(
     r"\b(?:say|said|tell|told|mention\w*|give|gave|ask\w*|discuss\w*)\b[^.?!]{0,40}"
-    r"\b(?:before|earlier|previously)\b|[以之]前[^，。]{0,4}(?:说|提|讲|告诉|聊|问|给你|留)"
+    r"\b(?:before|earlier|previously)\b|[以之]前[^,。]{0,4}(?:说|提|讲|告诉|聊|问|给你|留)"
 )
 
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from memories.language.plans import stated_plan
+from memories.language.plans import calls_off, stated_plan
 
 TODAY = date(2026, 7, 8)
 
@@ -49,3 +49,10 @@ def test_a_plan_is_worded_as_on_its_day(words, day, once_due):
 )
 def test_what_may_have_happened_already_is_no_plan(words):
     assert stated_plan(words, TODAY) is None
+
+
+@pytest.mark.parametrize("comma", ["，", ","])
+def test_a_chinese_comma_ends_a_clause_in_either_width(comma):
+    assert calls_off(f"想了想{comma}不搬了")
+    assert not calls_off(f"房租不贵{comma}合同签了")
+    assert not stated_plan(f"我现在在字节{comma}九月底转正", TODAY).is_start

@@ -198,3 +198,9 @@ def test_one_turns_statements_replace_each_other_only_as_a_correction(org, judgi
     judging.surely_replaces("I have a cat.", "I have a dog.")
     said = org.agent.say("Remember: I have a cat. Remember: I have a dog.")
     assert said == [("I have a cat.", "created"), ("I have a dog.", "created")]
+
+
+def test_a_note_about_what_came_after_replaces_no_other(org, write):
+    earlier = "我在拉萨帮一位同事寄了单号zqc80x1621的包裹"
+    write(earlier, "我和一位同事做完预算以后，把打印机送去修了，编号 zqc80x1642。")
+    assert earlier in org.agent.contents()
