@@ -8,3 +8,7 @@ from django.utils import timezone
 
 def later(days):
     return time_machine.travel(timezone.now() + timedelta(days))
+
+
+def day(days):
+    return (timezone.now() + timedelta(days)).isoformat()

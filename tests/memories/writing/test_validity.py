@@ -10,20 +10,9 @@ from django.utils import timezone
 
 from review.contradictions.find import find_contradictions
 from tests.support.cast import OWNER, tables_holding
-from tests.support.clock import later
+from tests.support.clock import day, later
 from tests.support.parallel import at_once
-
-HOME, LAKE, HOTEL = "Ship to 4 Main Street", "Ship to 9 Lake Avenue", "Ship to the Grand Hotel"
-WHERE = "Where do we ship to?"
-
-
-def day(days):
-    return (timezone.now() + timedelta(days)).isoformat()
-
-
-@pytest.fixture
-def home(org):
-    return org.agent.write(HOME, key="address", occurred_at=day(-100))
+from tests.support.shipping import HOME, HOTEL, LAKE, WHERE
 
 
 def test_a_scheduled_value_is_mentioned_and_takes_over_on_its_date(org, home):
@@ -110,71 +99,6 @@ def test_a_plan_is_repeated_replaced_moved_and_called_off(org, home):
     org.agent.ok("DELETE", f"memories/{home['id']}/scheduled")
     with later(30):
         assert org.agent.recalled(WHERE) == [HOME]
-
-
-@pytest.mark.parametrize("noticed_after", [0, 15])
-def test_a_rollback_brings_back_the_plan_that_was_overwritten(org, home, noticed_after):
-    start, rogue = day(10), org.key()
-    org.agent.write(LAKE, key="address", valid_from=start)
-    rogue.write("Ship to the car park", key="address", valid_from=start)
-    rogue.write(HOTEL, key="address", valid_from=start)
-    with later(noticed_after):
-        done = org.in_bulk("roll_back", api_key_id=rogue.id)
-        assert org.agent.recalled(WHERE) == [LAKE if noticed_after else HOME]
-        assert org.agent.recalled(WHERE, as_of=day(20)) == [LAKE]
-        org.compliance.ok("POST", f"bulk/{done['id']}/undo")
-        assert org.agent.recalled(WHERE, as_of=day(20)) == [HOTEL]
-
-
-@pytest.mark.parametrize("noticed_after", [0, 15])
-@pytest.mark.parametrize("also_deleted", [False, True])
-def test_a_rollback_brings_back_the_plan_that_a_key_deleted(org, home, noticed_after, also_deleted):
-    rogue = org.key()
-    org.agent.write(LAKE, key="address", valid_from=day(10))
-    rogue.ok("DELETE", f"memories/{home['id']}/scheduled")
-    if also_deleted:
-        rogue.ok("DELETE", f"memories/{home['id']}")
-    with later(noticed_after):
-        for _again in range(2):
-            done = org.in_bulk("roll_back", api_key_id=rogue.id)
-            assert org.agent.recalled(WHERE) == [LAKE if noticed_after else HOME]
-            assert org.agent.recalled(WHERE, as_of=day(20)) == [LAKE]
-            org.compliance.ok("POST", f"bulk/{done['id']}/undo")
-            assert org.agent.recalled(WHERE, as_of=day(20)) == ([] if also_deleted else [HOME])
-
-
-def test_a_rollback_brings_back_a_deleted_memory_with_its_plan(org, home):
-    rogue = org.key()
-    org.agent.write(LAKE, key="address", valid_from=day(10))
-    rogue.ok("DELETE", f"memories/{home['id']}")
-    org.in_bulk("roll_back", api_key_id=rogue.id)
-    assert [org.agent.recalled(WHERE, as_of=day(days)) for days in (1, 20)] == [[HOME], [LAKE]]
-
-
-def test_a_restored_memory_has_its_plan(org, home):
-    org.agent.write(LAKE, key="address", valid_from=day(10))
-    org.agent.ok("DELETE", f"memories/{home['id']}")
-    org.agent.ok("POST", f"memories/{home['id']}/restore")
-    assert [org.agent.recalled(WHERE, as_of=day(days)) for days in (1, 20)] == [[HOME], [LAKE]]
-
-
-def test_a_rollback_leaves_the_plan_that_somebody_else_called_off(org, home):
-    rogue = org.key()
-    org.agent.write(LAKE, key="address", valid_from=day(10))
-    rogue.write(HOTEL, key="address")
-    org.agent.ok("DELETE", f"memories/{home['id']}/scheduled")
-    org.in_bulk("roll_back", api_key_id=rogue.id)
-    assert org.agent.recalled(WHERE, as_of=day(20)) == [HOME]
-
-
-def test_a_rollback_leaves_the_plan_that_somebody_else_made_since(org, home):
-    start, rogue = day(10), org.key()
-    org.agent.write("Ship to the warehouse", key="address", valid_from=start)
-    rogue.write(HOTEL, key="address", valid_from=start)
-    org.agent.write(LAKE, key="address", valid_from=start)
-    rogue.write("Ship to the car park", key="address")
-    org.in_bulk("roll_back", api_key_id=rogue.id)
-    assert [org.agent.recalled(WHERE, as_of=day(days)) for days in (1, 20)] == [[HOME], [LAKE]]
 
 
 @pytest.mark.parametrize("held", [False, True])
@@ -264,24 +188,6 @@ def test_a_future_value_passes_the_gate_like_any_other(org):
         assert org.agent.recalled("Which tier?") == ["The tier is gold"]
 
 
-def test_deleting_takes_the_plan_and_the_past_along_and_restoring_brings_them_back(org, home):
-    org.agent.write(HOTEL, key="address")
-    org.agent.write(LAKE, key="address", valid_from=day(1))
-    org.agent.delete(home)
-    with later(2):
-        assert org.agent.recall("Where did we ship to before?")["context"] == ""
-        org.agent.ok("POST", f"memories/{home['id']}/restore")
-        assert org.agent.recalled(WHERE) == [LAKE]
-
-
-def test_restoring_after_an_interruption_has_ended_brings_back_the_lasting_value(org, home):
-    org.agent.write(HOTEL, key="address", valid_until=day(1))
-    org.agent.delete(home)
-    with later(2):
-        org.agent.ok("POST", f"memories/{home['id']}/restore")
-        assert org.agent.recalled(WHERE) == [HOME]
-
-
 def test_a_future_value_in_a_large_batch_is_compared_with_todays(org, judging):
     judging.surely_replaces(HOME, lake := f"{LAKE} instead")
     home = org.agent.write(HOME, occurred_at=day(-100))
@@ -312,56 +218,6 @@ def test_a_value_stated_while_a_plan_waited_is_compared_when_the_plan_begins(org
 def test_an_impossible_period_is_refused(org, fields, named):
     response = org.agent.call("POST", "memories", {"owner_id": OWNER, "content": "x", **fields})
     assert (response.status_code, response.json()["errors"][0]["field"]) == (400, named)
-
-
-@pytest.fixture
-def career(org):
-    for year, firm in ((2021, "青松物流"), (2024, "海川银行"), (2026, "白鹭科技")):
-        org.agent.write(f"我在{firm}工作", key="employer", occurred_at=f"{year}-03-01T09:00+08:00")
-    for year, town in ((2020, "Leeds"), (2026, "York")):
-        org.agent.write(f"I live in {town}", key="home", occurred_at=f"{year}-05-01")
-    org.agent.edit(org.agent.write("I drive a Ford", key="car"), content="I drive a Fiat")
-
-
-def test_only_a_question_about_the_past_gets_former_values(org, career):
-    def former(query):
-        return [r["content"] for r in org.agent.recall(query)["results"] if r["past"]]
-
-    answer = org.agent.recall("Where did I live before?")
-    assert (
-        'PAST, no longer true: held from 2020-05-01 through 2026-04-30, stated] "I live in Leeds"'
-        in answer["context"]
-    )
-    assert answer["results"][0]["valid_until"].startswith("2026-05-01")
-    assert former("Where did I live before?") == former("previous home town") == ["I live in Leeds"]
-    assert former("2025年我在哪里工作") == ["我在海川银行工作"]
-    assert sorted(former("我以前在哪工作")) == ["我在海川银行工作", "我在青松物流工作"]
-    for query in (
-        "Where do I live?",
-        "Where should I live before the wedding?",
-        "Which parks should I try where I live, with my old dog?",
-        "I used to live somewhere noisy, it was awful",
-        "What did I tell you before about where I live?",
-        "What car did I drive before?",  # the Ford was a mistake, not a former car
-        "周五之前能寄到我工作的地方吗",
-        "我之前跟你说的工作单位是哪",
-        "Which town should I use to say where I live?",
-        "I was wondering, can you deliver where I live before Friday?",
-        "Can you resend the order from May 2025 to where I live?",
-        "最早什么时候能送到我工作的地方？",
-        "3月5日什么时候送到我工作的地方？",
-        "原来如此，那我在哪里工作？",
-    ):
-        assert former(query) == [], query
-
-
-def test_a_former_value_is_found_through_what_replaced_it(org, career):
-    org.agent.write("250 gal", key="tank", occurred_at="2025-01-01")
-    org.agent.write("Our propane tank holds 500 gallons", key="tank", occurred_at="2026-01-01")
-    results = org.agent.recall("Which propane tank did we have before?")["results"]
-    assert [r["content"] for r in results if r["past"]] == ["250 gal"]
-    results = org.agent.recall("我跳槽前在哪工作")["results"]
-    assert "我在海川银行工作" in [r["content"] for r in results if r["past"]]
 
 
 @pytest.mark.parametrize("seed", range(11, 17))
