@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from memories.language.dates import resolve
 from memories.language.durations import stated_duration
+from memories.language.meanwhile import borrowed_duration
 from memories.language.plans import stated_plan
 from memories.rules.validity import Validity
 from memories.rules.vocabulary import MemoryType
@@ -20,6 +21,10 @@ def dated(candidate: Candidate) -> Candidate:
 
     content, day = resolve(candidate.content, today)
     first, last = stated_duration(candidate.content, today)
+    if not (first or last):
+        first, last = borrowed_duration(candidate.quote, candidate.turn.text, today)
+        if last and kind == MemoryType.EVENT:
+            kind = MemoryType.FACT  # what holds meanwhile is a state
     # "I'm on leave until Friday" and "From March, ship to Lake Ave" are states, whatever a reader
     # took them for. A trip next month is an event, which is still worth recalling when it is over.
     if kind == MemoryType.EVENT and bool(last) != bool(first and first > today):

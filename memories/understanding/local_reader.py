@@ -13,6 +13,7 @@ import numpy as np
 from memories.language.answers import question_in, with_question
 from memories.language.clauses import clause_spans, inseparable, standing_alone
 from memories.language.durations import stated_duration
+from memories.language.meanwhile import borrowed_duration
 from memories.language.particulars import content_words, people
 from memories.language.spelling import is_chinese
 from memories.language.terms import terms
@@ -235,8 +236,11 @@ def _worth(clauses: Sequence[ClauseChances]) -> Iterator[bool]:
 
 
 def _holds_for_a_while(words: str, chances: ClauseChances, turn: Turn) -> bool:
-    likely = chances.kinds[WORTH_KEEPING].sum() >= thresholds.KEEP_FOR_A_WHILE
-    return bool(likely and stated_duration(words, turn.at.date()).last)
+    worth, today = chances.kinds[WORTH_KEEPING].sum(), turn.at.date()
+    if worth >= thresholds.KEEP_FOR_A_WHILE and stated_duration(words, today).last:
+        return True
+    likely = worth >= thresholds.KEEP_MEANWHILE
+    return bool(likely and borrowed_duration(words, turn.text, today).last)
 
 
 def _use(words: str, chances: ClauseChances, prompt: str, *, worth: bool, dictated: bool) -> Use:

@@ -6,6 +6,8 @@ KEEP = 0.8
 KEEP_RULE = 0.4
 #: The same for a clause that names its own end, such as "本周不收货", and so is soon gone anyway.
 KEEP_FOR_A_WHILE = 0.3
+#: The same for what is to be done "in the meantime", which the network takes for a passing request.
+KEEP_MEANWHILE = 0.1
 #: The same for a clause that is joined to one worth keeping, and may qualify it.
 KEEP_JOINED = 0.3
 #: The same for a short answer to a question. The network gives an empty "ok" about 0.01.

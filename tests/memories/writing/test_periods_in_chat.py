@@ -96,6 +96,31 @@ def test_a_change_that_does_not_happen_ends_only_a_plan_for_it(org, known, news,
     assert (org.agent.doubts().get(known) is False) == stays
 
 
+@pytest.mark.parametrize(
+    ("usual", "said", "meanwhile"),
+    [
+        ("Standup is in room 4", "Room 4 is shut until 10 February. Until then it's Zoom", "Zoom"),
+        (
+            "Invoices go to Priya",
+            "Priya is off until March 3. In the meantime they go to Tom",
+            "Tom",
+        ),
+        ("周会在三楼会议室开", "三楼装修到2月10号，这期间周会改线上", "线上"),
+        ("快递放小区东门驿站就行", "这两周我出差，快递先放前台", "前台"),
+        ("报销找小李", "小李下周休假，这期间报销找小王", "小王"),
+    ],
+)
+def test_an_arrangement_for_the_meantime_ends_with_its_cause(org, usual, said, meanwhile):
+    with time_machine.travel(datetime(2028, 1, 12, 9, tzinfo=UTC)):
+        org.agent.say(usual)
+        org.agent.say(said, session_id="later")
+        with later(7):
+            assert meanwhile in " ".join(org.agent.contents())
+        with later(70):
+            assert meanwhile not in " ".join(org.agent.contents())
+            assert org.agent.doubts()[usual] is False
+
+
 def test_chat_sets_the_period_and_keeps_the_words(org):
     at = datetime(timezone.now().year + 1, 1, 12, 9, tzinfo=UTC)
     with time_machine.travel(at):

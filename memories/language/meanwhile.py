@@ -1,0 +1,60 @@
+"""Statements that take their period from the words just before them.
+
+In "Room 4 is closed until March. Until then we meet online", the second sentence ends in March too.
+"""
+
+import re
+from datetime import date
+
+from memories.language.clauses import clause_spans
+from memories.language.durations import Duration, stated_duration
+from memories.language.spelling import fold
+
+_LOOK_BACK = 200  # characters, in which the last two clauses are searched for a period
+
+_UP_TO_IT = re.compile(
+    r"\b(?:(?:until|till|til) then|in the (?:mean ?time|interim))\b|在?那之前|在此之前"
+)
+_DURING_IT = re.compile(
+    r"\b(?:(?:during|for) (?:that|this) (?:time|period)"
+    r"|while (?:i|we|s?he|they)(?:['’]| a| i)(?:m|re|s) (?:away|gone|out|off))\b"
+    r"|[这那此]期间|^期间|[这那]段时间"
+)
+# These say "for now", and point at a period only within its own sentence.
+_FOR_NOW = re.compile(
+    r"暂时|暂由|暂停|(?<![首优预原祖领])先(?:[放寄送发找交用改停由住坐打不别]|联系)"
+)
+# "In the meantime I've moved house" outlasts the period. The phrase may also only change the topic.
+_OUTLASTS = re.compile(
+    r"\b(?:(?:i|we|s?he|they) (?:\w+ly )?(?:[a-z]{2,}(?<!ne)ed|got|bought|quit|left|found|became)"
+    r"|ha(?:ve|s) (?:been|got|\w+ed)|had|was|were|never|always|now on|remember|note)\b|['’]ve\b"
+    r"|mean ?time,? (?:my |i(?:['’]m| am) (?!\w+ing))"
+    r"|已经|刚|以后|今后|永远|发现|(?<![不别].)(?<![不别]..)(?<![不别]...)了"
+)
+
+
+def borrowed_duration(words: str, turn: str, today: date) -> Duration:
+    """The period that these words of the turn point back at. It is open if there is none."""
+    folded = fold(words)
+    up_to_it = _UP_TO_IT.search(folded)
+    points_back = up_to_it or _DURING_IT.search(folded)
+    if not (points_back or _FOR_NOW.search(folded)) or _OUTLASTS.search(folded):
+        return Duration()
+    # With a second clause, the period may be meant for only one of the two.
+    if (start := turn.find(words)) < 1 or len(clause_spans(_without_opening(folded))) > 1:
+        return Duration()
+    before = turn[max(0, start - _LOOK_BACK) : start].rstrip()
+    if not (points_back or before.endswith((",", "，"))):
+        return Duration()
+    for first, last in reversed(clause_spans(before)[-2 if points_back else -1 :]):
+        if (duration := stated_duration(before[first:last], today)).last:
+            # After "I'm away next week", "until then" means the days before it.
+            is_ahead = duration.first and duration.first > today
+            return Duration() if up_to_it and is_ahead else duration
+    return Duration()
+
+
+def _without_opening(folded: str) -> str:
+    """The comma in "In the meantime, write to Tom" begins no second clause."""
+    opening = _UP_TO_IT.match(folded) or _DURING_IT.match(folded)
+    return folded[opening.end() :].lstrip(", ") if opening else folded
