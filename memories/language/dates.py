@@ -34,9 +34,6 @@ _NOT_A_DATE = re.compile(
     # Part of a longer or a vaguer number: "twenty two years ago", "两三天前".
     r"|(?:\d[.-]|(?:ty|half|or|to|hundred)[ -])<[^>]*ago>|[几数多百千.~到至-]<[^>]*前>"
     r"|<[一二两三四五六七八九]{2}[^>]*前>|(?:提前|[须需要]在?)<[^>]*前>"
-    # Characters that belong to the words on either side: "说明|天气", "成本|月报".
-    r"|[说证聪发表声透文]<明|[如至当]<今|[过失除减]<去|[提当从]<前|[最今往大]<后"
-    r"|[日成基版根样文脚资]<本|[以加网]<上|[以线]<下|周>[围边期]|月>[球亮饼]"
     # Part of a name or a path.
     r"|[/_=@\"“《]<|>[/_(]|>\.[a-z]"
 )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from memories.language.false_dates import is_false_date
 from memories.language.seasons import NAMES, InYear, part_of_year
 
 MOST_PERIODS = 8  # a query with more is a pasted document, and each one costs a scan
@@ -113,11 +114,16 @@ def phrases_to_come(folded: str, today: date) -> list[Phrase]:
 
 
 def _read(folded: str, today: date, forms: list[tuple[re.Pattern[str], Reader]]) -> list[Phrase]:
-    found = []
+    found, unread = [], folded
     for pattern, read in forms:
-        if not pattern.search(folded):
+        if not pattern.search(unread):
             continue
-        for match in pattern.finditer(folded):
+        characters = list(unread)
+        for match in pattern.finditer(unread):
+            if is_false_date(folded, *match.span()):
+                continue
+            # Each word is read once, by the most specific form.
+            characters[match.start() : match.end()] = "|" * len(match[0])
             fields = {name: value for name, value in match.groupdict().items() if value}
             try:
                 period = read(fields, today)
@@ -125,8 +131,7 @@ def _read(folded: str, today: date, forms: list[tuple[re.Pattern[str], Reader]])
                 continue
             relative = not fields.keys().isdisjoint(("step", "count", "which"))
             found.append(Phrase(*match.span(), period, relative, rolling=read in (_past, _ahead)))
-        # Each word is read once, by the most specific form.
-        folded = pattern.sub(lambda match: "|" * len(match[0]), folded)
+        unread = "".join(characters)
     return found
 
 

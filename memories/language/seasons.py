@@ -50,7 +50,7 @@ _BY_PATTERN: dict[str, InYear] = {
     "new year's eve|跨年夜?": _fixed(12, 31),
     "new year(?:'s(?: day)?)?|元旦": _fixed(1, 1),
     "valentine's(?: day)?|情人节": _fixed(2, 14),
-    "五一(?![路广大])|劳动节": _fixed(5, 1, after=4),
+    "五一|劳动节": _fixed(5, 1, after=4),
     "golden week|国庆节?": _fixed(10, 1, after=6),
     "halloween|万圣节": _fixed(10, 31),
     "双十一|双11": _fixed(11, 11),

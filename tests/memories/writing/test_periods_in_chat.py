@@ -121,6 +121,13 @@ def test_an_arrangement_for_the_meantime_ends_with_its_cause(org, usual, said, m
             assert org.agent.doubts()[usual] is False
 
 
+def test_a_price_that_spells_a_holiday_is_not_put_off_until_then(org):
+    with time_machine.travel(datetime(2028, 2, 12, 9, tzinfo=UTC)):
+        org.agent.say("我的房租是两千一个月")
+        org.agent.say("我的房租现在是两千五一个月", session_id="later")
+        assert org.agent.contents() == ["我的房租现在是两千五一个月"]
+
+
 def test_chat_sets_the_period_and_keeps_the_words(org):
     at = datetime(timezone.now().year + 1, 1, 12, 9, tzinfo=UTC)
     with time_machine.travel(at):
