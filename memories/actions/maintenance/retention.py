@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from audit import log
@@ -65,8 +65,12 @@ def purge_removed(actor: Actor, namespace: Namespace, now: datetime) -> None:
     """Removes deleted and expired memories for good, once their grace period is over."""
     cutoff = now - timedelta(namespace.policy.grace_days)
     removed = Version.objects.filter(memory__removed_at__lte=cutoff, memory__current=F("id"))
+    # Look up each memory's own shelf. In a join, PostgreSQL takes a namespace that is newer than
+    # its statistics for empty, and reads all of its shelves for every memory.
+    free = Shelf.objects.filter(Q(owner=None) | Q(owner__on_hold=False), id=OuterRef("shelf"))
+    due = removed.alias(free_in=Subquery(free.values("namespace")))
     # Keep a memory whose restore is waiting for review, until that is decided or lapses.
-    due = removed.filter(_NOT_HELD, shelf__namespace=namespace).exclude(status=Status.HELD)
+    due = due.filter(~_COPYING, free_in=namespace.id).exclude(status=Status.HELD)
     due = due.exclude(memory__in=_held_quotes().values("version__memory"))
     in_batches(actor, due, _purge_memories)
 

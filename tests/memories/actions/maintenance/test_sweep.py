@@ -5,10 +5,11 @@ from django_q.models import Schedule
 
 from audit.actors import Actor
 from memories.actions.maintenance.sweep import sweep
+from memories.db import sql
 from memories.models import Memory, Version
 from memories.writing import batches
 from memoryhub.schedules import SCHEDULE
-from tests.support.cast import days_ago
+from tests.support.cast import as_admin_role, days_ago
 
 
 def run(org):
@@ -38,6 +39,25 @@ def test_expired_and_deleted_memories_are_purged_after_the_grace_period(org, mon
     assert stored(org) == ["Stays."]
     assert len(org.events("event=memory.purged&actor_kind=system")) == 6
     assert org.agent.write("Deleted.", occurred_at=days_ago(1))["outcome"] == "suppressed"
+
+
+def test_a_purge_in_a_new_organization_reads_each_shelf_only_a_few_times(org, outsider):
+    owners = 300
+    notes = [{"owner_id": f"o{n}", "content": "Brief.", "ttl": 60} for n in range(owners)]
+    outsider.agent.write_all(notes)
+    as_admin_role("ANALYZE")  # so that the planner expects the new namespace to be empty
+    org.agent.write_all(notes)
+    org.backdate(Version, "expires_at", 1)
+    run(org)
+    org.backdate(Memory, "removed_at", 31)
+    read = """SELECT idx_tup_fetch + seq_tup_read FROM pg_stat_xact_user_tables
+        WHERE relname = 'memories_shelf'"""
+    with org.rows():
+        [(before,)] = sql.run(read)
+        run(org)
+        [(after,)] = sql.run(read)
+    assert stored(org) == []
+    assert 0 < after - before < 30 * owners
 
 
 def test_an_index_that_missed_a_deletion_does_not_keep_the_purged_row(org):
