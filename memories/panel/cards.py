@@ -46,15 +46,17 @@ def memories(owner: Actor) -> QuerySet[Memory]:
     own_undo = Q(
         current__status=Status.HELD, current__changed_by_role=Role.OWNER, removed_at__isnull=False
     )
-    sources = Source.objects.filter(version=OuterRef(OuterRef("current"))).exclude(session_id="")
-    said_in = Session.objects.filter(
-        NOT_EMPTY, shelf=OuterRef("shelf"), external_id__in=sources.values("session_id")
-    ).order_by("id")
+    # Go from a memory's few sources to their sessions. The other way reads all of an owner's.
+    session = Session.objects.filter(
+        NOT_EMPTY, shelf=OuterRef(OuterRef("shelf")), external_id=OuterRef("session_id")
+    )
+    sources = Source.objects.filter(version=OuterRef("current")).exclude(session_id="")
+    said_in = sources.annotate(said_in=Subquery(session.values("id"))).order_by("said_in")
     return (
         browse.memories(owner)
         .filter((used & Q(current__activated_at__isnull=False)) | own_undo)
         .annotate(correction_waits=Exists(own_holds.filter(memory=OuterRef("id"))))
-        .annotate(conversation=Subquery(said_in.values("id")[:1]))
+        .annotate(conversation=Subquery(said_in.values("said_in")[:1]))
         .prefetch_related(Prefetch("versions", scheduled, to_attr="scheduled"))
     )
 
