@@ -7,7 +7,8 @@ import pytest
 from memories.models import Version
 from tests.support.cast import OWNER, days_ago
 
-CODE = "The door code is 4821."
+# Not digits, which turn up by chance in the ids and scores of an answer.
+CODE = "The door code is PLUM."
 
 
 @pytest.fixture
@@ -28,20 +29,20 @@ def elsewhere(org, web):
 
 def test_a_held_write_appears_only_once_approved(org, elsewhere):
     held = org.agent.write(CODE, confidence=0.5, pinned=True, key="door")
-    assert "4821" not in elsewhere()
+    assert "PLUM" not in elsewhere()
     org.reviewer.approve(held)
-    assert "4821" in elsewhere()
+    assert "PLUM" in elsewhere()
 
 
 def test_a_rejected_write_never_appears(org, elsewhere):
     org.reviewer.decide(org.agent.write(CODE, confidence=0.5), "reject")
-    assert "4821" not in elsewhere()
+    assert "PLUM" not in elsewhere()
 
 
 @pytest.mark.parametrize(
     "change",
     [
-        lambda org, written: org.agent.edit(written, content="The door code is 7."),
+        lambda org, written: org.agent.edit(written, content="The door code is FIG."),
         lambda org, written: org.agent.delete(written),
         lambda org, written: org.host.delete(written, hard=True),
         lambda org, written: org.host.panel().post(f"/panel/memories/{written['id']}/forget"),
@@ -51,26 +52,26 @@ def test_a_rejected_write_never_appears(org, elsewhere):
 )
 def test_a_change_holds_at_once(org, elsewhere, change):
     written = org.agent.write(CODE, pinned=True)
-    assert "4821" in elsewhere()
+    assert "PLUM" in elsewhere()
     change(org, written)
-    assert "4821" not in elsewhere()
+    assert "PLUM" not in elsewhere()
 
 
 def test_expiry_needs_no_worker(org, elsewhere):
     elsewhere()
     org.agent.write(CODE, ttl=2, pinned=True)
-    assert "4821" in elsewhere()
+    assert "PLUM" in elsewhere()
     time.sleep(2)
-    assert "4821" not in elsewhere()
+    assert "PLUM" not in elsewhere()
     assert org.agent.contents("&status=expired") == [CODE]
 
 
 def test_even_a_cache_that_was_not_told_cannot_serve_a_deleted_row(org, elsewhere):
     org.agent.write(CODE)
-    assert "4821" in elsewhere()
+    assert "PLUM" in elsewhere()
     with org.rows():
         Version.objects.filter(content=CODE).update(status="deleted")
-    assert "4821" not in elsewhere()
+    assert "PLUM" not in elsewhere()
 
 
 def test_a_revoked_key_stops_at_once(org, web):
