@@ -7,7 +7,9 @@ import re
 from datetime import date
 
 from memories.language.clauses import clause_spans
+from memories.language.dates import date_phrases
 from memories.language.durations import Duration, stated_duration
+from memories.language.periods import lengths_ahead, phrases_to_come
 from memories.language.spelling import fold
 
 _LOOK_BACK = 200  # characters, in which the last two clauses are searched for a period
@@ -31,6 +33,16 @@ _OUTLASTS = re.compile(
     r"|mean ?time,? (?:my |i(?:['’]m| am) (?!\w+ing))"
     r"|已经|刚|以后|今后|永远|发现|(?<![不别].)(?<![不别]..)(?<![不别]...)了"
 )
+# A bare length counts from today only for an interruption that is under way.
+_INTERRUPTED = re.compile(
+    r"\b(?:away|abroad|off|out|gone|shut|closed|down|travell?ing|on (?:leave|vacation|holiday))\b"
+    r"|出差|出国|[请休放]假|住院|装修|维修|检修|停业|闭店|关门|停[水电用运]"
+)
+_NOT_UNDER_WAY = re.compile(
+    r"\b(?:if|when(?:ever)?|every|each|usually|sometimes|often|was|were|been|had|went|will|be"
+    r"|soon|from|after|(?:a|per) (?:month|year))\b|['’]ll\b"
+    r"|[了过每后前将要]|如果|万一|已经|经常|通常|一般|有时|上次|打算|准备|计划"
+)
 
 
 def borrowed_duration(words: str, turn: str, today: date) -> Duration:
@@ -47,11 +59,23 @@ def borrowed_duration(words: str, turn: str, today: date) -> Duration:
     if not (points_back or before.endswith((",", "，"))):
         return Duration()
     for first, last in reversed(clause_spans(before)[-2 if points_back else -1 :]):
-        if (duration := stated_duration(before[first:last], today)).last:
+        if (duration := _period_of(before[first:last], today)).last:
             # After "I'm away next week", "until then" means the days before it.
             is_ahead = duration.first and duration.first > today
             return Duration() if up_to_it and is_ahead else duration
     return Duration()
+
+
+def _period_of(clause: str, today: date) -> Duration:
+    """Also reads "shut for two weeks", which is too weak a sign to end a statement by itself."""
+    duration, folded = stated_duration(clause, today), fold(clause)
+    if duration.last or not _INTERRUPTED.search(folded) or _NOT_UNDER_WAY.search(folded):
+        return duration
+    lengths = lengths_ahead(folded, today)
+    may_start_later = any(date_phrases(clause, today)) or phrases_to_come(folded, today)
+    if len(lengths) != 1 or may_start_later:
+        return duration
+    return Duration(last=lengths[0].period.last)
 
 
 def _without_opening(folded: str) -> str:

@@ -113,6 +113,11 @@ def phrases_to_come(folded: str, today: date) -> list[Phrase]:
     return _read(folded, today, _FORMS_TO_COME + _FORMS_AHEAD)
 
 
+def lengths_ahead(folded: str, today: date) -> list[Phrase]:
+    """Lengths that name no start, such as "for two weeks" and "十天", counted from today."""
+    return _read(folded, today, _LENGTHS)
+
+
 def _read(folded: str, today: date, forms: list[tuple[re.Pattern[str], Reader]]) -> list[Phrase]:
     found, unread = [], folded
     for pattern, read in forms:
@@ -323,6 +328,10 @@ _FORMS_TO_COME: list[tuple[re.Pattern[str], Reader]] = [
     (re.compile(rf"(?<!\d)(?P<count>{_ZH_NUMBER}){_ZH_UNIT}[之以]?后"), _hence),
     (re.compile(rf"再过(?P<count>{_ZH_NUMBER}){_ZH_UNIT}"), _hence),
     (re.compile(rf"(?<=from ){_MONTH}(?!')"), _calendar_date),
+]
+_LENGTHS: list[tuple[re.Pattern[str], Reader]] = [
+    (re.compile(rf"\bfor (?:about )?{_COUNT} {_UNIT}"), _ahead),
+    (re.compile(rf"(?<!\d)(?P<count>{_ZH_NUMBER}){_ZH_UNIT}(?=[,.。!;]|$)"), _ahead),
 ]
 # A quick check before trying every pattern above, since most queries name no date.
 _HINT = re.compile(

@@ -108,6 +108,8 @@ def test_a_change_that_does_not_happen_ends_only_a_plan_for_it(org, known, news,
         ("周会在三楼会议室开", "三楼装修到2月10号，这期间周会改线上", "线上"),
         ("快递放小区东门驿站就行", "这两周我出差，快递先放前台", "前台"),
         ("报销找小李", "小李下周休假，这期间报销找小王", "小王"),
+        ("Invoices go to Priya", "Priya is off for two weeks. Until then they go to Tom", "Tom"),
+        ("报销找小李", "小李休假十天，这期间报销找小王", "小王"),
     ],
 )
 def test_an_arrangement_for_the_meantime_ends_with_its_cause(org, usual, said, meanwhile):
