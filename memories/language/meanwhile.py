@@ -47,6 +47,15 @@ _NOT_UNDER_WAY = re.compile(
 
 def borrowed_duration(words: str, turn: str, today: date) -> Duration:
     """The period that these words of the turn point back at. It is open if there is none."""
+    # The cause and the arrangement may have been kept as one statement.
+    if len(spans := clause_spans(words)) == 2:
+        duration = _borrowed(words[spans[1][0] :], words, today)
+        if duration.last:
+            return duration
+    return _borrowed(words, turn, today)
+
+
+def _borrowed(words: str, turn: str, today: date) -> Duration:
     folded = fold(words)
     up_to_it = _UP_TO_IT.search(folded)
     points_back = up_to_it or _DURING_IT.search(folded)

@@ -237,6 +237,10 @@ def _ahead(fields: Fields, today: date) -> Period:
     return Period(today, today + (today - _past(fields, today).first))
 
 
+def _half_a_month(_fields: Fields, today: date) -> Period:
+    return Period(today, today + timedelta(15))
+
+
 def _hence(fields: Fields, today: date) -> Period:
     day = _ahead(fields, today).last
     return Period(day, day)
@@ -332,6 +336,7 @@ _FORMS_TO_COME: list[tuple[re.Pattern[str], Reader]] = [
 _LENGTHS: list[tuple[re.Pattern[str], Reader]] = [
     (re.compile(rf"\bfor (?:about )?{_COUNT} {_UNIT}"), _ahead),
     (re.compile(rf"(?<!\d)(?P<count>{_ZH_NUMBER}){_ZH_UNIT}(?=[,.。!;]|$)"), _ahead),
+    (re.compile(r"\bfor a fortnight\b|半个月(?=[,.。!;]|$)"), _half_a_month),
 ]
 # A quick check before trying every pattern above, since most queries name no date.
 _HINT = re.compile(

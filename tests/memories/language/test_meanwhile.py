@@ -18,6 +18,8 @@ WEDNESDAY, FRIDAY = date(2028, 1, 12), date(2028, 1, 14)
         ("The pool is closed for two days. ", "In the meantime I train at the gym"),
         ("I'm off for 2 days, ", "ask Ben until then"),
         ("食堂停业两天，", "这期间午饭订外卖"),
+        ("", "电梯检修两天，这期间走楼梯"),
+        ("", "The lift is out for two days, we take the stairs in the meantime"),
     ],
 )
 def test_words_that_point_back_end_with_the_period_before_them(before, words):
@@ -40,6 +42,8 @@ def test_words_that_point_back_end_with_the_period_before_them(before, words):
         ("If I'm away for two days, ", "ask Ben in the meantime"),
         ("I'm away for two weeks every summer. ", "During that time ask Ben"),
         ("I signed up for two years. ", "In the meantime bill me monthly"),
+        ("", "I'm diabetic, I'm away for two days, ask Ben in the meantime"),
+        ("", "我出差两天，这期间我买了辆车"),
         ("我每年休假两周，", "这期间找老孙"),
         ("我学日语三个月，", "这段时间用多邻国"),
     ],
@@ -58,3 +62,8 @@ def test_other_words_get_no_end(before, words):
 def test_a_length_in_a_named_month_does_not_count_from_today(before, words):
     march = (date(2028, 3, 1), date(2028, 3, 31))
     assert borrowed_duration(words, before + words, WEDNESDAY) == march
+
+
+def test_half_a_month_is_a_length():
+    words = "这期间去分店"
+    assert borrowed_duration(words, f"总店装修半个月，{words}", WEDNESDAY).last == date(2028, 1, 27)
